@@ -1,0 +1,1 @@
+"""The site itself: settings, addresses, the API root and the server."""

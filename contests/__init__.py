@@ -1,0 +1,1 @@
+"""What happened: players, categories, matches and contests."""

@@ -1,0 +1,1 @@
+"""What the results mean: rules, the ledger, its replay, boards and profiles."""
