@@ -1,0 +1,1 @@
+"""Files -> rows -> plain match records -> saved matches."""
