@@ -1,0 +1,153 @@
+"""Rates one match under a category's rules: the system's update, then limits, peak and floor."""
+
+from collections.abc import Callable, Sequence
+from math import hypot, inf, log1p
+from typing import NamedTuple
+
+from . import odds
+from .elo import Elo
+from .expected_rank import ExpectedRank
+from .glicko2 import Glicko2, g
+from .rules import ELO, EXPECTED_RANK, GLICKO2, Rules
+from .shapes import Side, State, System, mean_rating
+from .tiers import MATCHES_BEFORE_FLOORS, Tiers
+
+SYSTEMS: dict[str, Callable[[Rules], System]] = {
+    ELO: Elo,
+    GLICKO2: Glicko2,
+    EXPECTED_RANK: ExpectedRank,
+}
+
+WIN, DRAW, LOSS = 1, 0, -1
+
+
+class Change(NamedTuple):
+    """What one match did to one player, and why. The first six fields are the state after it."""
+
+    rating: float
+    deviation: float
+    volatility: float
+    matches: int
+    peak: float
+    floor: float
+    rating_before: float
+    deviation_before: float = 0.0  # after idle time
+    adjustment: float = 0.0  # added by the minimum or the floor, or cut by the maximum
+    expected: float = 0.0  # a score from 0 to 1, or a rank under expected rank
+    actual: float = 0.0
+    k: float = 0.0
+    side_rating: float = 0.0
+    opponent_rating: float = 0.0  # the mean of the other sides
+    advantage: float = 0.0  # points in this side's favour; negative if another side had them
+    margin: float = 1.0  # what the margin of victory multiplied the change by
+    place: int = 0  # as shown: 1, 2, 2, 4
+    sides: int = 0
+    outcome: int = DRAW  # WIN for a sole first place, DRAW for a shared one, otherwise LOSS
+    settled: int = 0  # 1 if every player in the match was established before it
+
+
+class Rater:
+    def __init__(self, rules: Rules) -> None:
+        self.rules = rules
+        self.system = SYSTEMS[rules.system](rules)
+        self.tiers = Tiers(rules)
+        self._maximum = inf if rules.maximum is None else float(rules.maximum)
+        self._floors_from = (
+            max(MATCHES_BEFORE_FLOORS, rules.provisional_matches) if rules.floors else inf
+        )
+
+    def newcomer(self) -> State:
+        return self.system.newcomer()
+
+    def opening(self, rating: float, deviation: float | None, matches: int) -> State:
+        """The state of a player who brings a starting rating."""
+        state = self.newcomer()
+        state.rating, state.matches = float(rating), matches
+        if state.deviation and deviation is not None:
+            state.deviation = float(deviation)
+        if matches >= self.rules.provisional_matches:
+            state.peak = state.rating
+        if matches >= self._floors_from:
+            state.floor = self.tiers.floor_earned_by(rating)
+        return state
+
+    def forecast(self, one: Side, other: Side, at: int) -> float:
+        """The first argument's expected score against the second. Places are ignored."""
+        gap = mean_rating(one.members) - mean_rating(other.members)
+        gap += self.rules.advantage * (one.first - other.first)
+        spread = hypot(self.system.spread(one.members, at), self.system.spread(other.members, at))
+        return odds.win_chance(gap * g(spread))
+
+    def rate(self, sides: Sequence[Side], at: int) -> list[Change]:
+        """Move every member's state past this match; return the changes in listing order."""
+        rules, count = self.rules, len(sides)
+        threshold, minimum, maximum = rules.provisional_matches, rules.minimum, self._maximum
+        settled, ratings = 1, []
+        for side in sides:
+            ratings.append(mean_rating(side.members))
+            for state in side.members:
+                if state.matches < threshold:
+                    settled = 0
+
+        judged, advantage = ratings, 0.0
+        if rules.advantage and any(side.first for side in sides):
+            advantage = float(rules.advantage)
+            judged = [r + advantage * side.first for r, side in zip(ratings, sides, strict=True)]
+        margin = self._margin(sides) if rules.margin_weight else 1.0
+        updates = self.system.updates(sides, judged, at)
+        finishes = _finishes(sides, ratings)
+
+        changes: list[Change] = []
+        for index, (members, _, _, first) in enumerate(sides):
+            place, outcome, opponents = finishes[index]
+            edge = advantage if first else 0.0 - advantage
+            for state in members:
+                change, expected, actual, k, going_in, deviation, sigma = updates[len(changes)]
+                before, floor = state.rating, state.floor
+                rating = unlimited = before + change * margin
+                if rating < floor or rating < minimum or rating > maximum:
+                    rating = min(max(rating, floor, float(minimum)), maximum)
+                state.rating, state.deviation, state.volatility = rating, deviation, sigma
+                state.last_played = at
+                state.matches = matches = state.matches + 1
+                if matches >= threshold and rating > state.peak:
+                    state.peak = rating
+                if matches >= self._floors_from:
+                    earned = self.tiers.floor_earned_by(rating)
+                    if earned > floor:
+                        state.floor = floor = earned
+                row = (
+                    rating, deviation, sigma, matches, state.peak, floor,
+                    before, going_in, rating - unlimited, expected, actual, k,
+                    ratings[index], opponents, edge, margin, place, count, outcome, settled,
+                )  # fmt: skip
+                # Skips Change's own constructor, which alone would cost a tenth of a replay.
+                changes.append(tuple.__new__(Change, row))
+        return changes
+
+    def _margin(self, sides: Sequence[Side]) -> float:
+        """A positive multiplier, so that a winner never loses points by it."""
+        if len(sides) != 2:
+            return 1.0
+        one, other = sides
+        if one.score is None or other.score is None:
+            return 1.0
+        if one.place == other.place or one.score == other.score:
+            return 1.0
+        size = log1p(abs(one.score - other.score)) / log1p(self.rules.usual_margin)
+        return float(size**self.rules.margin_weight)
+
+
+def _finishes(sides: Sequence[Side], ratings: Sequence[float]) -> Sequence[tuple[int, int, float]]:
+    """Each side's shown place, its outcome and the mean rating of its opponents."""
+    if len(sides) == 2:
+        lead = sides[1].place - sides[0].place
+        if lead > 0:
+            return (1, WIN, ratings[1]), (2, LOSS, ratings[0])
+        if lead < 0:
+            return (2, LOSS, ratings[1]), (1, WIN, ratings[0])
+        return (1, DRAW, ratings[1]), (1, DRAW, ratings[0])
+    first, last = odds.positions([side.place for side in sides])
+    outcomes = (last == 1) * WIN + (first > 1) * LOSS
+    opponents = odds.others_means(ratings)
+    return list(zip(first.tolist(), outcomes.tolist(), opponents.tolist(), strict=True))
