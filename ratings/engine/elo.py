@@ -45,5 +45,5 @@ class Elo:
         field = np.array(ratings)
         if self.rules.pairwise:
             # Each side also met itself in the sum, at even odds.
-            return (odds.chances_against(field, field) - 0.5) / (len(field) - 1)
+            return (odds.chances_within(field) - 0.5) / (len(field) - 1)
         return odds.logistics((field - odds.others_means(ratings)) * odds.PER_POINT)

@@ -1,17 +1,19 @@
 """Expected rank: move each side toward the rating at which its finish would be no surprise."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from math import log, sqrt
 
 import numpy as np
 
 from . import odds
-from .odds import PER_POINT, Floats
+from .odds import PER_POINT, Counts, Floats
 from .rules import Rules
 from .shapes import Side, State, Update
 
 # For ratings x: how many of the field are expected to beat x, and Σ p(1 − p), its steepness.
 Crowd = Callable[[Floats], tuple[Floats, Floats]]
+# Each side's change, expected rank and rank.
+Verdicts = tuple[list[float], list[float], list[float]]
 
 LARGEST_DIRECT_FIELD = 100
 GRID_STEP = 2.0
@@ -42,14 +44,14 @@ def grid_crowd(field: Floats) -> Crowd:
     low = field.min() - GRID_PADDING
     size = int((field.max() + GRID_PADDING - low) / GRID_STEP) + 2
 
-    def cells(x: Floats) -> tuple[np.typing.NDArray[np.intp], Floats]:
+    def cells(x: Floats) -> tuple[Counts, Floats]:
         position = ((x - low) / GRID_STEP).clip(0, size - 1)
         cell = np.minimum(position.astype(np.intp), size - 2)
         return cell, position - cell
 
     cell, part = cells(np.sort(field))
     density = np.bincount(cell, 1 - part, size) + np.bincount(cell + 1, part, size)
-    curve = odds.logistics(np.arange(size - 1, -size, -1) * (GRID_STEP * PER_POINT))
+    curve = odds.logistics(np.arange(size - 1, -size, -1, dtype=np.float64) * (GRID_STEP * PER_POINT))
     length = 1 << (2 * size).bit_length()
     table = np.fft.irfft(np.fft.rfft(density, length) * np.fft.rfft(curve, length), length)
     table = table[size - 1 : 2 * size - 1]
@@ -63,9 +65,9 @@ def grid_crowd(field: Floats) -> Crowd:
     return crowd
 
 
-def centre(raw: Floats, first: Sequence[int], last: Sequence[int]) -> Floats:
+def centre(raw: Floats, first: Counts, last: Counts) -> Floats:
     """Make the changes sum to zero, without costing a sole winner or paying a sole last."""
-    winner, loser = np.equal(last, 1), np.equal(first, len(raw))
+    winner, loser = last == 1, first == len(raw)
     free = np.ones(len(raw), dtype=bool)
     while True:
         changes: Floats = np.where(free, raw - np.sort(raw[free]).mean(), 0.0)
@@ -85,26 +87,22 @@ class ExpectedRank:
     def spread(self, members: Sequence[State], at: int) -> float:
         return 0.0
 
-    def updates(self, sides: Sequence[Side], ratings: Sequence[float], at: int) -> list[Update]:
-        places = [side.place for side in sides]
+    def updates(self, sides: Sequence[Side], ratings: Sequence[float], at: int) -> Iterable[Update]:
         rate = self._two_sides if len(sides) == 2 else self._field
-        return [
-            (change, seed, float(rank), 0.0, 0.0, 0.0, 0.0)
-            for side, change, seed, rank in zip(sides, *rate(places, ratings), strict=True)
-            for _ in side.members
-        ]
+        changes, seeds, ranks = rate([side.place for side in sides], ratings)
+        for side, change, seed, rank in zip(sides, changes, seeds, ranks, strict=True):
+            for _ in side.members:
+                yield change, seed, rank, 0.0, 0.0, 0.0, 0.0
 
-    def _two_sides(
-        self, places: Sequence[int], ratings: Sequence[float]
-    ) -> tuple[list[float], list[float], list[int]]:
-        ranks = [1 if places[0] < places[1] else 2, 1 if places[1] < places[0] else 2]
+    def _two_sides(self, places: Sequence[int], ratings: Sequence[float]) -> Verdicts:
+        ranks = [1.0 if places[0] < places[1] else 2.0, 1.0 if places[1] < places[0] else 2.0]
         gap = ratings[1] - ratings[0]
         beaten, other_beaten = odds.win_chance(gap), odds.win_chance(-gap)
         lead = self._duel_distance(beaten, ranks[0]) - self._duel_distance(other_beaten, ranks[1])
         change = self.rules.damping * lead / 2
         return [change, -change], [1 + beaten, 1 + other_beaten], ranks
 
-    def _duel_distance(self, beaten: float, rank: int) -> float:
+    def _duel_distance(self, beaten: float, rank: float) -> float:
         """Target minus rating. With one opponent, seed(x) = goal is a quadratic in 10^(x/400)."""
         anchor, other = self.rules.anchor, beaten / (1 - beaten)
         a = sqrt((1 + beaten) * rank) - 1 + anchor / 2
@@ -114,9 +112,7 @@ class ExpectedRank:
         # Of the two forms of the positive root, take the one that does not cancel.
         return log((root - b) / (2 * a) if b < 0 else -2 * c / (root + b)) / PER_POINT
 
-    def _field(
-        self, places: Sequence[int], ratings: Sequence[float]
-    ) -> tuple[list[float], list[float], list[int]]:
+    def _field(self, places: Sequence[int], ratings: Sequence[float]) -> Verdicts:
         field = np.array(ratings)
         first, ranks = odds.positions(places)
         if len(field) <= LARGEST_DIRECT_FIELD:
@@ -128,11 +124,11 @@ class ExpectedRank:
                 seeds[far], targets[far], _ = self._solve(
                     direct_crowd(field), field, field[far], ranks[far]
                 )
-        changes = centre(self.rules.damping * (targets - field), first.tolist(), ranks.tolist())
-        return changes.tolist(), seeds.tolist(), ranks.tolist()
+        changes = centre(self.rules.damping * (targets - field), first, ranks)
+        return changes.tolist(), seeds.tolist(), ranks.astype(float).tolist()
 
     def _solve(
-        self, crowd: Crowd, field: Floats, own: Floats, ranks: np.typing.NDArray[np.intp]
+        self, crowd: Crowd, field: Floats, own: Floats, ranks: Counts
     ) -> tuple[Floats, Floats, Floats]:
         """Seeds, targets and the steepness there, by Newton's method kept inside a bracket."""
         anchor = self.rules.anchor

@@ -5,6 +5,7 @@ Symbols and step numbers follow Mark Glickman's "Example of the Glicko-2 system"
 
 from collections.abc import Sequence
 from math import exp, fsum, log, pi, sqrt
+from typing import cast
 
 import numpy as np
 
@@ -16,25 +17,38 @@ SCALE = 173.7178
 G_FACTOR = 3 / (pi * SCALE) ** 2
 TOLERANCE = 1e-6
 MAX_ITERATIONS = 100
+NEWTON_REACH = 0.002
 
 # What a match says about one side: 1/v, Δ/v, and its mean expected and actual score.
 Evidence = tuple[float, float, float, float]
 
 
 def g(deviation: float) -> float:
-    return 1 / sqrt(1 + G_FACTOR * deviation * deviation)
+    return 1.0 / sqrt(1.0 + G_FACTOR * deviation * deviation)
 
 
 def against(gap: float, deviation: float, score: float) -> Evidence:
     """Steps 3 and 4 for one opponent, rated `gap` lower with that deviation."""
-    weight = g(deviation)
+    weight = 1.0 / sqrt(1.0 + G_FACTOR * deviation * deviation)
     expected = odds.logistic(weight * gap / SCALE)
-    information = weight * weight * expected * (1 - expected)
+    information = weight * weight * expected * (1.0 - expected)
     return information, weight * (score - expected), expected, score
 
 
 def new_volatility(sigma: float, spread: float, delta2: float, tau: float) -> float:
-    """Step 5, by the Illinois method. `spread` is φ² + v."""
+    """Step 5. `spread` is φ² + v."""
+    e_a, tau2 = sigma * sigma, tau * tau
+    total = spread + e_a
+    step = tau2 * e_a * (delta2 - total) / (2.0 * total * total)
+    # After all but a great upset f has one root, so close to a that a step of Newton's method
+    # lands within the tolerance.
+    if -NEWTON_REACH < step < NEWTON_REACH and delta2 * tau2 < 4.0 * spread and e_a < total / 100.0:
+        return sigma * exp(0.5 * step / (1.0 - step))
+    return searched_volatility(sigma, spread, delta2, tau)
+
+
+def searched_volatility(sigma: float, spread: float, delta2: float, tau: float) -> float:
+    """Step 5 as published, by the Illinois method."""
     a = x_a = 2 * log(sigma)
     excess, tau2 = delta2 - spread, tau * tau
 
@@ -83,6 +97,8 @@ class Glicko2:
         return deviation if deviation < rules.max_deviation else rules.max_deviation
 
     def spread(self, members: Sequence[State], at: int) -> float:
+        if len(members) == 1:
+            return self.deviation_at(members[0], at)
         return root_mean_square([self.deviation_at(member, at) for member in members])
 
     def period(self, deviation: float, sigma: float, evidence: Evidence) -> Update:
@@ -91,10 +107,10 @@ class Glicko2:
         information, surprise, expected, actual = evidence
         phi2 = deviation * deviation / (SCALE * SCALE)
         delta = surprise / information
-        sigma = new_volatility(sigma, phi2 + 1 / information, delta * delta, rules.tau)
+        sigma = new_volatility(sigma, phi2 + 1.0 / information, delta * delta, rules.tau)
         if sigma > rules.max_volatility:
             sigma = rules.max_volatility
-        phi2 = 1 / (1 / (phi2 + sigma * sigma) + information)
+        phi2 = 1.0 / (1.0 / (phi2 + sigma * sigma) + information)
         after = SCALE * sqrt(phi2)
         if after > rules.max_deviation:
             after = rules.max_deviation
@@ -124,7 +140,7 @@ class Glicko2:
         deviation, other_deviation = self.deviation_at(one, at), self.deviation_at(other, at)
         return [
             self.period(deviation, one.volatility, against(gap, other_deviation, score)),
-            self.period(other_deviation, other.volatility, against(-gap, deviation, 1 - score)),
+            self.period(other_deviation, other.volatility, against(-gap, deviation, 1.0 - score)),
         ]
 
     def _field_evidence(
@@ -136,15 +152,13 @@ class Glicko2:
         place, rating = np.array(places)[order], np.array(ratings)[order]
         weight = 1 / np.sqrt(1 + G_FACTOR * np.array(spreads)[order] ** 2)
 
-        distinct, which = np.unique(rating, return_inverse=True)
-        sums = np.empty((3, len(distinct)))
-        for rows in odds.row_blocks(len(distinct), count):
-            chance = odds.logistics((distinct[rows, None] - rating) * (weight / SCALE))
+        def sums(own: odds.Floats) -> odds.Floats:
+            chance = odds.logistics((own[:, None] - rating) * (weight / SCALE))
             weighted = chance * weight
-            sums[0, rows] = (weighted * weight * (1 - chance)).sum(axis=1)
-            sums[1, rows] = weighted.sum(axis=1)
-            sums[2, rows] = chance.sum(axis=1)
-        information, weighted_expected, expected = sums[:, which]
+            terms = (weighted * weight * (1 - chance), weighted, chance)
+            return np.array([term.sum(axis=1) for term in terms]).T
+
+        information, weighted_expected, expected = odds.tabulate(sums, rating, count).T
 
         first, last = odds.positions(place.tolist())
         ahead = np.concatenate(([0.0], weight.cumsum()))
@@ -158,5 +172,4 @@ class Glicko2:
         evidence[order, 1] = share * (weighted_actual - weighted_expected)
         evidence[order, 2] = (expected - 0.5) / (count - 1)
         evidence[:, 3] = odds.field_scores(places)
-        rows_of_four: list[Evidence] = evidence.tolist()
-        return rows_of_four
+        return cast(list[Evidence], evidence.tolist())

@@ -1,12 +1,14 @@
 """The logistic curve that every system shares, for one pair and for a whole field."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from math import exp, log
 
 import numpy as np
+from numpy.polynomial import chebyshev
 from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
+Counts = NDArray[np.intp]
 
 PER_POINT = log(10) / 400
 # Keeps a probability 1e-12 away from 0 and 1, so that nothing overflows or divides by zero.
@@ -17,7 +19,7 @@ BLOCK_CELLS = 1 << 17
 def logistic(exponent: float) -> float:
     if not -MAX_EXPONENT < exponent < MAX_EXPONENT:
         exponent = MAX_EXPONENT if exponent > 0 else -MAX_EXPONENT
-    return 1 / (1 + exp(-exponent))
+    return 1.0 / (1.0 + exp(-exponent))
 
 
 def win_chance(gap: float) -> float:
@@ -26,7 +28,8 @@ def win_chance(gap: float) -> float:
 
 
 def logistics(exponents: Floats) -> Floats:
-    return 1 / (1 + np.exp(-exponents.clip(-MAX_EXPONENT, MAX_EXPONENT)))
+    chances: Floats = 1 / (1 + np.exp(-exponents.clip(-MAX_EXPONENT, MAX_EXPONENT)))
+    return chances
 
 
 def row_blocks(rows: int, columns: int) -> Iterator[slice]:
@@ -35,16 +38,35 @@ def row_blocks(rows: int, columns: int) -> Iterator[slice]:
     return (slice(top, top + height) for top in range(0, rows, height))
 
 
-def chances_against(values: Floats, field: Floats) -> Floats:
-    """For each value, the sum of its chances of beating every rating in the field."""
-    distinct, counts = np.unique(field, return_counts=True)
-    total = np.empty(len(values))
-    for rows in row_blocks(len(values), len(distinct)):
-        total[rows] = (logistics((values[rows, None] - distinct) * PER_POINT) * counts).sum(axis=1)
-    return total
+def tabulate(sums: Callable[[Floats], Floats], ratings: Floats, field: int) -> Floats:
+    """`sums` of logistic curves over a field of that size, with a row for each rating.
+
+    Such sums are so smooth that a polynomial through a few points gives all the rest to about
+    twelve digits, which spares a large field from working out every pair.
+    """
+
+    def in_blocks(values: Floats) -> Floats:
+        return np.concatenate([sums(values[rows]) for rows in row_blocks(len(values), field)])
+
+    distinct, which = np.unique(ratings, return_inverse=True)
+    middle, reach = (distinct[-1] + distinct[0]) / 2, (distinct[-1] - distinct[0]) / 2
+    degree = 24 + int(reach / 15)
+    if len(distinct) < 4 * degree:
+        return in_blocks(distinct)[which]
+    points = chebyshev.chebpts1(degree + 1)
+    curve = chebyshev.chebfit(points, in_blocks(middle + reach * points), degree)
+    return np.asarray(chebyshev.chebval((distinct - middle) / reach, curve), np.float64).T[which]
 
 
-def positions(places: Sequence[int]) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+def chances_within(field: Floats) -> Floats:
+    """For each rating, the sum of its chances of beating every rating in the field, its own too."""
+    ordered = np.sort(field)
+    return tabulate(
+        lambda own: logistics((own[:, None] - ordered) * PER_POINT).sum(axis=1), field, len(field)
+    )
+
+
+def positions(places: Sequence[int]) -> tuple[Counts, Counts]:
     """The first and last position that each side's place covers: 1, 2, 2 gives 1-1, 2-3, 2-3."""
     listed = np.array(places)
     ordered = np.sort(listed)

@@ -1,6 +1,6 @@
 """Rates one match under a category's rules: the system's update, then limits, peak and floor."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from math import hypot, inf, log1p
 from typing import NamedTuple
 
@@ -19,6 +19,8 @@ SYSTEMS: dict[str, Callable[[Rules], System]] = {
 }
 
 WIN, DRAW, LOSS = 1, 0, -1
+# So that one rout, or one mistyped score, cannot throw a rating far.
+LARGEST_MULTIPLIER = 3.0
 
 
 class Change(NamedTuple):
@@ -51,6 +53,7 @@ class Rater:
         self.rules = rules
         self.system = SYSTEMS[rules.system](rules)
         self.tiers = Tiers(rules)
+        self._minimum = float(rules.minimum)
         self._maximum = inf if rules.maximum is None else float(rules.maximum)
         self._floors_from = (
             max(MATCHES_BEFORE_FLOORS, rules.provisional_matches) if rules.floors else inf
@@ -71,21 +74,28 @@ class Rater:
             state.floor = self.tiers.floor_earned_by(rating)
         return state
 
+    def strength(self, side: Side, at: int) -> tuple[float, float]:
+        """All that a forecast knows of a side: its rating, with any advantage, and its spread."""
+        rating = mean_rating(side.members)
+        if side.first:
+            rating += self.rules.advantage
+        return rating, self.system.spread(side.members, at)
+
     def forecast(self, one: Side, other: Side, at: int) -> float:
         """The first argument's expected score against the second. Places are ignored."""
-        gap = mean_rating(one.members) - mean_rating(other.members)
-        gap += self.rules.advantage * (one.first - other.first)
-        spread = hypot(self.system.spread(one.members, at), self.system.spread(other.members, at))
-        return odds.win_chance(gap * g(spread))
+        rating, spread = self.strength(one, at)
+        other_rating, other_spread = self.strength(other, at)
+        return odds.win_chance((rating - other_rating) * g(hypot(spread, other_spread)))
 
     def rate(self, sides: Sequence[Side], at: int) -> list[Change]:
         """Move every member's state past this match; return the changes in listing order."""
         rules, count = self.rules, len(sides)
-        threshold, minimum, maximum = rules.provisional_matches, rules.minimum, self._maximum
+        threshold, minimum, maximum = rules.provisional_matches, self._minimum, self._maximum
         settled, ratings = 1, []
         for side in sides:
-            ratings.append(mean_rating(side.members))
-            for state in side.members:
+            members = side.members
+            ratings.append(members[0].rating if len(members) == 1 else mean_rating(members))
+            for state in members:
                 if state.matches < threshold:
                     settled = 0
 
@@ -93,20 +103,18 @@ class Rater:
         if rules.advantage and any(side.first for side in sides):
             advantage = float(rules.advantage)
             judged = [r + advantage * side.first for r, side in zip(ratings, sides, strict=True)]
-        margin = self._margin(sides) if rules.margin_weight else 1.0
-        updates = self.system.updates(sides, judged, at)
-        finishes = _finishes(sides, ratings)
+        margin = self._margin(sides, judged) if rules.margin_weight else 1.0
+        updates = iter(self.system.updates(sides, judged, at))
 
         changes: list[Change] = []
-        for index, (members, _, _, first) in enumerate(sides):
-            place, outcome, opponents = finishes[index]
-            edge = advantage if first else 0.0 - advantage
-            for state in members:
-                change, expected, actual, k, going_in, deviation, sigma = updates[len(changes)]
+        for side, side_rating, opponents, place, outcome in _finishes(sides, ratings):
+            edge = advantage if side.first else 0.0 - advantage
+            for state in side.members:
+                change, expected, actual, k, going_in, deviation, sigma = next(updates)
                 before, floor = state.rating, state.floor
                 rating = unlimited = before + change * margin
                 if rating < floor or rating < minimum or rating > maximum:
-                    rating = min(max(rating, floor, float(minimum)), maximum)
+                    rating = min(max(rating, floor, minimum), maximum)
                 state.rating, state.deviation, state.volatility = rating, deviation, sigma
                 state.last_played = at
                 state.matches = matches = state.matches + 1
@@ -119,13 +127,13 @@ class Rater:
                 row = (
                     rating, deviation, sigma, matches, state.peak, floor,
                     before, going_in, rating - unlimited, expected, actual, k,
-                    ratings[index], opponents, edge, margin, place, count, outcome, settled,
+                    side_rating, opponents, edge, margin, place, count, outcome, settled,
                 )  # fmt: skip
                 # Skips Change's own constructor, which alone would cost a tenth of a replay.
                 changes.append(tuple.__new__(Change, row))
         return changes
 
-    def _margin(self, sides: Sequence[Side]) -> float:
+    def _margin(self, sides: Sequence[Side], ratings: Sequence[float]) -> float:
         """A positive multiplier, so that a winner never loses points by it."""
         if len(sides) != 2:
             return 1.0
@@ -134,20 +142,25 @@ class Rater:
             return 1.0
         if one.place == other.place or one.score == other.score:
             return 1.0
+        lead = ratings[0] - ratings[1] if one.place < other.place else ratings[1] - ratings[0]
         size = log1p(abs(one.score - other.score)) / log1p(self.rules.usual_margin)
-        return float(size**self.rules.margin_weight)
+        # Favourites win by more as a matter of course; paying them for it would stretch the scale.
+        size *= 2.0 * odds.win_chance(-lead / 4.0)
+        return min(float(size**self.rules.margin_weight), LARGEST_MULTIPLIER)
 
 
-def _finishes(sides: Sequence[Side], ratings: Sequence[float]) -> Sequence[tuple[int, int, float]]:
-    """Each side's shown place, its outcome and the mean rating of its opponents."""
+def _finishes(
+    sides: Sequence[Side], ratings: Sequence[float]
+) -> Iterable[tuple[Side, float, float, int, int]]:
+    """Each side with its rating, its opponents' mean rating, its shown place and its outcome."""
     if len(sides) == 2:
-        lead = sides[1].place - sides[0].place
-        if lead > 0:
-            return (1, WIN, ratings[1]), (2, LOSS, ratings[0])
-        if lead < 0:
-            return (2, LOSS, ratings[1]), (1, WIN, ratings[0])
-        return (1, DRAW, ratings[1]), (1, DRAW, ratings[0])
+        (one, other), (own, theirs) = sides, ratings
+        if one.place < other.place:
+            return (one, own, theirs, 1, WIN), (other, theirs, own, 2, LOSS)
+        if one.place > other.place:
+            return (one, own, theirs, 2, LOSS), (other, theirs, own, 1, WIN)
+        return (one, own, theirs, 1, DRAW), (other, theirs, own, 1, DRAW)
     first, last = odds.positions([side.place for side in sides])
     outcomes = (last == 1) * WIN + (first > 1) * LOSS
     opponents = odds.others_means(ratings)
-    return list(zip(first.tolist(), outcomes.tolist(), opponents.tolist(), strict=True))
+    return zip(sides, ratings, opponents.tolist(), first.tolist(), outcomes.tolist(), strict=True)

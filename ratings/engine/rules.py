@@ -25,7 +25,7 @@ class Rules:
 
     # Points added to the first side's rating when the match is judged.
     advantage: float = 0
-    # How far the margin of victory scales a change, and the margin that leaves it as it is.
+    # How far the margin of victory scales a change, and the margin between equals that does not.
     margin_weight: float = 0
     usual_margin: float = 1
 

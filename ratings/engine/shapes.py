@@ -1,6 +1,6 @@
 """What goes into a rating system and what comes out."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from math import fsum
 from typing import NamedTuple, Protocol
@@ -37,7 +37,7 @@ Update = tuple[float, float, float, float, float, float, float]
 class System(Protocol):
     def newcomer(self) -> State: ...
 
-    def updates(self, sides: Sequence[Side], ratings: Sequence[float], at: int) -> list[Update]:
+    def updates(self, sides: Sequence[Side], ratings: Sequence[float], at: int) -> Iterable[Update]:
         """One update per player, in listing order. `ratings` has one rating per side."""
 
     def spread(self, members: Sequence[State], at: int) -> float:

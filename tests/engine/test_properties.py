@@ -3,11 +3,11 @@ import random
 import tracemalloc
 
 import pytest
-from hypothesis import assume, given
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 from pytest import approx  # noqa: PT013
 
-from ratings.engine import expected_rank
+from ratings.engine import expected_rank, glicko2, odds
 from ratings.engine.rules import PRESETS
 from ratings.engine.shapes import DAY, Side
 from tests.engine.matches import UNLIMITED, moves, rate, rater, solo
@@ -111,3 +111,25 @@ def test_ten_thousand_sides_need_no_all_against_all_table(preset):
     tracemalloc.stop()
     assert moves(changes)[0] > 0 > moves(changes)[-1]
     assert peak < 10_000**2 / 4  # such a table would take 8 bytes a cell
+
+
+@pytest.mark.parametrize("preset", ["glicko2", "elo-steady"])
+def test_a_tabulated_field_equals_working_out_every_pair(preset, monkeypatch):
+    draw = random.Random(3)
+    field = [(4200, 60), (100, 350)]
+    field += [(draw.gauss(1500, 350), draw.uniform(30, 350)) for _ in range(1200)]
+    tabulated = moves(rate(rater(preset, **UNLIMITED), solo(field)))
+    monkeypatch.setattr(odds, "tabulate", lambda sums, ratings, field: sums(ratings))
+    assert tabulated == approx(moves(rate(rater(preset, **UNLIMITED), solo(field))), abs=1e-6)
+
+
+@settings(max_examples=500)
+@given(
+    sigma=st.floats(0.01, 0.5),
+    spread=st.floats(0.5, 500),
+    surprise=st.floats(0, 100),
+    tau=st.floats(0.1, 2),
+)
+def test_the_short_way_to_a_volatility_agrees_with_the_search(sigma, spread, surprise, tau):
+    step = (sigma, spread, surprise * spread, tau)
+    assert glicko2.new_volatility(*step) == approx(glicko2.searched_volatility(*step), rel=1e-6)
