@@ -1,0 +1,93 @@
+from typing import Self
+
+from django.core.validators import MaxValueValidator, MinValueValidator
+from django.db import models
+from django.db.models import Q
+from django.urls import reverse
+from django.utils.translation import gettext_lazy as _
+
+from contests.signals import history_changed
+
+from .public import PublicModel, PublicQuerySet
+
+RATING_BOUNDS = (0, 10_000)
+DEVIATION_BOUNDS = (1, 1000)
+MAX_MATCHES_BEFORE = 1_000_000
+
+
+def between(low: float, high: float) -> list[MinValueValidator | MaxValueValidator]:
+    return [MinValueValidator(low), MaxValueValidator(high)]
+
+
+class Category(PublicModel):
+    """A game or discipline, with ratings of its own."""
+
+    name = models.CharField(_("name"), max_length=100)
+    slug = models.SlugField(_("address"), max_length=80, unique=True, allow_unicode=True)
+    description = models.TextField(_("description"), blank=True)
+    lower_score_wins = models.BooleanField(
+        _("lower score wins"),
+        default=False,
+        help_text=_("As in golf or racing. It decides the places of results entered from now on."),
+    )
+
+    objects = PublicQuerySet.as_manager()
+
+    class Meta:
+        verbose_name = _("category")
+        verbose_name_plural = _("categories")
+        ordering = ["name", "id"]
+        constraints = [
+            models.CheckConstraint(name="category_has_name", condition=~Q(name="") & ~Q(slug=""))
+        ]
+
+    def __str__(self) -> str:
+        return self.name
+
+    def get_absolute_url(self) -> str:
+        return reverse("category", args=[self.slug])
+
+
+class StartingRating(PublicModel):
+    """What a player brings to a category, in place of the rules' start."""
+
+    announces = True
+
+    player = models.ForeignKey(
+        "Player", models.CASCADE, related_name="starting_ratings", verbose_name=_("player")
+    )
+    category = models.ForeignKey(
+        Category, models.CASCADE, related_name="starting_ratings", verbose_name=_("category")
+    )
+    rating = models.FloatField(_("rating"), validators=between(*RATING_BOUNDS))
+    deviation = models.FloatField(
+        _("deviation"),
+        null=True,
+        blank=True,
+        validators=between(*DEVIATION_BOUNDS),
+        help_text=_("Glicko-2 only. Leave it empty for a newcomer's."),
+    )
+    matches = models.PositiveIntegerField(
+        _("matches already played"), default=0, validators=between(0, MAX_MATCHES_BEFORE)
+    )
+
+    objects = PublicQuerySet.as_manager()
+
+    class Meta:
+        verbose_name = _("starting rating")
+        constraints = [
+            models.UniqueConstraint(name="one_starting_rating", fields=["category", "player"]),
+            models.CheckConstraint(
+                name="starting_rating_in_bounds",
+                condition=Q(rating__range=RATING_BOUNDS, matches__lte=MAX_MATCHES_BEFORE)
+                & (Q(deviation=None) | Q(deviation__range=DEVIATION_BOUNDS)),
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.player}, {self.category}"
+
+    @classmethod
+    def announce(cls, rows: models.QuerySet[Self], *, before: bool) -> None:
+        for category_id in rows.values_list("category_id", flat=True).distinct():
+            history_changed.send(cls, category_id=category_id, since=None)

@@ -1,0 +1,143 @@
+from datetime import date, datetime
+from typing import ClassVar, Self
+
+from django.db import models
+from django.db.models import Q
+from django.urls import reverse
+from django.utils import timezone
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+
+from contests.transactions import announce_matches
+
+from .imports import hidden_imports
+from .public import PublicModel, PublicQuerySet
+
+MAX_SCORE = 1e15
+
+
+class Status(models.TextChoices):
+    PLAYED = "played", _("Played")
+    FORFEIT = "forfeit", _("Forfeit")
+    UNRATED = "unrated", _("Unrated")
+    VOID = "void", _("Void")
+
+
+class CurrentMatches(models.Manager["Match"]):
+    def get_queryset(self) -> PublicQuerySet["Match"]:
+        return PublicQuerySet(self.model, using=self._db).exclude(source__in=hidden_imports())
+
+
+class Match(PublicModel):
+    """Two or more sides and their places. Rated in order of (played_at, id), if played."""
+
+    announces = True
+    Status = Status
+
+    category = models.ForeignKey(
+        "Category",
+        models.PROTECT,
+        related_name="matches",
+        db_index=False,
+        verbose_name=_("category"),
+    )
+    played_at = models.DateTimeField(_("played"), default=timezone.now)
+    # If not, played_at is midnight in the site's time zone, and moves with that zone.
+    time_known = models.BooleanField(_("time of day is known"), default=True)
+    status = models.CharField(_("status"), max_length=10, choices=Status, default=Status.PLAYED)
+    first_side = models.PositiveIntegerField(
+        _("first side"),
+        null=True,
+        blank=True,
+        help_text=_("The side that was at home, had White or moved first."),
+    )
+    neutral = models.BooleanField(
+        _("neutral venue"), default=False, help_text=_("The first side had no advantage.")
+    )
+    title = models.CharField(_("title"), max_length=200, blank=True)
+    # Chosen by whoever submits the match, so that submitting it twice stores it once.
+    submission = models.CharField(max_length=64, null=True, editable=False)  # noqa: DJ001
+    source = models.ForeignKey(
+        "Import", models.PROTECT, null=True, editable=False, related_name="matches"
+    )
+
+    objects: ClassVar[CurrentMatches] = CurrentMatches()
+    # Also those of an import that is not done.
+    everything = PublicQuerySet.as_manager()
+
+    class Meta:
+        verbose_name = _("match")
+        verbose_name_plural = _("matches")
+        base_manager_name = "everything"
+        indexes = [
+            models.Index(name="match_in_category", fields=["category", "played_at", "id"]),
+            models.Index(name="match_by_time", fields=["played_at", "id"]),
+        ]
+        constraints = [
+            models.CheckConstraint(
+                name="match_status_known", condition=Q(status__in=Status.values)
+            ),
+            models.CheckConstraint(
+                name="match_first_side_from_one",
+                condition=Q(first_side=None) | Q(first_side__gte=1),
+            ),
+            models.UniqueConstraint(
+                name="match_submitted_once",
+                fields=["submission"],
+                condition=Q(submission__isnull=False),
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return self.title or gettext("Match %(id)s") % {"id": self.pk}
+
+    def get_absolute_url(self) -> str:
+        return reverse("match", args=[self.pk])
+
+    @property
+    def played(self) -> datetime | date:
+        """When it was played, in the active time zone: a date if that is all that is known."""
+        local = timezone.localtime(self.played_at)
+        return local if self.time_known else local.date()
+
+    @classmethod
+    def announce(cls, rows: models.QuerySet[Self], *, before: bool) -> None:
+        announce_matches(rows.values_list("pk", flat=True), before=before)
+
+
+class Participant(PublicModel):
+    """One player in one match. Teammates share a side, and with it a place and a score."""
+
+    announces = True
+
+    match = models.ForeignKey(Match, models.CASCADE, related_name="participants", db_index=False)
+    player = models.ForeignKey(
+        "Player", models.PROTECT, related_name="participations", db_index=False
+    )
+    side = models.PositiveIntegerField(_("side"))
+    place = models.PositiveIntegerField(_("place"))
+    score = models.FloatField(_("score"), null=True, blank=True)
+
+    objects = PublicQuerySet.as_manager()
+
+    class Meta:
+        verbose_name = _("participant")
+        base_manager_name = "objects"
+        indexes = [models.Index(name="participant_by_player", fields=["player", "match"])]
+        constraints = [
+            models.UniqueConstraint(name="player_once_in_match", fields=["match", "player"]),
+            models.CheckConstraint(
+                name="side_and_place_from_one", condition=Q(side__gte=1, place__gte=1)
+            ),
+            models.CheckConstraint(
+                name="score_is_finite",
+                condition=Q(score=None) | Q(score__range=(-MAX_SCORE, MAX_SCORE)),
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return str(self.player)
+
+    @classmethod
+    def announce(cls, rows: models.QuerySet[Self], *, before: bool) -> None:
+        announce_matches(rows.values_list("match_id", flat=True), before=before)

@@ -1,0 +1,101 @@
+from collections.abc import Container
+from itertools import count
+from typing import Any, ClassVar
+
+from django.db import models
+from django.db.models import Q
+from django.urls import reverse
+from django.utils.translation import gettext_lazy as _
+
+from contests import names
+from contests.transactions import writing
+
+from .imports import hidden_imports
+from .public import PublicModel, PublicQuerySet
+
+
+def free_slug(stem: str, taken: Container[str]) -> str:
+    candidates = (f"{stem}-{number}" if number > 1 else stem for number in count(1))
+    return next(slug for slug in candidates if slug not in taken)
+
+
+class PlayerQuerySet(PublicQuerySet["Player"]):
+    def update(self, **values: Any) -> int:
+        if "name" in values and "name_key" not in values:
+            raise TypeError("Rename a player with save(), which keeps the name's keys in step.")
+        return super().update(**values)
+
+
+class CurrentPlayers(models.Manager["Player"]):
+    def get_queryset(self) -> PlayerQuerySet:
+        everyone = PlayerQuerySet(self.model, using=self._db)
+        return everyone.filter(merged_into=None).exclude(source__in=hidden_imports())
+
+
+class Player(PublicModel):
+    name = models.CharField(_("name"), max_length=names.MAX_NAME_LENGTH)
+    name_key = models.TextField(editable=False)
+    search_key = models.TextField(editable=False)
+    # Set once, so that a profile's address survives a rename.
+    slug = models.SlugField(
+        _("address"), max_length=80, unique=True, allow_unicode=True, blank=True
+    )
+    external_id = models.CharField(
+        _("external id"),
+        max_length=100,
+        unique=True,
+        null=True,
+        blank=True,
+        help_text=_("A membership number or account id. It tells apart players who share a name."),
+    )
+    barred = models.BooleanField(
+        _("barred from the boards"),
+        default=False,
+        help_text=_("Their results still count, but they have no rank."),
+    )
+    merged_into = models.ForeignKey(
+        "self", models.CASCADE, null=True, editable=False, related_name="merged_players"
+    )
+    source = models.ForeignKey(
+        "Import", models.PROTECT, null=True, editable=False, related_name="players"
+    )
+
+    objects: ClassVar[CurrentPlayers] = CurrentPlayers()
+    # Also those merged away, and those of an import that is not done.
+    everything = PlayerQuerySet.as_manager()
+
+    class Meta:
+        verbose_name = _("player")
+        base_manager_name = "everything"
+        indexes = [
+            models.Index(name="player_by_name", fields=["name_key"]),
+            models.Index(name="player_by_search", fields=["search_key"]),
+            models.Index(name="player_barred", fields=["id"], condition=Q(barred=True)),
+        ]
+        constraints = [
+            models.CheckConstraint(name="player_has_name", condition=~Q(name_key="")),
+            models.CheckConstraint(name="player_has_slug", condition=~Q(slug="")),
+            models.CheckConstraint(name="player_id_not_blank", condition=~Q(external_id="")),
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.name} ({self.external_id})" if self.external_id else self.name
+
+    def save(self, *args: Any, **options: Any) -> None:
+        self.derive_keys()
+        if "name" in (options.get("update_fields") or ()):
+            options["update_fields"] = {*options["update_fields"], "name_key", "search_key"}
+        with writing():
+            if not self.slug:
+                stem = names.slug_stem(self.name, "player")
+                alike = Player.everything.filter(slug__startswith=stem)
+                self.slug = free_slug(stem, set(alike.values_list("slug", flat=True)))
+            super().save(*args, **options)
+
+    def get_absolute_url(self) -> str:
+        return reverse("player", args=[self.slug])
+
+    def derive_keys(self) -> None:
+        self.name = names.clean_name(self.name)
+        self.name_key, self.search_key = names.name_key(self.name), names.search_key(self.name)
+        self.external_id = names.clean_name(self.external_id or "") or None

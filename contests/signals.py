@@ -1,0 +1,19 @@
+"""What `contests` announces. Each is sent inside the transaction of the write it describes."""
+
+from django.dispatch import Signal
+
+# These matches are about to be written, and still hold their old values. `match_ids`, `write`.
+matches_changing = Signal()
+
+# These matches were added, changed or deleted. Sent when the outermost `writing()` block ends, so
+# a match and its participants are whole again. `match_ids`, `write`.
+matches_changed = Signal()
+
+# A stored `match` is about to be corrected to `result`. A receiver may raise a ValidationError.
+correction_proposed = Signal()
+
+# A category's history changed wholesale from `since` on (None: from its start). `category_id`.
+history_changed = Signal()
+
+# Sent by the worker every few seconds, outside any transaction: pick up what a crash left behind.
+sweeping = Signal()
