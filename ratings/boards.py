@@ -1,0 +1,211 @@
+"""Leaderboards: who is ranked, in what order, now or at any earlier point."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple, overload
+
+import numpy as np
+from django.db.models import Exists, OuterRef
+from numpy.typing import NDArray
+
+from contests.models import Player
+from ratings.engine.shapes import DAY
+from ratings.engine.tiers import Tiers
+from ratings.ledger.points import BEGINNING, END, Point
+from ratings.ledger.snapshots import Snapshot, snapshots
+from ratings.models import Ledger, StaleMark
+
+Mask = NDArray[np.bool_]
+# Ten tenths may add up to a hair under one.
+ALMOST_ONE = 1 - 1e-9
+
+
+class Standing(NamedTuple):
+    """A player's place on a board. Its ratings are private unless `established`."""
+
+    player_id: int
+    rank: int | None
+    rating: float
+    deviation: float  # as of their last match; 0 overall, and outside Glicko-2
+    matches: int
+    peak: float  # 0 overall, and while provisional
+    floor: float  # 0 if none
+    progress: float  # toward being established, which 1 is
+    established: bool
+    active: bool
+
+
+@dataclass(frozen=True)
+class Board:
+    """One value for each player, in order of id. `ranked` is where provisional ones are hidden."""
+
+    players: NDArray[np.int64]
+    ratings: NDArray[np.float64]
+    matches: NDArray[Any]
+    progress: NDArray[np.float64]
+    active: Mask
+    barred: Sequence[int]
+    tiers: Tiers
+    # The category's own states, for what the overall board lacks.
+    snapshot: Snapshot | None = None
+
+    @cached_property
+    def established(self) -> Mask:
+        return self.progress >= ALMOST_ONE
+
+    def ranked(self, *, inactive: bool = False) -> "Listing":
+        """Established players by rating. Equal ratings share a rank, in order of id."""
+        return self._listing(self.established, self.ratings, inactive, ranked=True)
+
+    def on_the_way(self, *, inactive: bool = False) -> "Listing":
+        """Provisional players by progress. Their order says nothing of their ratings."""
+        playing = ~self.established & (self.matches > 0)
+        return self._listing(playing, self.progress, inactive, ranked=False)
+
+    def standing(self, player_id: int, rank: int | None = None) -> Standing | None:
+        spot = int(self.players.searchsorted(player_id))
+        if spot == len(self.players) or self.players[spot] != player_id:
+            return None
+        return self.standings(np.array([spot]), [rank])[0]
+
+    def standings(self, spots: NDArray[np.intp], ranks: Sequence[int | None]) -> list[Standing]:
+        own = self.snapshot.states[spots] if self.snapshot else None
+        deviations, peaks, floors = (
+            [0.0] * len(spots) if own is None else own[name].tolist()
+            for name in ("deviation", "peak", "floor")
+        )
+        players, ratings, matches, *status = (
+            getattr(self, name)[spots].tolist()
+            for name in ("players", "ratings", "matches", "progress", "established", "active")
+        )
+        columns = players, ranks, ratings, deviations, matches, peaks, floors, *status
+        return list(map(Standing, *columns))
+
+    def _listing(self, mask: Mask, keys: NDArray[Any], inactive: bool, ranked: bool) -> "Listing":
+        mask = mask if inactive else mask & self.active
+        if self.barred:
+            mask = mask & ~np.isin(self.players, self.barred)
+        spots = np.flatnonzero(mask)
+        keys = -keys[spots]
+        return Listing(self, spots, keys, np.sort(keys) if ranked else None)
+
+
+@dataclass(frozen=True)
+class Listing:
+    """Some of a board's players, in order. Slice it, or hand it to a Paginator."""
+
+    board: Board
+    spots: NDArray[np.intp]
+    # What orders them, lowest first; and all the ranked keys, sorted, if this is a ranking.
+    keys: NDArray[np.float64]
+    ladder: NDArray[np.float64] | None
+
+    def __len__(self) -> int:
+        return len(self.spots)
+
+    @overload
+    def __getitem__(self, index: int) -> Standing: ...
+    @overload
+    def __getitem__(self, index: slice) -> list[Standing]: ...
+    def __getitem__(self, index: int | slice) -> Standing | list[Standing]:
+        if isinstance(index, int):
+            position = range(len(self))[index]
+            return self[position : position + 1][0]
+        start, stop, _ = index.indices(len(self))
+        if start >= stop:
+            return []
+        # Only the players between the slice's first and last key need putting in order.
+        whole = self.ladder is not None and len(self.ladder) == len(self)
+        ordered = self.ladder if self.ladder is not None and whole else np.sort(self.keys)
+        near = np.flatnonzero((self.keys >= ordered[start]) & (self.keys <= ordered[stop - 1]))
+        skipped = start - int(ordered.searchsorted(ordered[start]))
+        chosen = near[self.keys[near].argsort(kind="stable")][skipped : skipped + stop - start]
+        return self.board.standings(self.spots[chosen], self._ranks(self.keys[chosen]))
+
+    @property
+    def ratings(self) -> NDArray[np.float64]:
+        return self.board.ratings[self.spots]
+
+    def among(self, player_ids: Iterable[int]) -> "Listing":
+        """Only these players, each with their true rank."""
+        players, wanted = self.board.players, np.unique(np.fromiter(player_ids, np.int64))
+        if not len(self):
+            return self
+        # Both lists are sorted, so each player is found by bisection.
+        places = self.spots.searchsorted(players.searchsorted(wanted)).clip(max=len(self) - 1)
+        kept = places[players[self.spots[places]] == wanted]
+        return Listing(self.board, self.spots[kept], self.keys[kept], self.ladder)
+
+    def ranks_of(self, player_ids: Iterable[int]) -> dict[int, int | None]:
+        return {standing.player_id: standing.rank for standing in self.among(player_ids)[:]}
+
+    def _ranks(self, keys: NDArray[np.float64]) -> Sequence[int | None]:
+        if self.ladder is None:
+            return [None] * len(keys)
+        ranks: list[int] = (self.ladder.searchsorted(keys) + 1).tolist()
+        return ranks
+
+
+class Boards:
+    """The boards of some categories at one point. Make and use it inside one `reading()`."""
+
+    def __init__(self, ledgers: Sequence[Ledger], point: Point = END) -> None:
+        """`ledgers` come from `read_ledgers`; the overall board needs all that count toward it."""
+        self.ledgers = {ledger.pk: ledger for ledger in ledgers}
+        found = snapshots([(ledger, point) for ledger in ledgers])
+        self.snapshots = dict(zip(self.ledgers, found, strict=True))
+        barred = Player.everything.filter(barred=True)
+        self._barred = list(barred.values_list("pk", flat=True))
+
+    def of(self, category_id: int) -> Board:
+        ledger, snapshot = self.ledgers[category_id], self.snapshots[category_id]
+        states, rules = snapshot.states, ledger.rules
+        if snapshot.latest_at is None or ledger.first_at is None:
+            active = np.ones(len(states), dtype=bool)
+        else:
+            cutoff = snapshot.latest_at - rules.inactive_days * DAY
+            # Whoever brought a starting rating counts as having played when the record began.
+            active = states["at"] >= (cutoff if ledger.first_at < cutoff else BEGINNING.at)
+        matches = np.ascontiguousarray(states["matches"])
+        return Board(
+            np.ascontiguousarray(states["player_id"]),
+            states["rating"],
+            matches,
+            matches / rules.provisional_matches,
+            active,
+            self._barred,
+            ledger.tiers,
+            snapshot,
+        )
+
+    def overall(self) -> Board:
+        """Ratings weighted by matches, each measured from its own category's start."""
+        counted = [
+            ledger for ledger in self.ledgers.values() if ledger.category.rules.counts_overall
+        ]
+        oldest = min(counted, key=lambda ledger: ledger.pk, default=Ledger())
+        parts = [(ledger, self.of(ledger.pk)) for ledger in sorted(counted, key=lambda x: x.pk)]
+        size = 1 + max((int(part.players[-1]) for _, part in parts if len(part.players)), default=0)
+        matches, active = np.zeros(size, np.int64), np.zeros(size, dtype=bool)
+        progress, lead = np.zeros(size), np.zeros(size)
+        for _, part in parts:
+            matches[part.players] += part.matches
+            progress[part.players] += part.progress
+            active[part.players] |= part.active & (part.matches > 0)
+        for ledger, part in parts:
+            share = part.matches / np.maximum(matches[part.players], 1)
+            lead[part.players] += share * (part.ratings - ledger.rules.start)
+        players = np.flatnonzero(matches)
+        ratings = oldest.rules.start + lead[players]
+        return Board(
+            players, ratings, matches[players], progress[players], active[players],
+            self._barred, oldest.tiers,
+        )  # fmt: skip
+
+
+def read_ledgers(**filters: Any) -> list[Ledger]:
+    """Ledgers by category name, each with its category, its rules and whether it is `updating`."""
+    stale = Exists(StaleMark.objects.filter(ledger=OuterRef("pk")))
+    ledgers = Ledger.objects.filter(**filters).select_related("category__rules")
+    return list(ledgers.annotate(updating=stale).order_by("category__name", "pk"))

@@ -1,0 +1,1 @@
+"""The ledger: replaying results into it, and reading states out of it."""

@@ -1,0 +1,112 @@
+"""Marks ledgers stale, and brings them up to date."""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from datetime import timedelta
+
+from django.db import transaction
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from contests.jobs import start_job
+from contests.models import Category, Job
+from contests.progress import Progress, no_progress
+from contests.transactions import writing
+from ratings.ledger.long_replay import replay_in_batches
+from ratings.ledger.points import BEGINNING, Point
+from ratings.ledger.short_replay import Replayed, replay_if_short
+from ratings.models import Ledger, StaleMark
+
+# A younger mark is about to be handled by the process that made it.
+SWEEP_AFTER = timedelta(seconds=3)
+RETRY_FAILED_AFTER = timedelta(minutes=1)
+
+_watchers: ContextVar[tuple[list[Replayed], ...]] = ContextVar("watchers", default=())
+
+
+def mark_stale(category_id: int, since: Point = BEGINNING) -> None:
+    """Call it in the transaction of the write. The ledger catches up once that commits."""
+    StaleMark.objects.create(ledger_id=category_id, at=since.at, match_id=since.match_id)
+    # Robust, since the result is stored by then: if the replay fails, the sweep tries again.
+    transaction.on_commit(lambda: catch_up(category_id), robust=True)
+
+
+@contextmanager
+def watching_replays() -> Iterator[list[Replayed]]:
+    """Collects the replays that the block's writes cause. Enter it outside their transaction."""
+    seen: list[Replayed] = []
+    reset = _watchers.set((*_watchers.get(), seen))
+    try:
+        yield seen
+    finally:
+        _watchers.reset(reset)
+
+
+def is_stale(category_id: int) -> bool:
+    return StaleMark.objects.filter(ledger_id=category_id).exists()
+
+
+def catch_up(category_id: int) -> None:
+    """Replay now if that is short, and otherwise leave it to the worker."""
+    replayed = replay_if_short(category_id) if is_stale(category_id) else None
+    if replayed is None:
+        return
+    for seen in _watchers.get():
+        if replayed not in seen:
+            seen.append(replayed)
+    if not replayed.finished:
+        start_job(
+            replay_job,
+            title=_("Update the ratings of %s") % Category.objects.get(pk=category_id),
+            key=replay_job_key(category_id),
+            queue="replay",
+            category_id=category_id,
+        )
+
+
+def replay_job_key(category_id: int) -> str:
+    return f"replay:{category_id}"
+
+
+def replay_job(progress: Progress, category_id: int) -> None:
+    while is_stale(category_id):
+        _replay_once(category_id, progress)
+
+
+def catch_up_fully(progress: Progress = no_progress) -> None:
+    """Return once every write made so far is rated, however long that takes. For commands."""
+    newest = StaleMark.objects.order_by("pk").last()
+    due = StaleMark.objects.filter(pk__lte=newest.pk if newest else 0)
+    while mark := due.first():
+        _replay_once(mark.ledger_id, progress)
+
+
+def _replay_once(category_id: int, progress: Progress) -> None:
+    if Ledger.objects.filter(pk=category_id, builder_seen_at=None).exists():
+        replayed = replay_if_short(category_id)
+        if replayed is None or replayed.finished:
+            return
+    if not replay_in_batches(category_id, progress):
+        progress(_("Waiting for another process to finish rating"), 0, 0)
+        time.sleep(0.5)
+
+
+def rebuild(progress: Progress = no_progress) -> None:
+    with writing():
+        for category_id in Ledger.objects.values_list("pk", flat=True):
+            StaleMark.objects.create(ledger_id=category_id, at=BEGINNING.at, match_id=0)
+    catch_up_fully(progress)
+
+
+def sweep_marks() -> None:
+    now = timezone.now()
+    left = StaleMark.objects.filter(created_at__lt=now - SWEEP_AFTER)
+    for ledger in Ledger.objects.filter(pk__in=left.values("ledger_id")):
+        last = Job.objects.filter(key=replay_job_key(ledger.pk)).first()
+        resting = (
+            last and last.state == Job.State.FAILED and last.created_at > now - RETRY_FAILED_AFTER
+        )
+        if not (ledger.is_being_built or resting or (last and not last.finished)):
+            catch_up(ledger.pk)

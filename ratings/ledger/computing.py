@@ -1,0 +1,117 @@
+"""Turns a history into entries and checkpoints. It touches no database."""
+
+import secrets
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from ratings.engine.rater import Change, Rater
+from ratings.engine.rules import Rules
+from ratings.engine.shapes import Side, State
+from ratings.ledger.history import History
+from ratings.ledger.points import BEGINNING, Point
+from ratings.ledger.snapshots import STATE, Snapshot, States, latest, overlaid
+
+ENTRY_FIELDS = ("category_id", "generation", "at", "match_id", "player_id", "side", *Change._fields)
+CHECKPOINT_FIELDS = ("category_id", "generation", "at", "match_id", "stamp", "backlog", "states")
+# A reader adds up to this many entries to a checkpoint.
+ENTRIES_PER_CHECKPOINT = 500
+ENTRIES_PER_BATCH = 20_000
+
+
+@dataclass
+class Batch:
+    """Rows in the order of ENTRY_FIELDS and CHECKPOINT_FIELDS. No match spans two batches."""
+
+    entries: list[tuple[Any, ...]] = field(default_factory=list)
+    checkpoints: list[tuple[Any, ...]] = field(default_factory=list)
+
+
+class Checkpoints:
+    """Packs changed states, and everyone's once the partial checkpoints outweigh a whole one.
+
+    So all of them together stay in proportion to the ledger, and a reader unpacks little. Where
+    they fall depends only on the history, not on where a replay began.
+    """
+
+    def __init__(self, start: Snapshot) -> None:
+        self._base, self._backlog = start.base, start.backlog
+        self._partial: list[States] = []
+
+    def pack(self, changed: States, players: int) -> tuple[int, int, bytes]:
+        self._partial.append(changed)
+        if self._backlog is not None and self._backlog + len(changed) <= 2 * players:
+            self._backlog += len(changed)
+            return secrets.randbits(63), self._backlog, changed.tobytes()
+        joined = np.frombuffer(b"".join(states.tobytes() for states in self._partial), STATE)
+        self._base = overlaid(self._base, latest(joined))
+        self._backlog, self._partial = 0, []
+        return secrets.randbits(63), 0, self._base.tobytes()
+
+
+class Replay:
+    def __init__(self, category_id: int, generation: int, rules: Rules, start: Snapshot) -> None:
+        self._owner = category_id, generation
+        self._rater, self._start = Rater(rules), start
+        self._checkpoints = Checkpoints(start)
+        self._states: dict[int, State] = {}
+        self._newcomers = 0
+        # The times of the first and the latest match replayed.
+        self.first_at: int | None = None
+        self.latest_at: int | None = None
+        # Whose states the next checkpoint must hold, one id for each entry since the last.
+        self._changed: list[int] = start.tail["player_id"].tolist()
+
+    def batches(self, history: History) -> Iterator[Batch]:
+        batch = Batch()
+        states, changed, rate = self._states, self._changed, self._rater.rate
+        category_id, generation = self._owner
+        if history.openings:
+            for player, *brought in history.openings:
+                states[player] = self._rater.opening(*brought)
+                changed.append(player)
+            self._newcomers = len(changed)
+            batch.checkpoints.append(self._checkpoint(BEGINNING))
+
+        entries = batch.entries
+        for match_id, at, sides in history:
+            if self.first_at is None:
+                self.first_at = at
+            self.latest_at = at
+            keys, lineup = [], []
+            for number, players, place, score, first in sides:
+                members = []
+                for player in players:
+                    members.append(states.get(player) or self._first_sight(player))
+                    keys.append((category_id, generation, at, match_id, player, number))
+                changed += players
+                lineup.append(tuple.__new__(Side, (members, place, score, first)))
+            entries += map(tuple.__add__, keys, rate(lineup, at))
+            if len(changed) >= ENTRIES_PER_CHECKPOINT:
+                batch.checkpoints.append(self._checkpoint(Point(at, match_id)))
+                if len(entries) >= ENTRIES_PER_BATCH:
+                    yield batch
+                    batch = Batch()
+                    entries = batch.entries
+        yield batch
+
+    def _first_sight(self, player: int) -> State:
+        state = self._start.state_of(player)
+        if state is None:
+            state, self._newcomers = self._rater.newcomer(), self._newcomers + 1
+        self._states[player] = state
+        return state
+
+    def _checkpoint(self, point: Point) -> tuple[Any, ...]:
+        packed = []
+        for player in sorted(set(self._changed)):
+            s = self._states.get(player) or self._first_sight(player)
+            at = BEGINNING.at if s.last_played is None else s.last_played
+            packed.append(
+                (player, s.rating, s.deviation, s.volatility, s.matches, s.peak, s.floor, at)
+            )
+        self._changed.clear()
+        players = len(self._start.states) + self._newcomers
+        return *self._owner, *point, *self._checkpoints.pack(np.array(packed, STATE), players)

@@ -1,0 +1,108 @@
+"""A category's rated matches, in the order they are rated."""
+
+import marshal
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import chain, groupby
+from operator import itemgetter
+from typing import Any, NamedTuple
+
+from django.db import connection
+
+from contests.models import StartingRating
+from contests.models.imports import hidden_imports
+from contests.transactions import reading
+from ratings.ledger import rows
+from ratings.ledger.points import BEGINNING, Point, moment
+
+ROWS_PER_FETCH = 10_000
+MICROS_SQL = {
+    "postgresql": "(extract(epoch FROM m.played_at) * 1000000)::bigint",
+    "sqlite": "strftime('%%s', substr(m.played_at, 1, 19)) * 1000000 + substr(m.played_at, 21)",
+}
+
+
+class RatedSide(NamedTuple):
+    number: int
+    players: list[int]
+    place: int
+    score: float | None
+    # Had the first side's advantage: at home or moving first, and not on neutral ground.
+    first: bool
+
+
+class RatedMatch(NamedTuple):
+    id: int
+    at: int
+    sides: list[RatedSide]
+
+
+class Opening(NamedTuple):
+    player_id: int
+    rating: float
+    deviation: float | None
+    matches: int
+
+
+@dataclass(frozen=True)
+class History:
+    """Read at one moment and kept packed, so that a long replay holds no transaction open."""
+
+    openings: list[Opening]
+    participants: int
+    _packed: list[bytes]
+
+    def __iter__(self) -> Iterator[RatedMatch]:
+        everyone = chain.from_iterable(map(marshal.loads, self._packed))
+        for match_id, participants in groupby(everyone, itemgetter(0)):
+            sides: list[RatedSide] = []
+            previous = None
+            for _, at, first_side, side, place, score, player in participants:  # noqa: B007
+                if side == previous:
+                    sides[-1].players.append(player)
+                else:
+                    row = side, [player], place, score, side == first_side
+                    sides.append(tuple.__new__(RatedSide, row))
+                    previous = side
+            # A match built row by row in the shell has one side for a moment.
+            if len(sides) > 1:
+                yield tuple.__new__(RatedMatch, (match_id, at, sides))
+
+
+def _rated_since(category_id: int, since: Point) -> tuple[str, list[Any]]:
+    hidden = ", ".join(map(str, hidden_imports().values_list("pk", flat=True)))
+    sql = (
+        "FROM contests_match m JOIN contests_participant p ON p.match_id = m.id"
+        " WHERE m.category_id = %s AND m.status = 'played' AND (m.played_at, m.id) >= (%s, %s)"
+    )
+    if hidden:
+        sql += f" AND coalesce(m.source_id, 0) NOT IN ({hidden})"
+    played_at = connection.ops.adapt_datetimefield_value(moment(since.at))
+    return sql, [category_id, played_at, since.match_id]
+
+
+def read_history(category_id: int, since: Point = BEGINNING) -> History:
+    with reading():
+        starting = StartingRating.objects.filter(category_id=category_id).order_by("player_id")
+        brought = starting.values_list(*Opening._fields) if since == BEGINNING else []
+        openings = [Opening(*row) for row in brought]
+        source, params = _rated_since(category_id, since)
+        packed, count = [], 0
+        # A server-side cursor keeps a whole history out of memory until it is packed.
+        with connection.chunked_cursor() as cursor:
+            cursor.execute(
+                f"SELECT m.id, {MICROS_SQL[connection.vendor]},"
+                " CASE WHEN m.neutral THEN 0 ELSE m.first_side END,"
+                f" p.side, p.place, p.score, p.player_id {source}"
+                " ORDER BY m.played_at, m.id, p.side, p.player_id",
+                params,
+            )
+            while fetched := cursor.fetchmany(ROWS_PER_FETCH):
+                packed.append(marshal.dumps(fetched))
+                count += len(fetched)
+    return History(openings, count, packed)
+
+
+def is_longer_than(limit: int, category_id: int, since: Point) -> bool:
+    source, params = _rated_since(category_id, since)
+    return bool(rows.fetch(f"SELECT 1 {source} LIMIT 1 OFFSET {limit:d}", params))

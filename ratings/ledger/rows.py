@@ -1,0 +1,64 @@
+"""Plain SQL over ranges of a ledger's rows. At these sizes the ORM costs more than the database."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from django.db import connection
+
+from ratings.ledger.points import BEGINNING, END, Point
+from ratings.models import Ledger
+
+ENTRIES, CHECKPOINTS = "ratings_entry", "ratings_checkpoint"
+OLDEST_FIRST, NEWEST_FIRST = "ORDER BY at, match_id", "ORDER BY at DESC, match_id DESC"
+# SQLite joins at most 500 selects into one statement.
+SELECTS_PER_QUERY = 400
+
+
+def in_range(ledger: Ledger, start: Point = BEGINNING, stop: Point = END) -> str:
+    """Rows of any generation from `start` up to but not including `stop`. All values are ints."""
+    return (
+        f"category_id = {ledger.pk:d} AND (at, match_id) >= ({start.at:d}, {start.match_id:d})"
+        f" AND (at, match_id) < ({stop.at:d}, {stop.match_id:d})"
+    )
+
+
+def is_visible(ledger: Ledger) -> str:
+    live, cut = ledger.generation, ledger.cut
+    # Written as a CASE so that it filters the range and never competes with it for the index.
+    return (
+        f"generation <= CASE WHEN generation = {live:d}"
+        f" OR (at, match_id) < ({cut.at:d}, {cut.match_id:d}) THEN {live:d} ELSE -1 END"
+    )
+
+
+def visible(ledger: Ledger, start: Point = BEGINNING, stop: Point = END) -> str:
+    return f"{in_range(ledger, start, stop)} AND {is_visible(ledger)}"
+
+
+def fetch(sql: str, params: Sequence[Any] | None = None) -> list[tuple[Any, ...]]:
+    with connection.cursor() as cursor:
+        cursor.execute(sql, params)
+        return cursor.fetchall()
+
+
+def fetch_each(selects: Sequence[str]) -> list[list[tuple[Any, ...]]]:
+    """The rows of each select, in one query however many there are, and in no particular order."""
+    answers: list[list[tuple[Any, ...]]] = [[] for _ in selects]
+    labelled = [f"SELECT {n}, part.* FROM ({sql}) AS part" for n, sql in enumerate(selects)]
+    for first in range(0, len(labelled), SELECTS_PER_QUERY):
+        for row in fetch(" UNION ALL ".join(labelled[first : first + SELECTS_PER_QUERY])):
+            answers[row[0]].append(row[1:])
+    return answers
+
+
+def nth_point(ledger: Ledger, start: Point, skipped: int) -> Point | None:
+    """Where the ledger stands after that many entries from `start`, if it is that long."""
+    points = f"SELECT at, match_id FROM {ENTRIES} WHERE {in_range(ledger, start)} {OLDEST_FIRST}"
+    found = fetch(f"{points} LIMIT 1 OFFSET {skipped:d}")
+    return Point(*found[0]) if found else None
+
+
+def delete(where: str) -> None:
+    with connection.cursor() as cursor:
+        for table in (ENTRIES, CHECKPOINTS):
+            cursor.execute(f"DELETE FROM {table} WHERE {where}")

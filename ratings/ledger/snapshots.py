@@ -1,0 +1,168 @@
+"""Every player's state in a category at any point: a checkpoint, plus the entries since it."""
+
+import threading
+from bisect import bisect_left
+from collections import OrderedDict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from contests.transactions import reading
+from ratings.engine.shapes import State
+from ratings.ledger import rows
+from ratings.ledger.points import BEGINNING, Point
+from ratings.ledger.rows import CHECKPOINTS, ENTRIES, NEWEST_FIRST
+from ratings.models import Ledger
+
+# The stored format of a checkpoint. `at` is the player's last match, or BEGINNING if none yet.
+STATE = np.dtype(
+    [
+        ("player_id", "<i8"),
+        ("rating", "<f8"),
+        ("deviation", "<f8"),
+        ("volatility", "<f8"),
+        ("matches", "<i4"),
+        ("peak", "<f8"),
+        ("floor", "<f4"),
+        ("at", "<i8"),
+    ]
+)
+STATE_COLUMNS = ", ".join(STATE.names or ())
+States = NDArray[np.void]
+NOBODY: States = np.empty(0, STATE)
+REMEMBERED_BYTES = 64_000_000
+
+
+def latest(history: States) -> States:
+    """Each player's last state among these, in order of id. A count of matches only ever rises."""
+    order = np.lexsort((history["matches"], history["player_id"]))
+    players = history["player_id"][order]
+    return _take(history, order[players != np.append(players[1:], -1)])
+
+
+def overlaid(base: States, newer: States) -> States:
+    """Both are in order of id, and so is the answer."""
+    if not len(newer) or not len(base):
+        return base if len(base) else newer
+    spots = base["player_id"].searchsorted(newer["player_id"])
+    known = base["player_id"][np.minimum(spots, len(base) - 1)] == newer["player_id"]
+    merged = np.insert(_opaque(base), spots[~known], _opaque(newer)[~known])
+    merged[spots[known] + (~known).cumsum()[known]] = _opaque(newer)[known]
+    return merged.view(STATE)
+
+
+def _opaque(states: States) -> NDArray[Any]:
+    # NumPy copies a structured array field by field, but plain bytes in one sweep.
+    return states.view(f"V{STATE.itemsize}")
+
+
+def _take(states: States, indexes: NDArray[np.intp]) -> States:
+    return _opaque(states).take(indexes).view(STATE)
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    base: States
+    # The states that came after the checkpoint, one for each entry, in no particular order.
+    tail: States
+    # The checkpoint's backlog, or None if there is none yet.
+    backlog: int | None
+
+    @cached_property
+    def recent(self) -> States:
+        return latest(self.tail)
+
+    @cached_property
+    def states(self) -> States:
+        return overlaid(self.base, self.recent)
+
+    @cached_property
+    def latest_at(self) -> int | None:
+        """When the latest rated match was played."""
+        at = int((self.tail if len(self.tail) else self.base)["at"].max(initial=BEGINNING.at))
+        return None if at == BEGINNING.at else at
+
+    def state_of(self, player_id: int) -> State | None:
+        for states in (self.recent, self.base):
+            spot = bisect_left(states["player_id"], player_id)
+            if spot < len(states) and states["player_id"][spot] == player_id:
+                _, *values, at = states[spot].item()
+                return State(*values, last_played=None if at == BEGINNING.at else at)
+        return None
+
+
+EMPTY = Snapshot(NOBODY, NOBODY, None)
+
+# A checkpoint never changes, so a process may keep what it has unpacked for as long as it likes.
+_remembered: OrderedDict[int, States] = OrderedDict()
+_lock = threading.Lock()
+
+
+def _recall(stamp: int) -> States | None:
+    with _lock:
+        if stamp in _remembered:
+            _remembered.move_to_end(stamp)
+        return _remembered.get(stamp)
+
+
+def _remember(stamp: int, states: States) -> States:
+    states.flags.writeable = False
+    with _lock:
+        _remembered[stamp] = states
+        while sum(kept.nbytes for kept in _remembered.values()) > REMEMBERED_BYTES:
+            _remembered.popitem(last=False)
+    return states
+
+
+def snapshots(wanted: Sequence[tuple[Ledger, Point]]) -> list[Snapshot]:
+    """Each ledger as it stood just before its point, in at most three queries.
+
+    Read the ledgers in the same transaction.
+    """
+    with reading():
+        found = rows.fetch_each(
+            [
+                f"SELECT at, match_id, stamp, backlog FROM {CHECKPOINTS}"
+                f" WHERE {rows.visible(ledger, stop=point)} {NEWEST_FIRST} LIMIT 1"
+                for ledger, point in wanted
+            ]
+        )
+        heads = [head[0] if head else None for head in found]
+        starts = [Point(*head[:2]).next() if head else BEGINNING for head in heads]
+        bases = [_recall(head[2]) if head else NOBODY for head in heads]
+        missing = [n for n, base in enumerate(bases) if base is None]
+        chains = rows.fetch_each([_chain(wanted[n][0], starts[n]) for n in missing])
+        for n, chain in zip(missing, chains, strict=True):
+            bases[n] = _unpack(chain)
+        tails = rows.fetch_each(
+            [
+                f"SELECT {STATE_COLUMNS} FROM {ENTRIES} WHERE {rows.visible(ledger, start, point)}"
+                for (ledger, point), start in zip(wanted, starts, strict=True)
+            ]
+        )
+    return [
+        Snapshot(NOBODY if base is None else base, np.array(tail, STATE), head[3] if head else None)
+        for base, tail, head in zip(bases, tails, heads, strict=True)
+    ]
+
+
+def _chain(ledger: Ledger, stop: Point) -> str:
+    """Selects the last whole checkpoint before `stop`, and the partial ones that follow it."""
+    where = rows.visible(ledger, stop=stop)
+    whole = f"FROM {CHECKPOINTS} WHERE {where} AND backlog = 0 {NEWEST_FIRST} LIMIT 1"
+    return (
+        f"SELECT backlog, stamp, states FROM {CHECKPOINTS} WHERE category_id = {ledger.pk:d}"
+        f" AND (at, match_id) >= (SELECT at, match_id {whole})"
+        f" AND (at, match_id) < ({stop.at:d}, {stop.match_id:d}) AND {rows.is_visible(ledger)}"
+    )
+
+
+def _unpack(chain: list[tuple[Any, ...]]) -> States:
+    chain.sort(key=lambda checkpoint: checkpoint[0])
+    whole = np.frombuffer(chain[0][2], STATE)
+    partial = np.frombuffer(b"".join(states for _, _, states in chain[1:]), STATE)
+    return _remember(chain[-1][1], overlaid(whole, latest(partial)))

@@ -1,0 +1,177 @@
+"""What the results mean. Only a replay writes these tables; see docs/architecture.md."""
+
+from datetime import datetime
+from functools import cached_property
+from typing import ClassVar, Self
+
+from django.db import models
+from django.db.models import Exists, F, OuterRef, Q
+
+from contests.heartbeat import silent_since
+from contests.models import Category, Match, Participant, Player
+from ratings.engine.rules import Rules
+from ratings.engine.tiers import Tiers
+from ratings.ledger.points import END, Point, moment
+
+
+class Ledger(models.Model):
+    """Says which of a category's entries and checkpoints readers see.
+
+    They see the live generation, and older generations before the cut. A long replay writes the
+    next generation unseen, then switches to it by updating this one row.
+    """
+
+    category = models.OneToOneField(
+        Category, models.CASCADE, primary_key=True, related_name="ledger"
+    )
+    # The rules that the visible entries follow, which lag the category's during a long replay.
+    applied_rules = models.JSONField(default=dict)
+    first_at = models.BigIntegerField(null=True)
+    latest_at = models.BigIntegerField(null=True)
+
+    generation = models.IntegerField(default=0)
+    cut_at = models.BigIntegerField(default=END.at)
+    cut_match_id = models.BigIntegerField(default=END.match_id)
+
+    # The last generation begun, and when its builder was last heard from.
+    claimed_generation = models.IntegerField(default=0)
+    builder_seen_at = models.DateTimeField(null=True)
+
+    class Meta:
+        default_permissions = ()
+
+    @cached_property
+    def rules(self) -> Rules:
+        return Rules(**self.applied_rules)
+
+    @cached_property
+    def tiers(self) -> Tiers:
+        return Tiers(self.rules)
+
+    @property
+    def cut(self) -> Point:
+        return Point(self.cut_at, self.cut_match_id)
+
+    @property
+    def is_being_built(self) -> bool:
+        return self.builder_seen_at is not None and self.builder_seen_at > silent_since()
+
+
+class StaleMark(models.Model):
+    """The ledger is wrong from this point on. Only ever inserted or deleted, so none is lost."""
+
+    ledger = models.ForeignKey(Ledger, models.CASCADE, related_name="marks")
+    at = models.BigIntegerField()
+    match_id = models.BigIntegerField()
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        default_permissions = ()
+
+
+class EntryQuerySet(models.QuerySet["Entry"]):
+    def of_player(self, player_id: int, category_id: int | None = None) -> Self:
+        """Found through the player's matches, since the ledger has no index by player."""
+        played = Participant.objects.filter(player_id=player_id).values("match_id")
+        entries = self.filter(match_id__in=played, player_id=player_id)
+        return entries if category_id is None else entries.within(category_id)
+
+    def within(self, category_id: int) -> Self:
+        """Narrow a few entries to a category, without tempting the planner to scan all of it."""
+        return self.alias(unindexed=F("category_id") + 0).filter(unindexed=category_id)
+
+    def in_order(self) -> Self:
+        return self.order_by("at", "match_id")
+
+
+class VisibleEntries(models.Manager["Entry"]):
+    def get_queryset(self) -> EntryQuerySet:
+        before_cut = Q(cut_at__gt=OuterRef("at")) | Q(
+            cut_at=OuterRef("at"), cut_match_id__gt=OuterRef("match_id")
+        )
+        shown = Ledger.objects.filter(
+            Q(generation=OuterRef("generation"))
+            | (Q(generation__gt=OuterRef("generation")) & before_cut),
+            pk=OuterRef("category_id"),
+        )
+        return EntryQuerySet(self.model, using=self._db).filter(Exists(shown))
+
+    def of_player(self, player_id: int, category_id: int | None = None) -> EntryQuerySet:
+        return self.get_queryset().of_player(player_id, category_id)
+
+
+class LedgerRow(models.Model):
+    # No database constraints: a row must outlive its match, or replay could not undo it.
+    category = models.ForeignKey(
+        Category, models.CASCADE, db_constraint=False, db_index=False, related_name="+"
+    )
+    generation = models.IntegerField()
+    at = models.BigIntegerField()
+    match = models.ForeignKey(
+        Match, models.DO_NOTHING, db_constraint=False, db_index=False, related_name="+"
+    )
+
+    class Meta:
+        abstract = True
+        default_permissions = ()
+
+
+class Entry(LedgerRow):
+    """What one rated match did to one player. `engine.rater.Change` describes the columns."""
+
+    player = models.ForeignKey(
+        Player, models.DO_NOTHING, db_constraint=False, db_index=False, related_name="+"
+    )
+    side = models.IntegerField()
+
+    rating = models.FloatField()
+    deviation = models.FloatField()
+    volatility = models.FloatField()
+    matches = models.IntegerField()
+    peak = models.FloatField()
+    floor = models.FloatField()
+    rating_before = models.FloatField()
+    deviation_before = models.FloatField()
+    adjustment = models.FloatField()
+    expected = models.FloatField()
+    actual = models.FloatField()
+    k = models.FloatField()
+    side_rating = models.FloatField()
+    opponent_rating = models.FloatField()
+    advantage = models.FloatField()
+    margin = models.FloatField()
+    place = models.IntegerField()
+    sides = models.IntegerField()
+    outcome = models.SmallIntegerField()
+    settled = models.SmallIntegerField()
+
+    objects: ClassVar[VisibleEntries] = VisibleEntries()
+
+    class Meta(LedgerRow.Meta):
+        # Both grow at their end, so a replay's cost stays in step with its length.
+        indexes = [
+            models.Index(name="entry_in_order", fields=["category", "at", "match"]),
+            models.Index(name="entry_by_match", fields=["match", "player"]),
+        ]
+
+    @property
+    def played_at(self) -> datetime:
+        return moment(self.at)
+
+
+class Checkpoint(LedgerRow):
+    """Players' states just after a match, packed: everyone's, or those changed since the last."""
+
+    # Names the content, for readers that keep it in memory; ids may repeat after a restore.
+    stamp = models.BigIntegerField()
+    # How many states stand in the partial checkpoints since the last whole one. 0: this is whole.
+    backlog = models.IntegerField()
+    states = models.BinaryField()
+
+    class Meta(LedgerRow.Meta):
+        indexes = [
+            models.Index(
+                name="checkpoint_in_order",
+                fields=["category", "at", "match", "generation", "backlog", "stamp"],
+            )
+        ]
