@@ -1,0 +1,111 @@
+"""Reads the environment for the settings, and fails loudly on a bad value."""
+
+import codecs
+import os
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+from urllib.parse import SplitResult, urlsplit
+
+import environ
+from django.core.exceptions import ImproperlyConfigured
+
+WEB_THREADS = 4
+
+
+def text(name: str, default: str = "") -> str:
+    return os.environ.get(name, "").strip() or default
+
+
+def flag(name: str) -> bool:
+    value = text(name, "false").lower()
+    if value not in {"true", "false", "1", "0"}:
+        raise ImproperlyConfigured(f"{name} must be true or false, not {value!r}.")
+    return value in {"true", "1"}
+
+
+def count(name: str, default: int) -> int:
+    value = text(name, str(default))
+    if not value.isdecimal() or int(value) < 1:
+        raise ImproperlyConfigured(f"{name} must be a whole number from 1, not {value!r}.")
+    return int(value)
+
+
+def encoding(name: str, default: str) -> str:
+    try:
+        return codecs.lookup(text(name, default)).name
+    except LookupError:
+        raise ImproperlyConfigured(f"{name} must name an encoding, such as cp1250.") from None
+
+
+def public_url() -> SplitResult | None:
+    value = text("ARENA_PUBLIC_URL").lower().rstrip("/")
+    if not value:
+        return None
+    url = urlsplit(value)
+    if url.scheme not in {"http", "https"} or not url.hostname or url.path or url.query:
+        raise ImproperlyConfigured(
+            f"ARENA_PUBLIC_URL must look like https://ladder.example.org, with no path: {value!r}."
+        )
+    return url
+
+
+def database(folder: Path) -> dict[str, Any]:
+    url = text("DATABASE_URL")
+    if not url:
+        return _sqlite(folder / "arena.sqlite3")
+    if not url.startswith(("postgres://", "postgresql://")):
+        raise ImproperlyConfigured(
+            "DATABASE_URL must look like postgres://user:password@host/name. Unset it for SQLite."
+        )
+    config: dict[str, Any] = environ.Env.db_url_config(url)
+    # Checked on loan, so that connections broken by a restart are replaced unaided.
+    config["CONN_HEALTH_CHECKS"] = True
+    config["OPTIONS"] = {
+        "pool": {"min_size": 1, "max_size": 2 * WEB_THREADS, "timeout": 10, "reconnect_timeout": 5},
+        "connect_timeout": 5,
+        **config.get("OPTIONS", {}),
+    }
+    return config
+
+
+def _sqlite(file: Path) -> dict[str, Any]:
+    # It holds password hashes and sessions; SQLite gives its side files the same mode.
+    if not file.exists():
+        file.touch(mode=0o600)
+    pragmas = [
+        "journal_mode=WAL",
+        "synchronous=FULL",
+        "cache_size=-32768",
+        "journal_size_limit=67108864",
+        "secure_delete=FAST",
+    ]
+    return {
+        "ENGINE": "django.db.backends.sqlite3",
+        "NAME": file,
+        "CONN_MAX_AGE": None,
+        "OPTIONS": {
+            "transaction_mode": "IMMEDIATE",
+            "timeout": 60,
+            "init_command": "".join(f"PRAGMA {pragma};" for pragma in pragmas),
+        },
+    }
+
+
+def cache() -> dict[str, Any]:
+    url = text("CACHE_URL")
+    if not url:
+        return {
+            "BACKEND": "django.core.cache.backends.locmem.LocMemCache",
+            "OPTIONS": {"MAX_ENTRIES": 2000},
+        }
+    if not url.startswith(("redis://", "rediss://", "unix://")):
+        raise ImproperlyConfigured("CACHE_URL must look like redis://host:6379/0.")
+    if not find_spec("redis"):
+        raise ImproperlyConfigured("CACHE_URL needs the redis package: pip install redis")
+    return {
+        "BACKEND": "arena_site.redis_cache.OptionalRedisCache",
+        "LOCATION": url,
+        "KEY_PREFIX": "arena",
+        "OPTIONS": {"socket_timeout": 0.25, "socket_connect_timeout": 0.25},
+    }

@@ -1,0 +1,22 @@
+import signal
+import time
+from typing import Any
+
+from django.db import connection
+
+from arena_site import worker
+from arena_site.processes import exit_with_server
+from contests.management.base import ArenaCommand
+
+
+class Command(ArenaCommand):
+    help = "Run long replays, imports and backtests. `serve` runs one by itself."
+
+    def run(self, **options: Any) -> None:
+        exit_with_server()
+        # Every job survives being cut short, so there is nothing to wait for when told to stop.
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+        connection.close()
+        worker.start()
+        while True:
+            time.sleep(3600)
