@@ -51,7 +51,9 @@ def grid_crowd(field: Floats) -> Crowd:
 
     cell, part = cells(np.sort(field))
     density = np.bincount(cell, 1 - part, size) + np.bincount(cell + 1, part, size)
-    curve = odds.logistics(np.arange(size - 1, -size, -1, dtype=np.float64) * (GRID_STEP * PER_POINT))
+    curve = odds.logistics(
+        np.arange(size - 1, -size, -1, dtype=np.float64) * (GRID_STEP * PER_POINT)
+    )
     length = 1 << (2 * size).bit_length()
     table = np.fft.irfft(np.fft.rfft(density, length) * np.fft.rfft(curve, length), length)
     table = table[size - 1 : 2 * size - 1]

@@ -1,0 +1,1 @@
+"""Finds results too unlikely to be honest, for a person to review."""
