@@ -1,9 +1,10 @@
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from django.contrib import admin
+from django.contrib import admin, messages
+from django.core.exceptions import ValidationError
 from django.db import models
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 
 from contests.transactions import reading, writing
 
@@ -27,5 +28,14 @@ def _in_transaction(
     view: Callable[..., HttpResponse], request: HttpRequest, *args: Any, **kwargs: Any
 ) -> HttpResponse:
     # Left alone, Django would take SQLite's write lock merely to show a form.
-    with writing() if request.method == "POST" else reading():
-        return view(request, *args, **kwargs)
+    if request.method != "POST":
+        with reading():
+            return view(request, *args, **kwargs)
+    try:
+        with writing():
+            return view(request, *args, **kwargs)
+    except ValidationError as refusal:
+        # A receiver refused the write as it ended, after the view had queued its "saved" message.
+        list(messages.get_messages(request))
+        messages.error(request, " ".join(refusal.messages))
+        return HttpResponseRedirect(request.get_full_path())
