@@ -382,6 +382,44 @@ class Migration(migrations.Migration):
                 "base_manager_name": "objects",
             },
         ),
+        migrations.CreateModel(
+            name="Alias",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[
+                            ("name", "Name"),
+                            ("name digest", "Name Digest"),
+                            ("id digest", "Id Digest"),
+                        ],
+                        default="name",
+                        editable=False,
+                        max_length=12,
+                    ),
+                ),
+                ("name", models.CharField(max_length=200, verbose_name="name")),
+                ("key", models.TextField(editable=False)),
+                (
+                    "player",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="aliases",
+                        to="contests.player",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "alias",
+                "verbose_name_plural": "aliases",
+            },
+        ),
         migrations.AddField(
             model_name="user",
             name="player",
@@ -650,6 +688,16 @@ class Migration(migrations.Migration):
                     _connector="OR",
                 ),
                 name="score_is_finite",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="alias",
+            index=models.Index(fields=["key"], name="alias_by_key"),
+        ),
+        migrations.AddConstraint(
+            model_name="alias",
+            constraint=models.CheckConstraint(
+                condition=models.Q(("key", ""), _negated=True), name="alias_has_key"
             ),
         ),
         migrations.AddConstraint(

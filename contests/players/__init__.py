@@ -1,0 +1,1 @@
+"""Finding, merging and anonymising players."""
