@@ -1,0 +1,69 @@
+"""Page numbers, and addresses that differ from the current one by a parameter or two."""
+
+import re
+from dataclasses import dataclass
+
+from django.core.exceptions import BadRequest
+from django.core.paginator import Paginator
+from django.http import Http404, HttpRequest
+from django.utils.encoding import escape_uri_path
+from django.utils.http import urlencode
+from django.utils.translation import gettext as _
+
+PAGE_SIZE = 50
+
+
+@dataclass(frozen=True)
+class Pager:
+    """For `parts/pager.html`. Slice the list with `rows`."""
+
+    number: int
+    rows: slice
+    label: str
+    # A gap has no address, and a single page has no links.
+    links: list[tuple[int | str, str]]
+    previous: str
+    next: str
+
+
+def address_with(request: HttpRequest, **changes: object) -> str:
+    """This page's address with some parameters changed. An empty one is left out."""
+    query = {**request.GET.dict(), **changes}
+    kept = urlencode({name: str(value) for name, value in query.items() if value})
+    return escape_uri_path(request.path) + (f"?{kept}" if kept else "")
+
+
+def paginate(
+    request: HttpRequest,
+    count: int,
+    size: int = PAGE_SIZE,
+    *,
+    parameter: str = "page",
+    anchor: str = "",
+    label: str = "",
+) -> Pager:
+    """Raises a 400 for what is no page number, and a 404 for a page past the last."""
+    text = request.GET.get(parameter) or "1"
+    if not re.fullmatch(r"0*[1-9][0-9]{0,29}", text[:50]) or len(text) > 50:
+        raise BadRequest(_("A page number is a whole number, from 1 up."))
+    number, paginator = int(text), Paginator(range(count), size)
+    last = paginator.num_pages
+    if number > last:
+        message = _("There is no page %(number)d here. The last is page %(last)d.")
+        raise Http404(message % {"number": number, "last": last})
+
+    def link(page: int | str) -> str:
+        if not isinstance(page, int) or not 1 <= page <= last:
+            return ""
+        address = address_with(request, **{parameter: page if page > 1 else None})
+        return f"{address}#{anchor}" if anchor else address
+
+    near = paginator.get_elided_page_range(number, on_each_side=1, on_ends=1) if last > 1 else []
+    return Pager(
+        number=number,
+        rows=slice((number - 1) * size, number * size),
+        label=label or _("Pages"),
+        links=[(page, link(page)) for page in near],
+        previous=link(number - 1),
+        next=link(number + 1),
+    )

@@ -1,0 +1,1 @@
+"""What visitors may know. Pages and the API read ratings through here, and nowhere else."""

@@ -1,0 +1,27 @@
+// Loaded before the page is drawn, so that a chosen theme never flashes the other one.
+(() => {
+  const root = document.documentElement;
+  root.classList.add("scripted");
+
+  document.addEventListener("click", (event) => {
+    if (!event.target.closest("[data-switch-theme]")) return;
+    const system = matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light";
+    root.dataset.theme = (root.dataset.theme || system) === "dark" ? "light" : "dark";
+    if (root.dataset.theme === system) localStorage.removeItem("arena-theme");
+    else localStorage.setItem("arena-theme", root.dataset.theme);
+  });
+
+  document.addEventListener("htmx:beforeRequest", (event) => {
+    if (document.hidden && event.target.matches("[data-watch]")) event.preventDefault();
+  });
+
+  // A refusal has a page of its own, which says more than a swap that silently fails.
+  document.addEventListener("htmx:responseError", (event) => {
+    const { xhr, requestConfig } = event.detail;
+    if (xhr.status < 500 && requestConfig.triggeringEvent?.type !== "input") {
+      location.assign(xhr.responseURL);
+    }
+  });
+
+  if (localStorage.getItem("arena-theme")) root.dataset.theme = localStorage.getItem("arena-theme");
+})();
