@@ -77,7 +77,7 @@ def moment(when: When) -> datetime:
     """The time by which a match is ordered: a bare day is midnight in the site's time zone."""
     if isinstance(when, datetime):
         return when
-    return datetime.combine(when, time(), site_time.get_default_timezone())
+    return datetime.combine(when, time(), site_time.get_current_timezone())
 
 
 def _plain(text: str) -> str:
@@ -140,5 +140,5 @@ def _at_time(day: date, clock: re.Match[str]) -> When:
     elif of_day == time():
         return day  # how programs write a bare day
     else:
-        zone = site_time.get_default_timezone()
+        zone = site_time.get_current_timezone()
     return datetime.combine(day, of_day, zone)

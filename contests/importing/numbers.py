@@ -43,6 +43,12 @@ def read_number(text: str, decimal: str = "") -> float:
     return number
 
 
+def write_number(number: float) -> str:
+    """Text that `read_number` reads back exactly: 1.234 is written 1.2340, never as thousands."""
+    text = repr(number).removesuffix(".0")
+    return f"{text}0" if _EITHER_WAY.fullmatch(text) else text
+
+
 def decimal_mark(text: str) -> str:
     """The decimal mark that a number gives away: "." for 2.5 or 1,234,567, else "," or ""."""
     if _EITHER_WAY.fullmatch(text):

@@ -39,6 +39,7 @@ class Table:
     read: RowReader
     sheet: str = ""
     recognised: int = 0
+    last_line: int = 0  # known once the rows have been read through
     other_sheets: list[str] = field(default_factory=list)
 
     def rows(self, problems: list[Problem] | None = None) -> Iterator[Row]:
@@ -47,7 +48,8 @@ class Table:
         Blank rows, rules and repeats of the header are left out. So is a row with more cells
         than the header, whose columns have probably slipped: that goes to `problems`.
         """
-        header, width = self.header, len(self.header)
+        names, width = {name.casefold() for name in self.header}, len(self.header)
+        line = 0
         for line, cells in self.read():
             if line > limits.ROWS:
                 message = _("The file is over the limit of {limit:,} rows. Import it in parts.")
@@ -60,11 +62,19 @@ class Table:
                         problems.append(_too_wide(line, cells, width))
                     continue
                 cells = cells[:width] + [""] * (width - len(cells))
-            if cells != header:
+            if cells[0].casefold() in names and {cell.casefold() for cell in cells} == names:
+                self._check_same_order(line, cells)
+            else:
                 yield line, cells
+        self.last_line = line
 
     def label(self, column: int) -> str:
         return self.header[column] or str(column + 1)
+
+    def _check_same_order(self, line: int, header: list[str]) -> None:
+        if list(map(header_key, header)) != list(map(header_key, self.header)):
+            message = _("The columns change order here. Import each part as a file of its own.")
+            raise Refused(Problem(message, line))
 
 
 def open_table(
@@ -113,7 +123,7 @@ def _find_header(
         if not recognise(header):
             fullest = max(_filled(cells) for _line, cells in rows)
             line, header = next(row for row in rows if _filled(row[1]) * 2 > fullest)
-    return Table(header, line, read, sheet, recognise(header))
+    return Table(header, line, read, sheet, recognised=recognise(header))
 
 
 def _filled(cells: list[str]) -> int:

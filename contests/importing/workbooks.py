@@ -15,6 +15,7 @@ from python_calamine import (
 )
 
 from contests.importing import limits
+from contests.importing.numbers import write_number
 from contests.importing.problems import Refused
 from contests.importing.sources import ZIP_SIGNATURE, Source
 
@@ -69,7 +70,7 @@ def _as_text(cell: object) -> str:
             return str(int(cell))
         case float():
             # Spreadsheets keep 15 digits; the rest is rounding noise that would break ties.
-            return f"{cell:.15g}"
+            return write_number(float(f"{cell:.15g}"))
         case datetime() if cell.time() == time():
             return cell.date().isoformat()
         case timedelta():

@@ -1,0 +1,215 @@
+"""Who won a duel, from its scores, result and winner cells, which must agree."""
+
+import re
+from functools import cache, lru_cache
+
+from django.utils.translation import gettext as _
+
+from contests.importing import words
+from contests.importing.cells import BadRow, Cells
+from contests.importing.layouts.results import (
+    DRAWN,
+    FIRST,
+    NOTHING,
+    SECOND,
+    Result,
+    compare,
+    number_codes,
+    read_result,
+)
+from contests.importing.mapping import Mapping
+from contests.importing.problems import BadValue, Refused
+from contests.importing.records import FORFEIT, PLAYED
+from contests.importing.tables import Row, header_key
+from contests.names import name_key
+
+
+class DuelOutcomes:
+    def __init__(self, cells: Cells, mapping: Mapping, side_keys: list[str], chess: bool) -> None:
+        self.cells = cells
+        self.winner_first = not mapping["side1"]
+        self.score_columns = mapping["score1"] + mapping["score2"]
+        self.result_columns = mapping["result"]
+        self.winner_columns = () if self.winner_first else mapping["winner"]
+        self.side_columns = mapping["side1"], mapping["side2"]
+        self.chess = chess
+        # In "Away, Home, 3-1" the 3 could be the home side's or the first column's.
+        self.reversed = mapping["side2"] < mapping["side1"] and "side1" not in mapping.chosen
+        self.labels = _side_labels(side_keys)
+        self._codes = cache(self._number_codes)
+        self._result = lru_cache(maxsize=65536)(self._read_result)
+        self._score = lru_cache(maxsize=65536)(self._read_score)
+        self._name_key = lru_cache(maxsize=65536)(name_key)
+
+    def read(self, row: Row, lower_wins: bool) -> Result:
+        """A result with no verdict is a fixture, unless its status says otherwise."""
+        by_scores = self._from_scores(row, lower_wins) if self.score_columns else NOTHING
+        if not (self.result_columns or self.winner_columns or self.winner_first):
+            return by_scores
+        verdict, scores, status = self._from_winner(row) if self.winner_columns else NOTHING
+        pair = unread = None
+        for column in self.result_columns:
+            result = self._result(column, row[1][column])
+            if isinstance(result, str):
+                unread = unread or self.cells.bad(row, column, result)
+                continue
+            status = result.status if status == PLAYED else status
+            pair = pair or (result.scores and (column, result.scores))
+            if result.verdict is None or (self.winner_first and result.verdict != DRAWN):
+                continue
+            if verdict not in (None, result.verdict):
+                raise self._disagrees(row, column)
+            verdict = result.verdict
+        status = by_scores.status if status == PLAYED else status
+        if pair and verdict is None and not self.winner_first:
+            if self.reversed and not by_scores.scores and pair[1][0] != pair[1][1]:
+                raise self._whose_score_first(row, pair[0])
+            verdict = compare(pair[1], lower_wins)
+        if self.winner_first and verdict is None:
+            level = by_scores.scores or (pair and pair[1])
+            if level and level[0] == level[1] and status == PLAYED:
+                raise self._level(row, (self.score_columns or self.result_columns)[-1])
+            verdict = FIRST
+        if verdict is None:
+            if unread and by_scores.verdict is None and status == PLAYED:
+                raise unread
+            return by_scores._replace(status=status)
+        # A winner after level scores won on a tie-break. Any other difference is a mistake.
+        if by_scores.verdict not in (None, DRAWN, verdict) and status == PLAYED:
+            raise self._disagrees(row, self.score_columns[0])
+        if by_scores.scores or not pair:
+            return Result(verdict, by_scores.scores, status)
+        column, scores = pair
+        if verdict == DRAWN and scores[0] != scores[1]:
+            raise self._disagrees(row, column)
+        # Beside a named winner, people write the winner's score first.
+        return Result(
+            verdict, scores[::-1] if compare(scores, lower_wins) == -verdict else scores, status
+        )
+
+    def _from_scores(self, row: Row, lower_wins: bool) -> Result:
+        first, second = self.score_columns
+        one = self._score(row[1][first], lower_wins)
+        two = self._score(row[1][second], lower_wins)
+        if isinstance(one, float) and isinstance(two, float):
+            return Result(compare((one, two), lower_wins), (one, two))
+        for column, score in ((first, one), (second, two)):
+            if isinstance(score, str) and score not in words.DID_NOT_FINISH:
+                if score in words.DID_NOT_START:
+                    return Result(status=words.NOT_PLAYED)
+                if (status := words.status_in(score)) not in (None, PLAYED):
+                    return Result(status=status or PLAYED)
+                if score not in words.NO_VALUE:
+                    self.cells.read(row, column, lambda text: self.cells.score(text, lower_wins))
+        out = [score in words.DID_NOT_FINISH for score in (one, two)]
+        if any(out):
+            return Result(out[1] - out[0])
+        if isinstance(one, str) and isinstance(two, str):
+            return NOTHING
+        if any(words.status_in(row[1][column]) == FORFEIT for column in self.result_columns):
+            return NOTHING
+        message = _("One score is missing. Fill it in, or clear both if there is no result yet.")
+        raise self.cells.bad(row, first if isinstance(one, str) else second, message)
+
+    def _read_score(self, text: str, lower_wins: bool) -> float | str:
+        try:
+            return self.cells.score(text, lower_wins)
+        except BadValue:
+            return words.word(text)
+
+    def _from_winner(self, row: Row) -> Result:
+        column = self.winner_columns[0]
+        if not (text := row[1][column]):
+            return NOTHING
+        named = self._side_named(row, text)
+        if named is not None:
+            return Result(named)
+        result = self._result(column, text)
+        if isinstance(result, str) or result.scores or words.word(text) in words.WIN | words.LOSS:
+            if (label := self.labels.get(header_key(text))) is not None:
+                return Result(label)
+            message = _("The winner is neither side. Write one side's name, or draw.")
+            raise self.cells.bad(row, column, message)
+        return result
+
+    def _side_named(self, row: Row, text: str) -> int | None:
+        key = self._name_key(text)
+        sides = [
+            [self._name_key(row[1][c]) for c in side if row[1][c]] for side in self.side_columns
+        ]
+        for named in ({key}, {part.strip() for part in re.split(r"[&+,/]| and ", key)}):
+            for verdict, members in zip((FIRST, SECOND), sides, strict=True):
+                if named <= set(members):
+                    return verdict
+        return None
+
+    def _read_result(self, column: int, text: str) -> Result | str:
+        """The result, or why the cell is not one."""
+        if header_key(self.cells.table.header[column]) == "draw":
+            try:
+                return Result(DRAWN) if words.read_flag(text) else NOTHING
+            except BadValue:
+                pass
+        try:
+            result = read_result(text, self.labels, lambda code: self._code(column, code))
+        except BadValue as error:
+            return str(error)
+        if result.scores == (0.5, 0.5):
+            return Result(DRAWN, status=result.status)
+        if self.chess and result.scores in ((1, 0), (0, 1), (0, 0)) and result.scores:
+            status = FORFEIT if result.scores == (0, 0) else result.status
+            return Result(compare(result.scores, lower_wins=False), status=status)
+        return result
+
+    def _code(self, column: int, text: str) -> int | None:
+        is_winner = column in self.winner_columns
+        others_say = self.score_columns or self.winner_columns or self.winner_first
+        if not is_winner and (others_say or column != self.result_columns[0]):
+            return DRAWN if _bare(text) in ("0.5", ".5", "1/2") else None
+        return self._codes(column).get(_bare(text))
+
+    def _number_codes(self, column: int) -> dict[str, int]:
+        used = {_bare(words.word(text)) for text in set(self.cells.values((column,)))}
+        label = self.cells.table.label(column)
+        return number_codes(used, label, names_winner=column in self.winner_columns)
+
+    def _disagrees(self, row: Row, column: int) -> BadRow:
+        message = _(
+            "This disagrees with the row's other columns about who won. Correct one of them. "
+            "If the lower score wins, set that on the category (--lower-score-wins)."
+        )
+        return self.cells.bad(row, column, message)
+
+    def _whose_score_first(self, row: Row, column: int) -> Refused:
+        message = _("Say whose score comes first: --map side1=COLUMN --map side2=COLUMN")
+        return Refused(self.cells.bad(row, column, message).problem)
+
+    def _level(self, row: Row, column: int) -> BadRow:
+        message = _(
+            "The scores are level, yet the row names a winner. "
+            'Write "draw" in a result column, or clear the scores if it was won.'
+        )
+        return self.cells.bad(row, column, message)
+
+
+def _bare(number: str) -> str:
+    return re.sub(r"\.0+$|(?<=\.5)0+$", "", number.replace(",", "."))
+
+
+def _side_labels(keys: list[str]) -> dict[str, int]:
+    """The words by which a result can name a side: "home", "H", "Player A", "A", "red"."""
+    one, two = keys
+    start = next((i for i, (a, b) in enumerate(zip(one, two, strict=False)) if a != b), 0)
+    labels = {}
+    for verdict, key in ((FIRST, one), (SECOND, two)):
+        mark = re.sub(
+            r"(?<=.)(?:team|player|name|side)*(?:player)?\d?(?:name)?$", "", key[start:], count=1
+        )
+        labels[key] = labels[key[:start] + mark] = verdict
+        for noun in ("team", "player", "side", "p"):
+            labels[noun + mark] = labels[mark + noun] = verdict
+        if not mark.isdigit():
+            labels[mark] = verdict
+        if mark in ("home", "away", "white", "black") and (mark, verdict) != ("white", SECOND):
+            labels[mark[0]] = verdict
+    return {label: verdict for label, verdict in labels.items() if label and not label.isdigit()}

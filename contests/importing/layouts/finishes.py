@@ -1,0 +1,102 @@
+"""Places and scores in a field of any size."""
+
+import math
+from collections.abc import Sequence
+from functools import lru_cache
+from itertools import pairwise
+from typing import NamedTuple
+
+from django.utils.translation import gettext as _
+
+from contests.importing import words
+from contests.importing.cells import Cells
+from contests.importing.numbers import read_place
+from contests.importing.problems import BadValue
+from contests.importing.records import FORFEIT, PLAYED, Person, Side, ranks
+
+LAST = math.inf
+
+
+class Finish(NamedTuple):
+    """How one side ended. `order` is lower for better, and None while there is no result."""
+
+    order: float | None = None
+    score: float | None = None
+    status: str = PLAYED
+
+
+NO_FINISH = Finish()
+DID_NOT_START = Finish(status=words.NOT_PLAYED)
+
+
+@lru_cache(maxsize=4096)
+def in_words(text: str) -> Finish | None:
+    """DNF, DNS, a walkover or a blank: whatever is said in place of a number."""
+    text = words.word(text)
+    if text in words.NO_VALUE:
+        return NO_FINISH
+    if text in words.DID_NOT_FINISH:
+        return Finish(LAST)
+    if text in words.DID_NOT_START:
+        return DID_NOT_START
+    return Finish(LAST, status=FORFEIT) if words.status_in(text) == FORFEIT else None
+
+
+@lru_cache(maxsize=4096)
+def by_place(text: str) -> Finish:
+    return in_words(text) or Finish(read_place(text))
+
+
+def by_score(cells: Cells, text: str, lower_wins: bool) -> Finish:
+    if said := in_words(text):
+        return said
+    score = cells.score(text, lower_wins)
+    return Finish(score if lower_wins else -score, score)
+
+
+def by_result(text: str) -> Finish:
+    if said := in_words(text):
+        return said
+    for order, meanings in ((1, words.WIN | words.DRAW), (2, words.LOSS)):
+        if words.word(text) in meanings:
+            return Finish(order)
+    raise BadValue(
+        _("This is not W, D or L. If these are places or scores, --map them as place or score.")
+    )
+
+
+def together(place: Finish, score: Finish) -> Finish:
+    """The place decides, and the score is kept beside it."""
+    if place.order is None and score.score is None and place.status == PLAYED:
+        return score
+    status = FORFEIT if score.status == FORFEIT else place.status
+    return Finish(place.order, score.score, status)
+
+
+def ranked(sides: Sequence[tuple[tuple[Person, ...], Finish]]) -> tuple[Side, ...]:
+    places = ranks([LAST if finish.order is None else finish.order for _people, finish in sides])
+    return tuple(
+        Side(people, place, finish.score)
+        for (people, finish), place in zip(sides, places, strict=True)
+    )
+
+
+def status_of(finishes: Sequence[Finish], status: str) -> str:
+    """One side's walkover forfeits a duel. In a larger field, the others still raced."""
+    if status == PLAYED and sum(finish.status != FORFEIT for finish in finishes) < 2:
+        return FORFEIT if any(finish.status == FORFEIT for finish in finishes) else status
+    return status
+
+
+def score_directions(sides: Sequence[Side]) -> set[int]:
+    """1 if some better place has the higher score, and -1 if some has the lower."""
+    scored = sorted((side.place, side.score) for side in sides if side.score is not None)
+    return {
+        1 if better[1] > worse[1] else -1
+        for better, worse in pairwise(scored)
+        if better[0] != worse[0] and better[1] != worse[1]
+    }
+
+
+def no_result() -> str:
+    return _("This is blank, though others in the match have a result. Write it, or DNF or DNS.")

@@ -1,0 +1,213 @@
+"""A row per participant. Rows with the same match, date, round and category are one match."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
+from sys import intern
+
+from django.utils.translation import gettext as _
+
+from contests.importing import words
+from contests.importing.cells import BadRow
+from contests.importing.layouts import finishes
+from contests.importing.layouts.base import LayoutReader, LowerWins
+from contests.importing.layouts.finishes import LAST, NO_FINISH, Finish
+from contests.importing.layouts.teams import Entrant, Teams
+from contests.importing.mapping import Mapping
+from contests.importing.numbers import plain
+from contests.importing.options import Options
+from contests.importing.problems import Problem, Refused
+from contests.importing.records import FORFEIT, PLAYED, Person, Record
+from contests.importing.starts import read_start
+from contests.importing.tables import Row, Table
+from contests.names import name_key
+
+
+@dataclass(slots=True)
+class Group:
+    record: Record
+    entrants: list[Entrant] = field(default_factory=list)
+
+
+class ParticipantReader(LayoutReader):
+    def __init__(self, table: Table, mapping: Mapping, options: Options, lower: LowerWins) -> None:
+        super().__init__(table, mapping, options, lower)
+        self.teams = Teams(table, mapping, options)
+        self.groups: dict[tuple[object, ...], Group] = {}
+        # Rows without a result or with a fault, whose match may yet turn up with other rows.
+        self.waiting: defaultdict[str, list[Row]] = defaultdict(list)
+        self.rejected: defaultdict[str, list[Row]] = defaultdict(list)
+        self.absent: set[str] = set()
+        self.lines_rejected = 0
+
+    def read_row(self, row: Row) -> None:
+        category, match = self.category(row), self._match(row)
+        status, finish = self._finish(row, self.lower_wins(category))
+        if words.NOT_PLAYED in (status, finish.status):
+            self.absent.add(match)
+            return
+        has_start = words.word(self.text(row, "rating")) not in words.NO_VALUE
+        if has_start:
+            start = read_start(self.cells, self.mapping.columns, row)
+            self.starts.setdefault((category, self._person(row)), start)
+        if finish.order is None:
+            named = any(self.text(row, name) for name in ("player", "player_id"))
+            if named and (match or not has_start):
+                self.waiting[match].append(row)
+            return
+        if not match and self.mapping["match"]:
+            message = _('The match is blank. Fill it in, or give --fill-down for "as above".')
+            raise self.cells.bad(row, self.mapping["match"][0], message)
+        team = self.text(row, "team")
+        team = "" if team in words.NO_NAME else intern(name_key(team))
+        entrant = Entrant(row[0], self._person(row), team, finish, self.flag(row, "first"))
+        key = self._key(row)
+        if (group := self.groups.get(key)) is None:
+            group = self.groups[key] = Group(self.record(row, category, (), status))
+        elif group.record.status == PLAYED != status:
+            group.record = self.record(row, category, (), status)._replace(line=group.record.line)
+        group.entrants.append(entrant)
+
+    def reject(self, row: Row, problem: Problem) -> None:
+        super().reject(row, problem)
+        self.rejected[self._match(row)].append(row)
+        self.lines_rejected += 1
+
+    def finish(self) -> None:
+        # A row that fits no match could belong to any, so none could safely be kept.
+        unplaced = len(self.problems) > self.lines_rejected or (
+            self.mapping["match"] and "" in self.rejected
+        )
+        spoiled = self._spoiled()
+        dates = Counter(key[0] for key in self.groups)
+        for key in list(self.groups):
+            group = self.groups.pop(key)
+            lines = [entrant.line for entrant in group.entrants]
+            try:
+                if key not in spoiled and key[0] not in spoiled:
+                    self._close(group, str(key[0]), spread=dates[key[0]] > 1)
+                    continue
+            except BadRow as bad:
+                self.problems.append(bad.problem)
+                lines.remove(bad.problem.line or lines[0])
+            if self.options.skip_invalid and not unplaced:
+                message = _("Left out with the rest of its match.")
+                self.problems += [Problem(message, line) for line in lines]
+        if unplaced:
+            raise Refused(self.problems)
+        self._check_places_are_results()
+
+    def _spoiled(self) -> set[object]:
+        """The keys of matches with a bad or blank row; or their names, where the date is bad."""
+        spoiled: set[object] = set()
+        for match, rows in self.rejected.items():
+            spoiled.update(self._key_if_readable(row) or match for row in rows)
+        column = (self.mapping["place"] or self.mapping["score"] or self.mapping["result"])[0]
+        fixtures: dict[object, int] = {}
+        for match, rows in self.waiting.items():
+            for row in rows:
+                if (key := self._key_if_readable(row)) in self.groups:
+                    spoiled.add(key)
+                    self.problems.append(self.cells.bad(row, column, finishes.no_result()).problem)
+                else:
+                    fixtures.setdefault((match, self.text(row, "date")), row[0])
+        self.not_played += fixtures.values()
+        return spoiled
+
+    def _close(self, group: Group, match: str, *, spread: bool) -> None:
+        record, entrants = group.record, group.entrants
+        if self.mapping["place"] and spread and match:
+            best = min(entrant.finish.order or 0 for entrant in entrants)
+            if 1 < best < LAST:
+                message = _("Other rows of this match have another date or round. Make them agree.")
+                raise BadRow(Problem(message, record.line, value=match))
+        if not self.mapping["match"]:
+            self._check_is_one_match(group)
+        sides, first = self.teams.sides(entrants, self.lower_wins(record.category))
+        if len(sides) == 1 and match in self.absent:
+            self.not_played.append(record.line)
+            return
+        status = finishes.status_of([finish for _people, finish in sides], record.status)
+        self.add(record._replace(sides=finishes.ranked(sides), status=status, first_side=first))
+
+    def _finish(self, row: Row, lower_wins: bool) -> tuple[str, Finish]:
+        read, mapping = self.cells.read, self.mapping
+        finish = NO_FINISH
+        if scores := mapping["score"]:
+            finish = read(row, scores[0], lambda t: finishes.by_score(self.cells, t, lower_wins))
+        if mapping["place"]:
+            finish = finishes.together(read(row, mapping["place"][0], finishes.by_place), finish)
+        elif results := mapping["result"]:
+            try:
+                said = read(row, results[0], finishes.by_result)
+            except BadRow:
+                if not scores or "score" not in mapping.chosen:
+                    raise
+            else:
+                finish = finish if said == NO_FINISH else finishes.together(said, finish)
+        # A status is the match's (void), one entrant's (DNF), or a remark on a finish (+1 lap).
+        status = PLAYED
+        for column in mapping["status"] + mapping["result"]:
+            own = finishes.in_words(row[1][column]) or NO_FINISH
+            if own.status == FORFEIT:
+                finish = finish._replace(
+                    order=LAST if finish.order is None else finish.order, status=FORFEIT
+                )
+            elif own != NO_FINISH:
+                finish = own._replace(score=finish.score)
+            elif status == PLAYED:
+                status = words.status_in(row[1][column]) or PLAYED
+        return FORFEIT if status == PLAYED and self.marked_forfeit(row) else status, finish
+
+    def _person(self, row: Row) -> Person:
+        columns = self.mapping["player"] or self.mapping["player_id"]
+        name = " ".join([row[1][column] for column in self.mapping["player"]]).strip()
+        return self.cells.person(row, columns[0], name, self.text(row, "player_id"))
+
+    def _match(self, row: Row) -> str:
+        return plain(" ".join([row[1][column] for column in self.mapping["match"]]))
+
+    def _key(self, row: Row) -> tuple[object, ...]:
+        category = self.category(row).casefold()
+        return self._match(row), self.dates.read(row), self.text(row, "round"), intern(category)
+
+    def _key_if_readable(self, row: Row) -> tuple[object, ...] | None:
+        try:
+            return self._key(row)
+        except BadRow:
+            return None
+
+    def _check_is_one_match(self, group: Group) -> None:
+        orders = [entrant.finish.order or 0 for entrant in group.entrants]
+        if self.mapping["place"]:
+            # Two firsts and a second are two matches, unless teams or a gap explain the tie.
+            firsts = {e.team or e.line for e in group.entrants if e.finish.order == 1}
+            clear = len(firsts) < 2 or 2 not in orders
+        else:
+            clear = (
+                len(orders) == 2 or not self.mapping["date"] or hasattr(group.record.when, "hour")
+            )
+        if not clear:
+            message = _(
+                "No column says which rows make one match. Name it with --map match=COLUMN, "
+                "which may be the date column if each date is one match."
+            )
+            raise Refused(Problem(message, group.record.line))
+
+    def _check_places_are_results(self) -> None:
+        """A "position" can be a seat and a "rank" a seeding. Then the scores do not follow it."""
+        if not (self.mapping["place"] and self.mapping["score"]) or self.mapping.chosen & {
+            "place",
+            "score",
+        }:
+            return
+        if self.table.header[self.mapping["place"][0]].casefold() == "place":
+            return
+        seen = Counter(frozenset(finishes.score_directions(r.sides)) for r in self.records)
+        telling = seen.total() - seen[frozenset()]
+        if max(seen[frozenset({1})], seen[frozenset({-1})]) < telling * 0.7:
+            message = _(
+                'Columns "{place}" and "{score}" often disagree about who won. Give '
+                '--map "place={place}" to go by the first, or --map place= to go by the scores.'
+            )
+            place, score = (self.table.label(self.mapping[name][0]) for name in ("place", "score"))
+            raise Refused(message.format(place=place, score=score))

@@ -1,0 +1,129 @@
+"""One cell that says how a duel ended: 1-0, 11:7, 6-3 6-4, W, draw, .5."""
+
+import re
+from collections.abc import Callable
+from typing import NamedTuple
+
+from django.utils.translation import gettext as _
+
+from contests.importing import words
+from contests.importing.problems import BadValue, Refused
+from contests.importing.records import FORFEIT, PLAYED
+
+FIRST, DRAWN, SECOND = 1, 0, -1
+
+_SCORE = r"(\d{1,9}\s1/2|1/2|\d{1,9}(?:[.,]\d\d?)?|\.5)"
+_PAIR = re.compile(rf"{_SCORE}\s*(?:-+|:|to|x)\s*{_SCORE}")
+_SET = r"\[?(\d{1,3})[-:](\d{1,3})\]?(?:\s?\(\d+(?:-\d+)?\))?"
+_SETS = re.compile(rf"{_SET}(?:[\s,;/]+{_SET})+")
+_AFTER = re.compile(r"(.*?\d)\s*(?:\(?(?:a\.?e\.?t|\d?ot|so|n\.?v)\.?\)?|\((.*)\))")
+_WORD_FIRST = re.compile(r"([a-z]+)[\s,]*(\d.*)")
+_BY_FORFEIT = {
+    **dict.fromkeys(("+-", "+/-", "+:-", "+--", "+", "1f-0f", "1-0f", "1f-0"), FIRST),
+    **dict.fromkeys(("-+", "-/+", "-:+", "--+", "0f-1f", "0-1f", "0f-1"), SECOND),
+    **dict.fromkeys(("-/-", "0f-0f", "0-0f"), DRAWN),
+}
+
+
+class Result(NamedTuple):
+    verdict: int | None = None
+    scores: tuple[float, float] | None = None
+    status: str = PLAYED
+
+
+NOTHING = Result()
+
+
+def compare(scores: tuple[float, float], lower_wins: bool) -> int:
+    return ((scores[0] > scores[1]) - (scores[0] < scores[1])) * (-1 if lower_wins else 1)
+
+
+def read_result(text: str, labels: dict[str, int], code: Callable[[str], int | None]) -> Result:
+    """`labels` are the file's own words for its sides; `code` reads a bare number."""
+    if (plain := words.word(text)) in words.NO_VALUE:
+        return NOTHING
+    if (verdict := _BY_FORFEIT.get(plain.replace(" ", ""))) is not None:
+        return Result(verdict, status=FORFEIT)
+    status = words.status_in(plain) or PLAYED
+    if status == FORFEIT:
+        rest = _outcome(words.without_forfeit(plain), labels, code) or NOTHING
+        return rest._replace(status=FORFEIT)
+    if status != PLAYED:
+        return Result(status=status)
+    if result := _outcome(plain, labels, code):
+        return result
+    if re.fullmatch(r"\d{4}-\d\d-\d\d|\d\d?:\d\d:\d\d|\d\d?-[a-z]{3}|[a-z]{3}-\d\d", plain):
+        raise BadValue(
+            _(
+                "A spreadsheet has turned this result into a date or a time. "
+                "Format the column as text and type it again."
+            )
+        )
+    raise BadValue(_("This does not say who won. Write it like 1-0, 1/2-1/2, 11-7, W or draw."))
+
+
+def number_codes(used: set[str], column: str, *, names_winner: bool) -> dict[str, int]:
+    """What bare numbers mean, which depends on the others in their column."""
+    halves = dict.fromkeys(("0.5", ".5", "0,5", "1/2"), DRAWN)
+    used = used & {"-1", "0", "1", "2", "3"}
+    if "-1" in used and used <= {"-1", "0", "1"}:
+        return {"1": FIRST, "0": DRAWN, "-1": SECOND}
+    if "2" in used and used <= {"1", "2"}:
+        return {"1": FIRST, "2": SECOND}
+    if names_winner and used == {"0", "1", "2"}:
+        return {"1": FIRST, "0": DRAWN, "2": SECOND}
+    if used <= ({"1"} if names_winner else {"0", "1"}):
+        return {"1": FIRST, "0": SECOND, **halves}
+    message = _(
+        'Column "{column}" holds {numbers}, which could be points or the number of the winning '
+        "side. Replace them with W, D and L, for the side listed first."
+    )
+    raise Refused(message.format(column=column, numbers=", ".join(sorted(used))))
+
+
+def _outcome(text: str, labels: dict[str, int], code: Callable[[str], int | None]) -> Result | None:
+    if (verdict := read_verdict(text, labels)) is not None:
+        return Result(verdict)
+    if re.fullmatch(r"-?\d(?:[.,][05]0*)?|\.5|1/2", text):
+        verdict = code(text)
+        return None if verdict is None else Result(verdict)
+    if scores := _scores(text):
+        return Result(scores=scores)
+    if (both := _WORD_FIRST.fullmatch(text)) and (v := read_verdict(both[1], labels)) is not None:
+        return Result(v, _scores(both[2]))
+    return None
+
+
+def read_verdict(text: str, labels: dict[str, int]) -> int | None:
+    side = re.sub(r" ?(?:wins?|won)$|[\W_]", "", text)
+    if side in labels:
+        return labels[side]
+    if text in words.DRAW:
+        return DRAWN
+    return FIRST if text in words.WIN else SECOND if text in words.LOSS else None
+
+
+def _scores(text: str) -> tuple[float, float] | None:
+    if pair := _PAIR.fullmatch(text):
+        return _number(pair[1]), _number(pair[2])
+    if _SETS.fullmatch(text):
+        sets = [(int(one), int(two)) for one, two in re.findall(_SET, text)]
+        return float(sum(a > b for a, b in sets)), float(sum(a < b for a, b in sets))
+    if (after := _AFTER.fullmatch(text)) and (pair := _PAIR.fullmatch(after[1])):
+        one, two = _number(pair[1]), _number(pair[2])
+        # After a level score, brackets could hold the half-time score or a deciding shoot-out.
+        if after[2] is None or _is_part_score(after[2], one, two):
+            return one, two
+        if one != two and not re.search(r"[a-z]", after[2]):
+            return one, two
+    return None
+
+
+def _is_part_score(text: str, one: float, two: float) -> bool:
+    part = _PAIR.fullmatch(text)
+    return part is not None and _number(part[1]) <= one and _number(part[2]) <= two
+
+
+def _number(text: str) -> float:
+    whole, half, _rest = text.partition("1/2")
+    return float(whole.replace(",", ".").strip() or 0) + (0.5 if half else 0)

@@ -1,0 +1,141 @@
+from datetime import date, datetime
+from io import BytesIO
+
+import openpyxl
+import pytest
+from odf import opendocument, table, text
+
+from contests.importing import limits
+
+LOG = "date,winner,loser\n2025-03-01,Muñoz,Zoë\n"
+HEADER = ["Date", "Player 1", "Player 2", "Score 1", "Score 2"]
+
+
+def xlsx(**sheets):
+    workbook = openpyxl.Workbook()
+    for name, rows in sheets.items():
+        sheet = workbook.create_sheet(name)
+        for row in rows:
+            sheet.append(row)
+    workbook.save(file := BytesIO())
+    return file.getvalue()
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("separator", ",;\t|")
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+def test_encodings_separators_and_line_ends(outcomes, encoding, separator, line_end):
+    content = LOG.replace(",", separator).replace("\n", line_end).encode(encoding)
+    assert outcomes(content) == ["Muñoz > Zoë"]
+
+
+def test_another_encoding_can_be_named(outcomes, refusal):
+    content = LOG.replace("Muñoz,Zoë", "Иван,Пётр").encode("cp1251")
+    assert outcomes(content, encoding="cp1251") == ["Иван > Пётр"]
+    assert "not utf-8 text" in refusal(content, encoding="utf-8")
+    assert "not an encoding" in refusal(content, encoding="russian")
+
+
+@pytest.mark.parametrize(
+    "above", ["sep=,\n", "# exported 2025\n", "Ladder; spring, 2025\n\n", "Date,1 May\n"]
+)
+def test_lines_above_the_header(outcomes, above):
+    assert outcomes(above + LOG) == ["Muñoz > Zoë"]
+
+
+def test_results_above_the_header_are_not_dropped(refusal):
+    assert "line 1" in refusal("2025-02-01,Ann,Bob\n" + LOG)
+
+
+def test_a_second_header_in_another_order_is_refused(refusal):
+    content = LOG + "date,loser,winner\n2025-03-02,Ann,Bob\n"
+    assert "line 3" in refusal(content, skip_invalid=True)
+
+
+def test_columns_by_number_with_or_without_a_header(outcomes):
+    numbers = ["date=1", "winner=3", "loser=2"]
+    assert outcomes("2025-03-01,A,B\n2025-03-02,C,D\n", map=numbers) == ["B > A", "D > C"]
+    assert outcomes("Tag,Verlierer,Sieger\n2025-03-01,A,B\n", map=numbers) == ["B > A"]
+
+
+def test_a_stray_quote_cannot_swallow_rows(outcomes, refusal):
+    header = "date,winner,loser,notes\n"
+    assert "line 2" in refusal(header + '2025-03-01,A,B,"\n2025-03-02,C,D,"\n')
+    assert outcomes(header + '2025-03-01,A,B,"close,\nand long"\n') == ["A > B"]
+
+
+@pytest.mark.parametrize(
+    "content", [b"", b"\n\n", b"\x89PNG\r\n\x1a\n\0\0\0", b"PK\x03\x04 cut short"]
+)
+def test_what_is_not_a_table_is_refused(refusal, content):
+    assert refusal(content)
+
+
+def test_xlsx_with_date_cells_a_title_and_a_notes_sheet(read):
+    rows = [["Ladder"], [], [None, *HEADER], [None, date(2025, 3, 4), "A", 7, 1.234, 0.1 + 0.2]]
+    rows.append([None, datetime.fromisoformat("2025-03-04 18:30"), "A", "B", 1, 2])
+    first, second = read(xlsx(Notes=[["Bring", "balls"]], Games=rows)).records
+    assert (first.line, first.when, second.when.hour) == (4, date(2025, 3, 4), 18)
+    assert [(side.people[0].name, side.score) for side in first.sides] == [("A", 1.234), ("7", 0.3)]
+
+
+def test_several_sheets_of_results_are_asked_about(outcomes, refusal):
+    content = xlsx(
+        Spring=[HEADER, ["2025-03-01", "A", "B", 1, 0]],
+        Autumn=[HEADER, ["2025-09-01", "C", "D", 1, 0]],
+    )
+    assert "Spring, Autumn" in refusal(content)
+    assert outcomes(content, sheet="Autumn") == ["C > D"]
+
+
+def test_dates_that_a_spreadsheet_half_converted_are_asked_about(refusal):
+    rows = [HEADER, [date(2025, 1, 3), "A", "B", 1, 0], ["14/03/2025", "A", "B", 1, 0]]
+    assert "may have swapped" in refusal(xlsx(Games=rows))
+
+
+def test_ods_with_a_date_cell(read):
+    sheet = table.Table(name="Games")
+    for values in (["date", "winner", "loser"], [None, "Ann", "Bob"]):
+        sheet.addElement(row := table.TableRow())
+        for value in values:
+            kind = (
+                {"valuetype": "string"}
+                if value
+                else {"valuetype": "date", "datevalue": "2025-03-04"}
+            )
+            row.addElement(cell := table.TableCell(**kind))
+            cell.addElement(text.P(text=value or "04/03/25"))
+    document = opendocument.OpenDocumentSpreadsheet()
+    document.spreadsheet.addElement(sheet)
+    document.write(file := BytesIO())
+    assert read(file.getvalue()).records[0].when == date(2025, 3, 4)
+
+
+def test_pgn(outcomes):
+    def game(white, result, moves, more=""):
+        tags = f'[Date "2025.03.01"]\n[White "{white}"]\n[Black "Bob"]\n[Result "{result}"]\n'
+        return f'[Event "Club"]\n{tags}{more}\n{moves}\n\n'
+
+    content = (
+        game(r"O\"Neil, Al", "1-0", '1. e4 { a comment\n[White "nobody"] 0-1\n} e5 1-0')
+        + game("Cy", "0-1", "1. d4 0-1", '[Termination "Time forfeit"]\n')
+        + game("Di", "*", "1. c4 *")
+        + game("Ed", "1-0", "1-0", '[Termination "unplayed"]\n')
+    )
+    assert outcomes(content) == ['O"Neil, Al > Bob', "Bob > Cy", "Ed > Bob (forfeit)"]
+
+
+@pytest.mark.parametrize(
+    ("limit", "content"),
+    [
+        ("FILE_BYTES", LOG),
+        ("ROWS", LOG),
+        ("COLUMNS", LOG),
+        ("SIDES", LOG),
+        ("UNPACKED_WORKBOOK_BYTES", xlsx(Games=[HEADER])),
+    ],
+    ids=lambda value: value if str(value).isupper() else "",
+)
+def test_limits(refusal, monkeypatch, limit, content):
+    monkeypatch.setattr(limits, limit, 1)
+    assert "limit" in refusal(content)
