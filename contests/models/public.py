@@ -7,7 +7,38 @@ from django.db import models
 
 from contests.transactions import id_batches, writing
 
-M = TypeVar("M", bound="PublicModel")
+
+class PublicModel(models.Model):
+    # True on models that ratings depend on, which then say what changed in `announce`.
+    announces = False
+
+    class Meta:
+        abstract = True
+
+    def save(self, *args: Any, **options: Any) -> None:
+        with writing():
+            self.announce_ids([self.pk] if self.pk else [], before=True)
+            super().save(*args, **options)
+            self.announce_ids([self.pk], before=False)
+
+    def delete(self, *args: Any, **options: Any) -> tuple[int, dict[str, int]]:
+        with writing():
+            self.announce_ids([self.pk], before=True)
+            return super().delete(*args, **options)
+
+    @classmethod
+    def announce_ids(cls, ids: Iterable[int], *, before: bool) -> None:
+        if cls.announces:
+            for batch in id_batches(ids):
+                cls.announce(cls._base_manager.filter(pk__in=batch), before=before)
+
+    @classmethod
+    def announce(cls, rows: models.QuerySet[Self], *, before: bool) -> None:
+        """Called with the stored rows, just before a write and again just after it."""
+        raise NotImplementedError
+
+
+M = TypeVar("M", bound=PublicModel)
 
 
 class PublicQuerySet(models.QuerySet[M]):
@@ -42,33 +73,3 @@ class PublicQuerySet(models.QuerySet[M]):
         ids = list(self.values_list("pk", flat=True)) if self.model.announces else []
         self.model.announce_ids(ids, before=True)
         return ids
-
-
-class PublicModel(models.Model):
-    # True on models that ratings depend on, which then say what changed in `announce`.
-    announces = False
-
-    class Meta:
-        abstract = True
-
-    def save(self, *args: Any, **options: Any) -> None:
-        with writing():
-            self.announce_ids([self.pk] if self.pk else [], before=True)
-            super().save(*args, **options)
-            self.announce_ids([self.pk], before=False)
-
-    def delete(self, *args: Any, **options: Any) -> tuple[int, dict[str, int]]:
-        with writing():
-            self.announce_ids([self.pk], before=True)
-            return super().delete(*args, **options)
-
-    @classmethod
-    def announce_ids(cls, ids: Iterable[int], *, before: bool) -> None:
-        if cls.announces:
-            for batch in id_batches(ids):
-                cls.announce(cls._base_manager.filter(pk__in=batch), before=before)
-
-    @classmethod
-    def announce(cls, rows: models.QuerySet[Self], *, before: bool) -> None:
-        """Called with the stored rows, just before a write and again just after it."""
-        raise NotImplementedError

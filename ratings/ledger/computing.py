@@ -69,8 +69,8 @@ class Replay:
         states, changed, rate = self._states, self._changed, self._rater.rate
         category_id, generation = self._owner
         if history.openings:
-            for player, *brought in history.openings:
-                states[player] = self._rater.opening(*brought)
+            for player, rating, deviation, matches in history.openings:
+                states[player] = self._rater.opening(rating, deviation, matches)
                 changed.append(player)
             self._newcomers = len(changed)
             batch.checkpoints.append(self._checkpoint(BEGINNING))

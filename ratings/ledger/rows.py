@@ -38,7 +38,8 @@ def visible(ledger: Ledger, start: Point = BEGINNING, stop: Point = END) -> str:
 def fetch(sql: str, params: Sequence[Any] | None = None) -> list[tuple[Any, ...]]:
     with connection.cursor() as cursor:
         cursor.execute(sql, params)
-        return cursor.fetchall()
+        found: list[tuple[Any, ...]] = cursor.fetchall()
+    return found
 
 
 def fetch_each(selects: Sequence[str]) -> list[list[tuple[Any, ...]]]:

@@ -91,7 +91,8 @@ class Snapshot:
             spot = bisect_left(states["player_id"], player_id)
             if spot < len(states) and states["player_id"][spot] == player_id:
                 _, *values, at = states[spot].item()
-                return State(*values, last_played=None if at == BEGINNING.at else at)
+                values.append(None if at == BEGINNING.at else at)
+                return State(*values)
         return None
 
 

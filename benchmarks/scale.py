@@ -1,0 +1,89 @@
+"""Measures a site of a million matches against one of a tenth that size, and prints the ratios."""
+
+import argparse
+import json
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+from contextlib import ExitStack, contextmanager
+
+from tests.server import postgres
+from tests.server.site import Site
+
+
+@contextmanager
+def large_site(matches, use_postgres):
+    with ExitStack() as stack:
+        database_url = ""
+        if use_postgres:
+            cluster = stack.enter_context(postgres.cluster(settings=""))
+            database_url = stack.enter_context(postgres.new_database(cluster.url))
+        site = Site(stack.enter_context(tempfile.TemporaryDirectory()), database_url)
+        stack.callback(site.close)
+        print(f"Generating {matches:,} matches…", file=sys.stderr)
+        step(site, "large_site", "--matches", str(matches))
+        yield site
+
+
+def step(site, module, *arguments):
+    """Each in a process of its own, so that its peak memory is its own."""
+    command = [sys.executable, "-m", f"benchmarks.{module}", *arguments]
+    output = subprocess.run(command, env=site.env, check=True, stdout=subprocess.PIPE).stdout
+    return json.loads(output or "{}")
+
+
+def requests_per_second(site, settings, path):
+    site.env["DJANGO_SETTINGS_MODULE"] = settings
+    server = site.serve("--no-worker")
+    for seconds in (2, 8):  # the first warms every process
+        command = ["wrk", "-t1", "-c16", f"-d{seconds}s", site.url + path]
+        report = subprocess.run(command, check=True, capture_output=True, text=True).stdout
+    server.terminate()
+    server.wait()
+    assert "Non-2xx" not in report, report
+    return float(re.search(r"Requests/sec:\s+(\S+)", report)[1])
+
+
+def measure(matches, use_postgres):
+    with large_site(matches, use_postgres) as site:
+        figures = step(site, "replay") | step(site, "pages")
+        if shutil.which("wrk"):
+            figures["cached"] = requests_per_second(
+                site, "arena_site.settings", "/categories/main/"
+            )
+            figures["empty"] = requests_per_second(site, "benchmarks.empty_site", "/healthz")
+        else:
+            print("wrk is not installed, so the cached board is not measured.", file=sys.stderr)
+    return figures
+
+
+def comparisons(small, large):
+    """Each is a name, a figure, what it is set against, their unit, and the target for the ratio."""
+    rate = 1000 * large["matches"] / large["full replay"]
+    yield "full replay / ORM loop", rate, 1000 / large["ORM loop, a match"], "matches/s", "≥ 25"
+    yield "full replay, peak memory / 1 GB", large["peak MB"], 1000, "MB", "< 1"
+    for name, limit in [("full replay", 12), ("record", 2), ("correct", 2), ("first page", 2)]:
+        yield f"{name}, large / small", large[name], small[name], "ms", f"≤ {limit}"
+    for name in ("middle page", "overall board", "search", "one-letter search", "busiest profile"):
+        yield f"{name} / first page", large[name], large["first page"], "ms", "≤ 5"
+    yield "past date / first page", large["past date"], large["first page"], "ms", "≤ 25"
+    if "cached" in large:
+        yield "cached board / empty view", large["cached"], large["empty"], "requests/s", "≥ 0.33"
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--matches", type=int, default=1_000_000)
+    parser.add_argument("--postgres", action="store_true", help="on a throwaway cluster")
+    options = parser.parse_args()
+    small, large = (measure(options.matches // part, options.postgres) for part in (10, 1))
+    print("| work | figures | ratio | target |\n| --- | --- | --- | --- |")
+    for name, figure, yardstick, unit, target in comparisons(small, large):
+        both = " / ".join(f"{value:,.{int(value < 100)}f}" for value in (figure, yardstick))
+        print(f"| {name} | {both} {unit} | {figure / yardstick:.2f} | {target} |")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,118 @@
+from datetime import timedelta
+
+import pytest
+from django.utils import timezone
+
+from contests.models import Job
+from contests.progress import no_progress
+from ratings.boards import read_ledgers
+from ratings.ledger import catching_up, computing, long_replay, short_replay
+from ratings.ledger.long_replay import replay_in_batches
+from ratings.models import CategoryRules, Entry, Ledger, StaleMark
+from tests import league
+from tests.league import assert_exact, day, play, ratings
+
+
+@pytest.fixture
+def chess(db, monkeypatch):
+    """Thirty matches whose rules have just changed, which is too much for a short replay."""
+    monkeypatch.setattr(computing, "ENTRIES_PER_CHECKPOINT", 4)
+    monkeypatch.setattr(computing, "ENTRIES_PER_BATCH", 8)
+    monkeypatch.setattr(long_replay, "ENTRIES_PER_BATCH", 8)
+    monkeypatch.setattr(short_replay, "MOST_ENTRIES", 10)
+    category = league.category()
+    for number in range(30):
+        play(category, "ABCDE"[number % 5], "XYZ"[number % 3], played=day(number))
+    CategoryRules.objects.update(k_new=10)
+    return category
+
+
+def seen(category):
+    return ratings(category), list(Entry.objects.order_by("pk").values_list("pk", "rating"))
+
+
+def test_readers_see_the_old_ledger_or_the_new_and_never_a_mixture(chess):
+    old, views = seen(chess), []
+    assert read_ledgers()[0].updating
+    assert read_ledgers()[0].rules.k_new == 40
+    replay_in_batches(chess.pk, lambda *progress: views.append(seen(chess)))
+    new = seen(chess)
+    assert views.count(old) > 3
+    assert views.count(new) > 3
+    assert views == [old] * views.count(old) + [new] * views.count(new)
+    assert not read_ledgers()[0].updating
+    assert Entry._base_manager.count() == 60
+    assert_exact()
+
+
+@pytest.mark.parametrize("step", [1, 4, 10])
+def test_a_result_entered_meanwhile_is_kept_and_rated(chess, step):
+    steps = iter(range(1000))
+
+    def progress(*_):
+        if next(steps) == step:
+            play(chess, "New", "A", played=day(29))
+
+    catching_up.catch_up_fully(progress)
+    catching_up.catch_up_fully()
+    assert "New" in ratings(chess)
+    assert_exact()
+
+
+@pytest.mark.parametrize("step", range(0, 12, 2))
+def test_a_replay_cut_short_leaves_nothing_for_a_later_one_to_reveal(chess, step, run_jobs):
+    steps = iter(range(1000))
+
+    def crash(*_):
+        if next(steps) == step:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        replay_in_batches(chess.pk, crash)
+    assert Entry.objects.count() == 60
+    run_jobs()
+    play(chess, "X", "A", played=day(15))
+    run_jobs()
+    assert Entry._base_manager.count() == 62
+    assert_exact()
+
+
+def test_a_builder_taken_for_dead_stops_when_it_wakes(chess):
+    steps = iter(range(1000))
+
+    def stall(*_):
+        if next(steps) == 3:
+            assert not replay_in_batches(chess.pk, no_progress)
+            Ledger.objects.update(builder_seen_at=timezone.now() - timedelta(hours=1))
+            assert replay_in_batches(chess.pk, no_progress)
+
+    assert not replay_in_batches(chess.pk, stall)
+    assert Entry._base_manager.count() == 60
+    assert_exact()
+
+
+def test_many_writes_queue_one_job(chess, run_jobs):
+    play(chess, "A", "B")
+    play(chess, "A", "B")
+    run_jobs()
+    assert [job.state for job in Job.objects.all()] == ["done"]
+    assert_exact()
+
+
+def test_the_sweep_finds_a_mark_left_by_a_crash(db, monkeypatch, client):
+    chess = league.category()
+    with monkeypatch.context() as crashed:
+        crashed.setattr(catching_up, "catch_up", lambda category_id: None)
+        play(chess, "A", "B")
+    assert client.get("/healthz").json()["updating"] == ["chess"]
+    StaleMark.objects.update(created_at=timezone.now() - timedelta(hours=1))
+    health = client.get("/healthz")
+    assert (health.status_code, health.json()["stale"]) == (503, ["chess"])
+    catching_up.sweep_marks()
+    assert ratings(chess) == {"A": 1520, "B": 1480}
+    assert client.get("/healthz").json() == {
+        "status": "ok",
+        "database": "ok",
+        "stale": [],
+        "updating": [],
+    }
