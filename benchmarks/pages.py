@@ -1,4 +1,4 @@
-"""Times uncached pages, each straight after a write, on the site that benchmarks.large_site made."""
+"""Times uncached pages, each straight after a write, on benchmarks.large_site's site."""
 
 import json
 import random

@@ -60,7 +60,7 @@ def measure(matches, use_postgres):
 
 
 def comparisons(small, large):
-    """Each is a name, a figure, what it is set against, their unit, and the target for the ratio."""
+    """Each is a name, a figure, its yardstick, their unit, and the target for their ratio."""
     rate = 1000 * large["matches"] / large["full replay"]
     yield "full replay / ORM loop", rate, 1000 / large["ORM loop, a match"], "matches/s", "≥ 25"
     yield "full replay, peak memory / 1 GB", large["peak MB"], 1000, "MB", "< 1"

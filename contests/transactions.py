@@ -1,7 +1,7 @@
 """The two kinds of transaction: a visible write, and a read that sees one moment."""
 
 import secrets
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
@@ -20,6 +20,8 @@ class Write:
     """One outermost `writing()` block."""
 
     touched: set[int] = field(default_factory=set)
+    # Each is run once as the write ends, before its matches are announced.
+    deferred: dict[str, Callable[[], None]] = field(default_factory=dict)
     # For receivers that compare the state before a write with the state after it.
     notes: dict[str, Any] = field(default_factory=dict)
 
@@ -56,7 +58,9 @@ def writing() -> Iterator[Write]:
         try:
             yield write
             # A receiver may write further matches, as when a knockout's winner advances.
-            while write.touched:
+            while write.deferred or write.touched:
+                while write.deferred:
+                    write.deferred.pop(next(iter(write.deferred)))()
                 touched, write.touched = write.touched, set()
                 for batch in id_batches(touched):
                     matches_changed.send(None, match_ids=batch, write=write)

@@ -1,5 +1,6 @@
+from collections.abc import Sequence
 from datetime import date, datetime
-from typing import ClassVar, Self
+from typing import Any, ClassVar, Self
 
 from django.db import models
 from django.db.models import Q
@@ -8,7 +9,7 @@ from django.utils import timezone
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from contests.transactions import announce_matches
+from contests.transactions import announce_matches, current_write
 
 from .imports import hidden_imports
 from .public import PublicModel, PublicQuerySet
@@ -105,6 +106,13 @@ class Match(PublicModel):
         announce_matches(rows.values_list("pk", flat=True), before=before)
 
 
+class ParticipantQuerySet(PublicQuerySet["Participant"]):
+    def update(self, **values: Any) -> int:
+        if values.keys() & {"match", "match_id"}:
+            raise TypeError("Participants cannot change match in bulk; use correct_match.")
+        return super().update(**values)
+
+
 class Participant(PublicModel):
     """One player in one match. Teammates share a side, and with it a place and a score."""
 
@@ -118,7 +126,7 @@ class Participant(PublicModel):
     place = models.PositiveIntegerField(_("place"))
     score = models.FloatField(_("score"), null=True, blank=True)
 
-    objects = PublicQuerySet.as_manager()
+    objects = ParticipantQuerySet.as_manager()
 
     class Meta:
         verbose_name = _("participant")
@@ -137,6 +145,10 @@ class Participant(PublicModel):
 
     def __str__(self) -> str:
         return str(self.player)
+
+    @classmethod
+    def announce_arrivals(cls, rows: Sequence[Self]) -> None:
+        announce_matches({row.match_id for row in rows} - current_write().touched, before=True)
 
     @classmethod
     def announce(cls, rows: models.QuerySet[Self], *, before: bool) -> None:

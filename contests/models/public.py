@@ -1,6 +1,6 @@
 """The base of every model that visitors can see: no write to one goes unannounced."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any, Self, TypeVar
 
 from django.db import models
@@ -18,6 +18,7 @@ class PublicModel(models.Model):
     def save(self, *args: Any, **options: Any) -> None:
         with writing():
             self.announce_ids([self.pk] if self.pk else [], before=True)
+            self.announce_arrivals([self])
             super().save(*args, **options)
             self.announce_ids([self.pk], before=False)
 
@@ -31,6 +32,10 @@ class PublicModel(models.Model):
         if cls.announces:
             for batch in id_batches(ids):
                 cls.announce(cls._base_manager.filter(pk__in=batch), before=before)
+
+    @classmethod
+    def announce_arrivals(cls, rows: Sequence[Self]) -> None:
+        """Called with rows that are about to be saved, for those that join something stored."""
 
     @classmethod
     def announce(cls, rows: models.QuerySet[Self], *, before: bool) -> None:
@@ -61,7 +66,8 @@ class PublicQuerySet(models.QuerySet[M]):
         if conflicts and self.model.announces:
             raise TypeError("Rows written on conflict cannot be announced; save them singly.")
         with writing():
-            created = super().bulk_create(objs, *args, **options)
+            self.model.announce_arrivals(rows := list(objs))
+            created = super().bulk_create(rows, *args, **options)
             self.model.announce_ids([row.pk for row in created], before=False)
         return created
 
