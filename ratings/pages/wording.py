@@ -1,0 +1,78 @@
+"""Numbers, dates and tiers as pages print them."""
+
+from datetime import date, datetime
+from functools import cache
+from urllib.parse import quote
+
+from django.contrib.humanize.templatetags.humanize import ordinal
+from django.urls import reverse
+from django.utils.dateformat import format as format_date
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
+
+from ratings.engine.rater import DRAW, LOSS, WIN
+
+TIER_LABELS = [
+    gettext_noop("Bronze"),
+    gettext_noop("Silver"),
+    gettext_noop("Gold"),
+    gettext_noop("Platinum"),
+    gettext_noop("Diamond"),
+]
+OUTCOME_STYLES = {WIN: "win", DRAW: "draw", LOSS: "loss"}
+
+
+def signed(change: float) -> str:
+    return f"{change:+g}".replace("-", "−") if change else "0"
+
+
+def direction(change: float | None) -> str:
+    """The style of a change."""
+    return "muted" if not change else "up" if change > 0 else "down"
+
+
+def plain_number(value: float, decimals: int = 6) -> str:
+    """With no trailing zeros, and no exponent."""
+    return f"{round(value, decimals) + 0.0:.{decimals}f}".rstrip("0").rstrip(".").replace("-", "−")
+
+
+def day_text(day: date) -> str:
+    # Translators: a date, in the letters of Django's date filter.
+    return format_date(day, _("j M Y"))
+
+
+def when_text(played: date | datetime) -> str:
+    # Translators: a date and time, in the letters of Django's date filter.
+    return (
+        format_date(played, _("j M Y, H:i")) if isinstance(played, datetime) else day_text(played)
+    )
+
+
+def finish_text(outcome: int, place: int, sides: int) -> str:
+    if sides > 2:
+        return _("%(place)s of %(sides)d") % {"place": ordinal(place), "sides": sides}
+    return _("Won") if outcome == WIN else _("Drew") if outcome == DRAW else _("Lost")
+
+
+def finish_mark(outcome: int, place: int, sides: int) -> tuple[str, str]:
+    """A letter or a place that fits a small square, and its style."""
+    if sides <= 2:
+        # Translators: one letter each for a win, a draw and a loss.
+        letter = _("W") if outcome == WIN else _("D") if outcome == DRAW else _("L")
+        return letter, OUTCOME_STYLES[outcome]
+    style = "win" if place == 1 else "draw" if 2 * place <= sides + 1 else "loss"
+    return str(place) if place < 1000 else f"{place // 1000}k", style
+
+
+@cache
+def _address_parts(name: str) -> list[str]:
+    return reverse(name, args=["0"]).rsplit("0", 1)
+
+
+def player_address(slug: str) -> str:
+    """Far quicker than reversing a URL for every row."""
+    return quote(slug).join(_address_parts("player"))
+
+
+def match_address(match_id: int) -> str:
+    return str(match_id).join(_address_parts("match"))

@@ -1,0 +1,54 @@
+"""From an address to the thing it names, or to a 404 that says what is missing."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from django.http import Http404
+from django.utils.translation import gettext as _
+
+from contests.models import Match, Player
+from ratings.models import Ledger
+
+
+class Named(NamedTuple):
+    name: str
+    slug: str
+
+
+def names_of(player_ids: Iterable[int]) -> dict[int, Named]:
+    """A ledger that is being updated may still have a player who has been deleted."""
+    ids = set(player_ids)
+    found = Player.everything.filter(pk__in=ids).values_list("pk", "name", "slug")
+    return dict.fromkeys(ids, Named(_("Deleted player"), "-")) | {
+        pk: Named(name, slug) for pk, name, slug in found
+    }
+
+
+def ledger_at(slug: str, ledgers: Iterable[Ledger]) -> Ledger:
+    for ledger in ledgers:
+        if ledger.category.slug == slug:
+            return ledger
+    raise Http404(_("There is no category “%(slug)s”.") % {"slug": slug})
+
+
+def find_player(slug: str) -> Player | None:
+    """The address of a merged player leads to the one they became."""
+    player = Player.objects.filter(slug=slug).first()
+    if player:
+        return player
+    former = Player.everything.filter(slug=slug).exclude(merged_into=None).first()
+    return find_player(former.merged_into.slug) if former and former.merged_into else None
+
+
+def player_at(slug: str) -> Player:
+    player = find_player(slug)
+    if player is None:
+        raise Http404(_("There is no player at “%(slug)s”.") % {"slug": slug})
+    return player
+
+
+def match_at(match_id: int) -> Match:
+    match = Match.objects.filter(pk=match_id).select_related("category").first()
+    if match is None:
+        raise Http404(_("There is no match %(id)d. It may have been deleted.") % {"id": match_id})
+    return match
