@@ -5,7 +5,7 @@ import random
 import resource
 import time
 from dataclasses import replace
-from itertools import groupby
+from functools import cache
 from statistics import median
 
 from benchmarks.large_site import start_django
@@ -21,10 +21,29 @@ def milliseconds(work, *arguments):
     return 1000 * (time.perf_counter() - began)
 
 
-def orm_loop():
-    """The plain way: read each match's participants, rate it with the same engine, save its rows.
+@cache
+def standing_model():
+    """The table of current ratings that a plain Django site would keep, in place of checkpoints."""
+    from django.db import connection, models
 
-    It is spared the commits, the standings table and the clearing up that a real one would need.
+    class Standing(models.Model):
+        rating = models.FloatField()
+        deviation = models.FloatField()
+        matches = models.IntegerField()
+
+        class Meta:
+            app_label = "benchmarks"
+
+    with connection.cursor() as cursor:
+        columns = "id bigint PRIMARY KEY, rating float, deviation float, matches integer"
+        cursor.execute(f"CREATE TABLE IF NOT EXISTS benchmarks_standing ({columns})")
+    return Standing
+
+
+def orm_loop(standing):
+    """The plain way: fetch each match's participants, rate it with the same engine, and save.
+
+    It is spared what a real one would also pay: commits, reading states, clearing old entries.
     """
     from django.db import transaction
 
@@ -39,12 +58,8 @@ def orm_loop():
     with transaction.atomic():
         for match in Match.objects.order_by("played_at", "pk")[:ORM_MATCHES]:
             rows, at = list(match.participants.order_by("side")), micros(match.played_at)
-            teams = [list(team) for _, team in groupby(rows, lambda row: row.side)]
             sides = [
-                Side(
-                    [states.setdefault(r.player_id, rater.newcomer()) for r in team], team[0].place
-                )
-                for team in teams
+                Side([states.setdefault(r.player_id, rater.newcomer())], r.place) for r in rows
             ]
             for row, change in zip(rows, rater.rate(sides, at), strict=True):
                 keys = {
@@ -53,7 +68,16 @@ def orm_loop():
                     "player_id": row.player_id,
                 }
                 Entry(generation=-1, at=at, side=row.side, **keys, **change._asdict()).save()
+                if standing:
+                    current = standing(
+                        row.player_id, change.rating, change.deviation, change.matches
+                    )
+                    current.save(force_insert=change.matches == 1)
         transaction.set_rollback(True)
+
+
+def orm_matches_per_second(standing):
+    return 1000 * ORM_MATCHES / median(milliseconds(orm_loop, standing) for _ in range(3))
 
 
 def correct_far_back():
@@ -78,7 +102,8 @@ def measure():
         "matches": Match.objects.count(),
         "full replay": milliseconds(rebuild),
         "peak MB": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024,
-        "ORM loop, a match": median(milliseconds(orm_loop) for _ in range(3)) / ORM_MATCHES,
+        "ORM loop": orm_matches_per_second(standing_model()),
+        "ORM loop, ledger only": orm_matches_per_second(None),
         "record": median(milliseconds(record_match, random_duel()) for _ in range(REPEATS)),
         "correct": median(correct_far_back() for _ in range(REPEATS)),
     }

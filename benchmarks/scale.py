@@ -62,7 +62,14 @@ def measure(matches, use_postgres):
 def comparisons(small, large):
     """Each is a name, a figure, its yardstick, their unit, and the target for their ratio."""
     rate = 1000 * large["matches"] / large["full replay"]
-    yield "full replay / ORM loop", rate, 1000 / large["ORM loop, a match"], "matches/s", "≥ 25"
+    yield "full replay / ORM loop", rate, large["ORM loop"], "matches/s", "≥ 25"
+    yield (
+        "the same, the loop saving no standings",
+        rate,
+        large["ORM loop, ledger only"],
+        "matches/s",
+        "",
+    )
     yield "full replay, peak memory / 1 GB", large["peak MB"], 1000, "MB", "< 1"
     for name, limit in [("full replay", 12), ("record", 2), ("correct", 2), ("first page", 2)]:
         yield f"{name}, large / small", large[name], small[name], "ms", f"≤ {limit}"

@@ -3,9 +3,14 @@
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import reduce
+from itertools import islice
+from operator import iconcat
 from typing import Any
 
 from django.db import connection, models, transaction
+
+ROWS_PER_INSERT = 100
 
 
 def insert_rows(
@@ -24,8 +29,11 @@ def insert_rows(
                 for row in rows:
                     copy.write_row(row)
         else:
-            marks = ", ".join("?" * len(fields))
-            connection.connection.executemany(f"INSERT INTO {target} VALUES ({marks})", rows)
+            # Many rows to a statement take half the time of executemany.
+            marks, remaining = f"({', '.join('?' * len(fields))})", iter(rows)
+            while some := list(islice(remaining, ROWS_PER_INSERT)):
+                sql = f"INSERT INTO {target} VALUES {', '.join([marks] * len(some))}"
+                connection.connection.execute(sql, reduce(iconcat, some, []))
 
 
 def reserve_ids(model: type[models.Model], count: int) -> Sequence[int]:
@@ -50,7 +58,7 @@ class Batches:
     """Short transactions for one long task, spaced so that SQLite's other writers get a turn."""
 
     # Waiting writers only poll, so they need the lock to stand free for a fair share of the time.
-    FREE_SHARE = 0.3
+    FREE_SHARE = 0.25
 
     def __init__(self) -> None:
         self._next_at = 0.0

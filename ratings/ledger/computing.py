@@ -12,7 +12,7 @@ from ratings.engine.rules import Rules
 from ratings.engine.shapes import Side, State
 from ratings.ledger.history import History
 from ratings.ledger.points import BEGINNING, Point
-from ratings.ledger.snapshots import STATE, Snapshot, States, latest, overlaid
+from ratings.ledger.snapshots import STATE, Snapshot, States, latest, overlaid, pack_state
 
 ENTRY_FIELDS = ("category_id", "generation", "at", "match_id", "player_id", "side", *Change._fields)
 CHECKPOINT_FIELDS = ("category_id", "generation", "at", "match_id", "stamp", "backlog", "states")
@@ -110,8 +110,14 @@ class Replay:
             s = self._states.get(player) or self._first_sight(player)
             at = BEGINNING.at if s.last_played is None else s.last_played
             packed.append(
-                (player, s.rating, s.deviation, s.volatility, s.matches, s.peak, s.floor, at)
+                pack_state(
+                    player, s.rating, s.deviation, s.volatility, s.matches, s.peak, s.floor, at
+                )
             )
         self._changed.clear()
         players = len(self._start.states) + self._newcomers
-        return *self._owner, *point, *self._checkpoints.pack(np.array(packed, STATE), players)
+        return (
+            *self._owner,
+            *point,
+            *self._checkpoints.pack(np.frombuffer(b"".join(packed), STATE), players),
+        )

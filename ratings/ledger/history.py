@@ -3,6 +3,7 @@
 import marshal
 from collections.abc import Iterator
 from dataclasses import dataclass
+from datetime import datetime
 from itertools import chain, groupby
 from operator import itemgetter
 from typing import Any, NamedTuple
@@ -13,12 +14,13 @@ from contests.models import StartingRating
 from contests.models.imports import hidden_imports
 from contests.transactions import reading
 from ratings.ledger import rows
-from ratings.ledger.points import BEGINNING, Point, moment
+from ratings.ledger.points import BEGINNING, Point, micros, moment
 
 ROWS_PER_FETCH = 10_000
-MICROS_SQL = {
+# The time in a form that is quick to fetch and to pack: SQLite's text, or microseconds.
+TIME_SQL = {
     "postgresql": "(extract(epoch FROM m.played_at) * 1000000)::bigint",
-    "sqlite": "strftime('%%s', substr(m.played_at, 1, 19)) * 1000000 + substr(m.played_at, 21)",
+    "sqlite": "m.played_at || '+00:00'",
 }
 
 
@@ -57,7 +59,7 @@ class History:
         for match_id, participants in groupby(everyone, itemgetter(0)):
             sides: list[RatedSide] = []
             previous = None
-            for _, at, first_side, side, place, score, player in participants:  # noqa: B007
+            for _, when, first_side, side, player, place, score in sorted(participants):  # noqa: B007
                 if side == previous:
                     sides[-1].players.append(player)
                 else:
@@ -66,6 +68,7 @@ class History:
                     previous = side
             # A match built row by row in the shell has one side for a moment.
             if len(sides) > 1:
+                at = when if type(when) is int else micros(datetime.fromisoformat(when))
                 yield tuple.__new__(RatedMatch, (match_id, at, sides))
 
 
@@ -91,10 +94,10 @@ def read_history(category_id: int, since: Point = BEGINNING) -> History:
         # A server-side cursor keeps a whole history out of memory until it is packed.
         with connection.chunked_cursor() as cursor:
             cursor.execute(
-                f"SELECT m.id, {MICROS_SQL[connection.vendor]},"
+                f"SELECT m.id, {TIME_SQL[connection.vendor]},"
                 " CASE WHEN m.neutral THEN 0 ELSE m.first_side END,"
-                f" p.side, p.place, p.score, p.player_id {source}"
-                " ORDER BY m.played_at, m.id, p.side, p.player_id",
+                f" p.side, p.player_id, p.place, p.score {source}"
+                " ORDER BY m.played_at, m.id",
                 params,
             )
             while fetched := cursor.fetchmany(ROWS_PER_FETCH):

@@ -6,6 +6,7 @@ from collections import OrderedDict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from struct import Struct
 from typing import Any
 
 import numpy as np
@@ -31,6 +32,7 @@ STATE = np.dtype(
         ("at", "<i8"),
     ]
 )
+pack_state = Struct("<qdddidfq").pack
 STATE_COLUMNS = ", ".join(STATE.names or ())
 States = NDArray[np.void]
 NOBODY: States = np.empty(0, STATE)
