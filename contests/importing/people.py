@@ -6,9 +6,8 @@ from contests.importing.problems import BadValue
 from contests.importing.records import Person
 from contests.importing.words import NO_NAME
 from contests.names import MAX_NAME_LENGTH, clean_name, name_key
+from contests.players.roll import MAX_ID_LENGTH
 from contests.spreadsheets import as_text_cell, from_text_cell
-
-MAX_ID_LENGTH = 100
 
 
 def as_name_cell(name: str) -> str:

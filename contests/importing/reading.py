@@ -14,7 +14,7 @@ from contests.importing.layouts.base import LayoutReader, LowerWins
 from contests.importing.layouts.duels import DuelReader
 from contests.importing.layouts.fields import ColumnPerPlayerReader, PackedReader, SlotReader
 from contests.importing.layouts.participants import ParticipantReader
-from contests.importing.mapping import Layout, Mapping, map_columns, recogniser
+from contests.importing.mapping import Layout, Mapping, recogniser
 from contests.importing.options import Options
 from contests.importing.pgn import is_pgn, read_games
 from contests.importing.problems import BadValue, Problem, Refused
@@ -54,9 +54,12 @@ def open_results(source: Source, options: Options) -> Table:
 
 
 def read_results(
-    table: Table, options: Options, lower_wins: LowerWins, progress: Progress = no_progress
+    table: Table,
+    mapping: Mapping,
+    options: Options,
+    lower_wins: LowerWins,
+    progress: Progress = no_progress,
 ) -> LayoutReader:
-    mapping = map_columns(table, options.mapping)
     if not mapping["category"] and not options.category:
         raise Refused(_("Say which category these results belong to, with --category."))
     if options.fill_down:

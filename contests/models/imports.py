@@ -1,5 +1,6 @@
 from django.conf import settings
 from django.db import models
+from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 
 
@@ -10,15 +11,47 @@ class Import(models.Model):
         PENDING = "pending", _("Under way")
         DONE = "done", _("Imported")
         UNDONE = "undone", _("Undone")
+        FAILED = "failed", _("Interrupted")
 
     file_name = models.CharField(_("file"), max_length=255)
+    file_digest = models.CharField(max_length=64, blank=True)
     state = models.CharField(_("state"), max_length=10, choices=State, default=State.PENDING)
     created_at = models.DateTimeField(_("when"), auto_now_add=True)
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True)
+    matches_added = models.PositiveIntegerField(_("matches added"), default=0)
+    players_created = models.PositiveIntegerField(_("players created"), default=0)
+    # What it changed besides adding matches and players, for undo. Players appear by id only.
+    changes = models.JSONField(default=dict)
+    # Set while there is work to do, writing its rows or clearing them away, and kept fresh by
+    # whoever does that work.
+    seen_at = models.DateTimeField(null=True)
+
+    class Meta:
+        verbose_name = _("import")
+        ordering = ["-id"]
 
     def __str__(self) -> str:
         return self.file_name
 
+    def get_absolute_url(self) -> str:
+        return reverse("admin:contests_import_change", args=[self.pk])
+
+
+class Receipt(models.Model):
+    """Says that a row has been imported, whatever has become of its match and players since."""
+
+    source = models.ForeignKey(Import, models.CASCADE, related_name="receipts")
+    # Plain numbers, since a receipt outlives the match and must not hold the category back.
+    category_id = models.BigIntegerField()
+    match_id = models.BigIntegerField()
+    digest = models.BigIntegerField()
+    line = models.PositiveIntegerField()
+    # The row took the place of those that gave this match before.
+    replaces = models.BooleanField(default=False)
+
+    class Meta:
+        default_permissions = ()
+
 
 def hidden_imports() -> models.QuerySet[Import]:
-    return Import.objects.exclude(state=Import.State.DONE)
+    return Import.objects.exclude(state=Import.State.DONE).order_by()

@@ -2,6 +2,7 @@ from itertools import count
 
 import pytest
 
+from contests.importing.mapping import map_columns
 from contests.importing.options import Options
 from contests.importing.problems import Refused
 from contests.importing.reading import open_results, read_results
@@ -28,7 +29,8 @@ def read(write):
         mapping = dict(choice.split("=", 1) for choice in map)
         options = Options(**{"category": "club", "mapping": mapping, **options})
         table = open_results(Source(write(content), options.encoding), options)
-        reading = read_results(table, options, lambda _category: options.lower_score_wins)
+        columns = map_columns(table, mapping)
+        reading = read_results(table, columns, options, lambda _category: options.lower_score_wins)
         if reading.problems and not options.skip_invalid:
             raise Refused(reading.problems)
         return reading

@@ -1,0 +1,157 @@
+"""Rows without a receipt, held against the site: already there, changed, or really new."""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable
+from datetime import date, timedelta
+
+from contests.importing.categories import Categories
+from contests.importing.dates import moment
+from contests.importing.receipts import Claims, Given
+from contests.importing.records import Person, Record
+from contests.importing.shapes import Shape, day_of, shape_of, stored_shapes
+from contests.models import Import, Match
+from contests.transactions import id_batches
+
+# So many rows that agree line by line, in all but their dates, are the same file.
+LINES_THAT_SHOW_A_COPY = 3
+
+
+class Comparison:
+    """Pairs records, by their index, with stored matches. Neither is used twice."""
+
+    def __init__(
+        self,
+        records: list[Record],
+        claims: Claims,
+        categories: Categories,
+        numbers: dict[Person, int],
+    ) -> None:
+        self.records, self.claims = records, claims
+        self.categories, self.numbers = categories, numbers
+        self.same: dict[int, int] = {}
+        self.changed: dict[int, int] = {}
+        self._taken = set(claims.matches)
+
+    def compare(self, file_name: str, file_digest: str) -> list[int]:
+        """Returns the matches that earlier versions of the file gave, and this one lacks."""
+        if not self.records:
+            return []
+        span = day_of(self.records[0].when), day_of(self.records[-1].when)
+        by_fixture = _index(self._on_the_same_days(), _fixture)
+        self._pair(self.same, by_fixture, _fixture, _is_same)
+
+        earlier = Import.objects.filter(state=Import.State.DONE)
+        copies = set(earlier.filter(file_digest=file_digest).values_list("pk", flat=True))
+        for pk in earlier.filter(file_name=file_name).values_list("pk", flat=True)[:1]:
+            if pk not in copies | self.claims.related and self._differs_only_in_dates(pk):
+                copies.add(pk)
+        related = self.claims.related | copies
+        gone = [given for given in self.claims.unclaimed if given.source_id in related]
+        shapes = self._load(gone)
+
+        self._pair(self.changed, by_fixture, _fixture, _is_same_fixture)
+        self._pair(self.changed, _index(shapes.items(), _day), _day, _shares_players)
+        in_span = [(pk, shape) for pk, shape in shapes.items() if span[0] <= shape.day <= span[1]]
+        self._pair(self.changed, _index(in_span, _result), _result, Shape.same_result)
+        in_place = self.claims.in_place | copies
+        by_line = {g.line: g.match_id for g in gone if g.source_id in in_place}
+        for index in self.unpaired() if by_line else ():
+            pk = by_line.get(self.records[index].line)
+            if pk in shapes and pk not in self._taken:
+                self.changed[index] = pk
+                self._taken.add(pk)
+        return sorted(pk for pk, _shape in in_span if pk not in self._taken)
+
+    def unpaired(self) -> list[int]:
+        return [i for i in self.claims.fresh if i not in self.same and i not in self.changed]
+
+    def _shape(self, index: int) -> Shape:
+        record = self.records[index]
+        return shape_of(record, self.categories[record.category].pk, self.numbers)
+
+    def _pair(
+        self,
+        pairs: dict[int, int],
+        stored: dict[Hashable, list[tuple[int, Shape]]],
+        key: Callable[[Shape], Hashable],
+        fits: Callable[[Shape, Shape], bool],
+    ) -> None:
+        for index in self.unpaired() if stored else ():
+            shape = self._shape(index)
+            candidates = stored.get(key(shape), [])
+            for position in reversed(range(len(candidates))):
+                pk, other = candidates[position]
+                if pk in self._taken:
+                    del candidates[position]
+                elif fits(shape, other):
+                    pairs[index] = pk
+                    self._taken.add(pk)
+                    break
+
+    def _on_the_same_days(self) -> Iterable[tuple[int, Shape]]:
+        fresh = [self.records[index] for index in self.claims.fresh]
+        category_ids = {self.categories[text].pk for text in {record.category for record in fresh}}
+        if not (category_ids := category_ids - {None}):
+            return
+        days: set[date] = {day_of(record.when) for record in fresh}
+        matches = Match.objects.filter(
+            category__in=category_ids,
+            played_at__gte=moment(min(days)),
+            played_at__lt=moment(max(days) + timedelta(days=1)),
+        )
+        for pk, shape in stored_shapes(matches):
+            if shape.day in days and pk not in self._taken:
+                yield pk, shape
+
+    def _load(self, rows: list[Given]) -> dict[int, Shape]:
+        shapes: dict[int, Shape] = {}
+        for batch in id_batches({given.match_id for given in rows} - self._taken):
+            shapes.update(stored_shapes(Match.objects.filter(pk__in=batch)))
+        return shapes
+
+    def _differs_only_in_dates(self, source_id: int) -> bool:
+        rows = [given for given in self.claims.unclaimed if given.source_id == source_id]
+        rows = sorted(rows, key=lambda given: given.line)[:100]
+        shapes = self._load(rows)
+        stored = {given.line: shapes[given.match_id] for given in rows if given.match_id in shapes}
+        agreeing = sum(
+            self._shape(index).same_result(stored[line])
+            for index in self.claims.fresh
+            if (line := self.records[index].line) in stored
+        )
+        return agreeing >= max(LINES_THAT_SHOW_A_COPY, len(stored) * 0.8)
+
+
+def _index(
+    stored: Iterable[tuple[int, Shape]], key: Callable[[Shape], Hashable]
+) -> dict[Hashable, list[tuple[int, Shape]]]:
+    """Latest first, since candidates are taken from the end."""
+    index = defaultdict(list)
+    for entry in reversed(list(stored)):
+        index[key(entry[1])].append(entry)
+    return index
+
+
+def _day(shape: Shape) -> Hashable:
+    return shape.category_id, shape.day
+
+
+def _fixture(shape: Shape) -> Hashable:
+    return shape.category_id, shape.day, shape.players
+
+
+def _result(shape: Shape) -> Hashable:
+    return shape.category_id, shape.outcome
+
+
+def _is_same(row: Shape, stored: Shape) -> bool:
+    return row.could_coincide(stored) and row.same_result(stored) and not row.named_apart(stored)
+
+
+def _is_same_fixture(row: Shape, stored: Shape) -> bool:
+    """Under another title, only an identical result is in doubt: it may have been renumbered."""
+    return row.could_coincide(stored) and (not row.named_apart(stored) or row.same_result(stored))
+
+
+def _shares_players(row: Shape, stored: Shape) -> bool:
+    return len(set(row.players) & set(stored.players)) * 2 >= len(row.players)

@@ -1,0 +1,85 @@
+"""A category's results as CSV that the importer reads back to the same ratings."""
+
+import csv
+from collections.abc import Iterator, Sequence
+from datetime import UTC, datetime, timedelta, tzinfo
+from functools import lru_cache
+from typing import TYPE_CHECKING
+
+from django.db.models import Count
+from django.utils import timezone
+
+from contests.importing.changes import stored_starts
+from contests.importing.enrolment import EXPORT_ID_PREFIX
+from contests.importing.numbers import write_number
+from contests.importing.people import as_name_cell
+from contests.models import Category, Match, Player
+from contests.spreadsheets import as_text_cell
+from contests.transactions import reading
+
+if TYPE_CHECKING:
+    from _typeshed import SupportsWrite
+
+MATCH_COLUMNS = ("match", "date", "title", "status", "neutral")
+SIDE_COLUMNS = ("team", "place", "score", "first_side")
+START_COLUMNS = ("starting_rating", "starting_deviation", "starting_matches")
+
+
+def write_results(out: "SupportsWrite[str]", category: Category) -> None:
+    """A row per participant, in the order of rating, after a row for each starting rating."""
+    with reading():
+        csv.writer(out, lineterminator="\n").writerows(_rows(category))
+
+
+def _rows(category: Category) -> Iterator[Sequence[object]]:
+    players, starts = _player_cells(), stored_starts({category.pk})
+    no_start = ("",) * len(START_COLUMNS) if starts else ()
+    yield (*MATCH_COLUMNS, "player", "player_id", *SIDE_COLUMNS, *START_COLUMNS[: len(no_start)])
+    no_match, no_side = ("",) * len(MATCH_COLUMNS), ("",) * len(SIDE_COLUMNS)
+    for (_category, player), start in sorted(starts.items()):
+        yield (*no_match, *players[player], *no_side, *map(_number, start))
+
+    zone = timezone.get_current_timezone()
+    rows = (
+        Match.objects.filter(category=category, participants__isnull=False)
+        .order_by("played_at", "pk", "participants__side", "participants__pk")
+        .values_list(
+            *("pk", "played_at", "time_known", "title", "status", "neutral", "first_side"),
+            *("participants__player", "participants__side"),
+            *("participants__place", "participants__score"),
+        )
+    )
+    for pk, at, timed, title, status, neutral, first, player, side, place, score in rows.iterator():
+        yield (
+            *(pk, _date(at, timed, zone), as_text_cell(title), status, "TRUE" if neutral else ""),
+            *players[player],
+            *(side, place, _number(score), "TRUE" if side == first else ""),
+            *no_start,
+        )
+
+
+def _player_cells() -> dict[int, tuple[str, str]]:
+    counted = Player.objects.values("name_key").annotate(count=Count("pk"))
+    shared = set(counted.filter(count__gt=1).values_list("name_key", flat=True))
+    rows = Player.objects.values_list("pk", "name", "name_key", "external_id", "slug")
+    return {
+        pk: (
+            as_name_cell(name),
+            as_name_cell(external_id or (EXPORT_ID_PREFIX + slug if key in shared else "")),
+        )
+        for pk, name, key, external_id, slug in rows.iterator()
+    }
+
+
+@lru_cache(maxsize=16)
+def _date(played_at: datetime, time_known: bool, zone: tzinfo) -> str:
+    local = played_at.astimezone(zone)
+    if not time_known:
+        return local.date().isoformat()
+    # Before standard time, offsets had seconds, which few programs read.
+    has_seconds = (local.utcoffset() or timedelta()).seconds % 60
+    return (played_at.astimezone(UTC) if has_seconds else local).isoformat()
+
+
+def _number(value: float | None) -> str:
+    return "" if value is None else write_number(value)

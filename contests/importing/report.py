@@ -1,0 +1,134 @@
+"""How a file was read and what importing it does, in words, for a terminal or a page."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from itertools import islice
+
+from django.utils.formats import date_format
+from django.utils.translation import gettext as _
+
+from contests.importing.headers import Columns
+from contests.importing.layouts.base import LayoutReader
+from contests.importing.layouts.duels import DuelReader
+from contests.importing.lookalikes import lookalikes
+from contests.importing.planning import Plan
+from contests.importing.problems import printable
+from contests.importing.records import FORFEIT, UNRATED, VOID, Record
+from contests.importing.sources import Source
+from contests.importing.tables import Table
+
+SAMPLE_ROWS = 3
+SAMPLE_MATCHES = 5
+LISTED = 10
+
+
+@dataclass
+class Report:
+    """Filled in stage by stage, so that a refused file still shows how far it was read."""
+
+    header: list[str] = field(default_factory=list)
+    samples: list[list[str]] = field(default_factory=list)
+    fields: dict[str, Columns] = field(default_factory=dict)
+    matches: list[tuple[int, str, str]] = field(default_factory=list)
+    new_players: list[str] = field(default_factory=list)
+    # `counts` name nobody, so they may be kept. `notes` may name players.
+    counts: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    skipped: list[str] = field(default_factory=list)
+    has_work: bool = False
+
+    def add_table(self, source: Source, table: Table) -> None:
+        self.header = [printable(name) for name in table.header]
+        rows = islice(table.rows(), SAMPLE_ROWS)
+        self.samples = [[printable(cell) for cell in cells] for _line, cells in rows]
+        if table.other_sheets:
+            message = _('Read sheet "{sheet}", and not: {others}. --sheet chooses another.')
+            self.notes.append(message.format(sheet=table.sheet, others=_some(table.other_sheets)))
+        if not source.is_workbook and not source.text_encoding.startswith(("utf", "ascii")):
+            message = _("Read the text as {encoding}. If accents look wrong, give --encoding.")
+            self.notes.append(message.format(encoding=source.text_encoding))
+
+    def add_columns(self, table: Table, fields: dict[str, Columns]) -> None:
+        self.fields = {name: columns for name, columns in fields.items() if name != "ignore"}
+        read = [
+            f"{name}={_some([printable(table.label(column)) for column in columns])}"
+            for name, columns in self.fields.items()
+        ]
+        self.notes.append(_("Columns: {0}.").format("; ".join(read)))
+
+    def add_reading(self, reading: LayoutReader, unordered_rounds: set[str]) -> None:
+        records = reading.records
+        self.matches = [_describe(record) for record in records[:SAMPLE_MATCHES]]
+        if records:
+            first, last = (
+                date_format(record.when, "j F Y") for record in (records[0], records[-1])
+            )
+            order = f" ({reading.dates.order})" if reading.dates.order else ""
+            self.notes.append(_("Dates: {0} to {1}{2}.").format(first, last, order))
+        if isinstance(reading, DuelReader) and reading.first_side is not None:
+            column = reading.table.label(reading.names[reading.first_side][0])
+            self.notes.append(_('"{0}" is the first side (home or White).').format(column))
+        if unordered_rounds:
+            message = _("The order of these rounds is unknown, so row order was kept: {0}.")
+            self.notes.append(message.format(_some(sorted(map(printable, unordered_rounds)))))
+        if reading.totals:
+            self.notes.append(_("Left out rows of totals: line {0}.").format(_some(reading.totals)))
+
+    def add_plan(self, plan: Plan, not_played: Sequence[int] = (), *, is_roster: bool) -> None:
+        statuses = Counter(plan.records[index].status for index in plan.new)
+        newcomers = plan.enrolment.roll.newcomers
+        always = {_("Matches added"): len(plan.new)} if not is_roster else {}
+        always[_("Players created")] = len(newcomers)
+        sometimes = {
+            _("Forfeits, stored but not rated"): statuses[FORFEIT],
+            _("Unrated or void, stored but not rated"): statuses[UNRATED] + statuses[VOID],
+            _("Matches already on the site"): plan.imported_before + len(plan.same),
+            _("Changed matches replaced"): len(plan.replaced),
+            _("Changed matches kept as they were"): len(plan.kept),
+            _("Fixtures with no result and byes, left out"): len(not_played),
+            _("Starting ratings set"): len(plan.starts),
+            _("Ids given to players already on the site"): len(plan.enrolment.roll.new_ids),
+            _("Rows skipped"): len({problem.line for problem in plan.problems}),
+        }
+        counts = always | {label: count for label, count in sometimes.items() if count}
+        self.counts = [f"{label}: {count}" for label, count in counts.items()]
+        self.skipped = [str(problem) for problem in plan.problems]
+        self.new_players = [newcomer.name for newcomer in newcomers[:100]]
+        self.has_work = not plan.is_empty
+
+        if not_played:
+            self.notes.append(_("No result on line {0}.").format(_some(sorted(not_played))))
+        if targets := plan.targets:
+            names = [t.name if t.pk else _("{0} (new)").format(t.name) for t in targets]
+            self.notes.append(_("Category: {0}.").format(_some(names)))
+        if plan.no_longer_listed:
+            message = _(
+                "Imported earlier, but no longer in the file: match {0}. "
+                "They still count until you void or delete them."
+            )
+            self.notes.append(message.format(_some(plan.no_longer_listed)))
+        if pairs := lookalikes(plan):
+            message = _("Possible duplicates, kept apart (merge them in the admin): {0}.")
+            self.notes.append(message.format("; ".join(f'"{a}" and "{b}"' for a, b in pairs)))
+        joined = [name for name in self.new_players if any(mark in name for mark in "&+/")]
+        if len(joined) * 2 > len(self.new_players):
+            message = _('"{0}" was read as one name. --split separates teammates.')
+            self.notes.append(message.format(joined[0]))
+
+
+def _some(items: Sequence[object]) -> str:
+    listed = ", ".join(map(str, items[:LISTED]))
+    more = len(items) - LISTED
+    return _("{listed} and {more} more").format(listed=listed, more=more) if more > 0 else listed
+
+
+def _describe(record: Record) -> tuple[int, str, str]:
+    sides = [
+        f"{side.place}. {' & '.join(person.name for person in side.people)}"
+        + ("" if side.score is None else f" ({side.score:g})")
+        for side in sorted(record.sides, key=lambda side: side.place)[:LISTED]
+    ]
+    when = date_format(record.when, "j F Y, H:i" if isinstance(record.when, datetime) else "j F Y")
+    return record.line, when, ", ".join(sides) + (", …" if record.sides[LISTED:] else "")
