@@ -169,6 +169,7 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("file_name", models.CharField(max_length=255, verbose_name="file")),
+                ("file_digest", models.CharField(blank=True, max_length=64)),
                 (
                     "state",
                     models.CharField(
@@ -176,6 +177,7 @@ class Migration(migrations.Migration):
                             ("pending", "Under way"),
                             ("done", "Imported"),
                             ("undone", "Undone"),
+                            ("failed", "Interrupted"),
                         ],
                         default="pending",
                         max_length=10,
@@ -183,6 +185,16 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("created_at", models.DateTimeField(auto_now_add=True, verbose_name="when")),
+                (
+                    "matches_added",
+                    models.PositiveIntegerField(default=0, verbose_name="matches added"),
+                ),
+                (
+                    "players_created",
+                    models.PositiveIntegerField(default=0, verbose_name="players created"),
+                ),
+                ("changes", models.JSONField(default=dict)),
+                ("seen_at", models.DateTimeField(null=True)),
                 (
                     "user",
                     models.ForeignKey(
@@ -193,6 +205,10 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
+            options={
+                "verbose_name": "import",
+                "ordering": ["-id"],
+            },
         ),
         migrations.CreateModel(
             name="Match",
@@ -433,6 +449,33 @@ class Migration(migrations.Migration):
             ),
         ),
         migrations.CreateModel(
+            name="Receipt",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("category_id", models.BigIntegerField()),
+                ("match_id", models.BigIntegerField()),
+                ("digest", models.BigIntegerField()),
+                ("line", models.PositiveIntegerField()),
+                ("replaces", models.BooleanField(default=False)),
+                (
+                    "source",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="receipts",
+                        to="contests.import",
+                    ),
+                ),
+            ],
+            options={
+                "default_permissions": (),
+            },
+        ),
+        migrations.CreateModel(
             name="Site",
             fields=[
                 (
@@ -539,6 +582,55 @@ class Migration(migrations.Migration):
             ],
             options={
                 "verbose_name": "starting rating",
+            },
+        ),
+        migrations.CreateModel(
+            name="Upload",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("file_name", models.CharField(max_length=255)),
+                ("size", models.PositiveBigIntegerField()),
+                ("is_roster", models.BooleanField(default=False)),
+                ("options", models.JSONField(default=dict)),
+                ("preview", models.JSONField(null=True)),
+                ("created_at", models.DateTimeField(auto_now_add=True)),
+                (
+                    "user",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, to=settings.AUTH_USER_MODEL
+                    ),
+                ),
+            ],
+            options={
+                "default_permissions": (),
+            },
+        ),
+        migrations.CreateModel(
+            name="UploadChunk",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("content", models.BinaryField()),
+                (
+                    "upload",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="chunks",
+                        to="contests.upload",
+                    ),
+                ),
+            ],
+            options={
+                "default_permissions": (),
             },
         ),
         migrations.CreateModel(
