@@ -112,11 +112,24 @@ def find_or_create_players(mentions: Sequence[Mention]) -> list[Player]:
         numbers = [roll.number(*mention) for mention in mentions]
         roll.store_new_ids()
         created = roll.create_newcomers()
-        ids = [created.get(number, number) for number in numbers]
-        players: dict[int, Player] = {}
-        for batch in id_batches(set(ids)):
-            players |= Player.objects.in_bulk(batch)
-        return [players[pk] for pk in ids]
+        return _players([created.get(number, number) for number in numbers])
+
+
+def find_players(mentions: Sequence[Mention]) -> list[Player]:
+    """One player for each mention, in order. A stranger raises a ValidationError."""
+    roll = Roll(mentions)
+    numbers = [roll.number(*mention) for mention in mentions]
+    if roll.newcomers:
+        message = _("There is no player “%s”, and you may not add players.")
+        raise ValidationError(message % roll.newcomers[0].name, code="stranger")
+    return _players(numbers)
+
+
+def _players(ids: Sequence[int]) -> list[Player]:
+    players: dict[int, Player] = {}
+    for batch in id_batches(set(ids)):
+        players |= Player.objects.in_bulk(batch)
+    return [players[pk] for pk in ids]
 
 
 def _check_lengths(name: str, external_id: str) -> None:
