@@ -11,9 +11,10 @@ from .rules import ELO, EXPECTED_RANK, GLICKO2, Rules
 
 # Home sides win about two thirds of decided games. Far more means the winner was listed first.
 MOST_FIRST_SIDE_WINS = 0.8
+# A club's own choices, which tuning leaves alone.
 KEPT = (
     *("start", "minimum", "maximum", "provisional_matches", "inactive_days"),
-    *("silver", "gold", "platinum", "diamond", "floors"),
+    *("silver", "gold", "platinum", "diamond"),
 )
 
 
@@ -36,16 +37,17 @@ class Knob(NamedTuple):
 
 SYSTEM_KNOBS = {
     GLICKO2: [
-        Knob("deviation", 50, 500),
-        Knob("volatility", 0.01, 0.3),
-        Knob("period_days", 1, 365),
+        Knob("deviation", 30, 700),
+        Knob("volatility", 0.005, 0.3),
+        Knob("period_days", 0.1, 3650),
     ],
-    ELO: [Knob("k_new", 2, 200), Knob("k_settling", 2, 200), Knob("k_settled", 2, 200)],
-    EXPECTED_RANK: [Knob("damping", 0.05, 1), Knob("anchor", 0.1, 10)],
+    ELO: [Knob("k_new", 1, 400), Knob("k_settling", 1, 400), Knob("k_settled", 1, 400)],
+    EXPECTED_RANK: [Knob("damping", 0.01, 1), Knob("anchor", 0.1, 50)],
 }
-FIELD_WEIGHT = Knob("field_weight", 1, 20)
-ADVANTAGE = Knob("advantage", -200, 200, step=60)
+FIELD_WEIGHT = Knob("field_weight", 1, 50)
+ADVANTAGE = Knob("advantage", -400, 400, step=60)
 MARGIN_WEIGHT = Knob("margin_weight", 0, 2, step=0.5)
+USUAL_MARGINS = (0.01, 1e9)
 
 
 def winner_listed_first(matches: Sequence[PastMatch]) -> bool:
@@ -75,14 +77,14 @@ def usual_margin(matches: Sequence[PastMatch]) -> float | None:
 
 def starting_points(current: Rules, matches: Sequence[PastMatch]) -> list[tuple[Rules, list[Knob]]]:
     """Each system at its usual settings, on the category's own scale, and the knobs to turn."""
-    plain = Rules(**{field: getattr(current, field) for field in KEPT})
+    plain = Rules(**{field: getattr(current, field) for field in (*KEPT, "floors")})
     shared = []
     sides = (side for match in matches for side in match.sides)
     if any(side.first for side in sides) and not winner_listed_first(matches):
         shared.append(ADVANTAGE)
     if margin := usual_margin(matches):
-        plain = replace(plain, usual_margin=margin)
-        shared += [MARGIN_WEIGHT, Knob("usual_margin", 0.1, 1000)]
+        plain = replace(plain, usual_margin=min(max(margin, USUAL_MARGINS[0]), USUAL_MARGINS[1]))
+        shared += [MARGIN_WEIGHT, Knob("usual_margin", *USUAL_MARGINS)]
     crowded = any(len(match.sides) > 2 for match in matches)
     points = []
     for system, knobs in SYSTEM_KNOBS.items():

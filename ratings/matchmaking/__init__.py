@@ -1,0 +1,1 @@
+"""Suggested opponents, and fair games for a club night."""

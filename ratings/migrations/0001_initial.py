@@ -1,5 +1,6 @@
 import django.core.validators
 import django.db.models.deletion
+from django.conf import settings
 from django.db import migrations, models
 
 
@@ -8,9 +9,34 @@ class Migration(migrations.Migration):
 
     dependencies = [
         ("contests", "0001_initial"),
+        migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 
     operations = [
+        migrations.CreateModel(
+            name="Backtest",
+            fields=[
+                (
+                    "category",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="backtest",
+                        serialize=False,
+                        to="contests.category",
+                    ),
+                ),
+                ("finished_at", models.DateTimeField(auto_now=True)),
+                ("current_rules", models.JSONField()),
+                ("tuned_rules", models.JSONField()),
+                ("report", models.JSONField()),
+                ("preview", models.JSONField()),
+            ],
+            options={
+                "verbose_name": "backtest",
+                "default_permissions": (),
+            },
+        ),
         migrations.CreateModel(
             name="Ledger",
             fields=[
@@ -34,6 +60,55 @@ class Migration(migrations.Migration):
                 ("builder_seen_at", models.DateTimeField(null=True)),
             ],
             options={
+                "default_permissions": (),
+            },
+        ),
+        migrations.CreateModel(
+            name="Scan",
+            fields=[
+                (
+                    "category",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="+",
+                        serialize=False,
+                        to="contests.category",
+                    ),
+                ),
+                ("finished_at", models.DateTimeField(auto_now=True)),
+                ("since", models.DateTimeField()),
+                ("until", models.DateTimeField()),
+                ("players", models.PositiveIntegerField()),
+                ("streaky", models.PositiveIntegerField()),
+                ("streaks", models.JSONField()),
+            ],
+            options={
+                "default_permissions": (),
+            },
+        ),
+        migrations.CreateModel(
+            name="Adoption",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("replaced_rules", models.JSONField()),
+                ("adopted_at", models.DateTimeField(auto_now_add=True)),
+                (
+                    "category",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="adoptions",
+                        to="contests.category",
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["id"],
                 "default_permissions": (),
             },
         ),
@@ -529,6 +604,81 @@ class Migration(migrations.Migration):
                         violation_error_message="The start deviation and volatility cannot exceed their largest values.",
                     ),
                 ],
+            },
+        ),
+        migrations.CreateModel(
+            name="Flag",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[
+                            ("sandbagging", "Sandbagging"),
+                            ("boosting", "Boosting"),
+                            ("floor-sitting", "Floor sitting"),
+                        ],
+                        max_length=20,
+                        verbose_name="kind",
+                    ),
+                ),
+                (
+                    "status",
+                    models.CharField(
+                        choices=[
+                            ("waiting", "Waiting for review"),
+                            ("dismissed", "Dismissed"),
+                            ("voided", "Matches voided"),
+                            ("barred", "Player barred"),
+                        ],
+                        default="waiting",
+                        max_length=10,
+                        verbose_name="status",
+                    ),
+                ),
+                ("since", models.DateTimeField()),
+                ("until", models.DateTimeField(verbose_name="window ends")),
+                ("match_ids", models.JSONField()),
+                ("facts", models.JSONField()),
+                ("reviewed_at", models.DateTimeField(null=True)),
+                (
+                    "category",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="flags",
+                        to="contests.category",
+                        verbose_name="category",
+                    ),
+                ),
+                (
+                    "player",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="contests.player",
+                        verbose_name="player",
+                    ),
+                ),
+                (
+                    "reviewed_by",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "fair play flag",
+                "ordering": ["-until", "id"],
+                "default_permissions": ("view", "change", "delete"),
             },
         ),
         migrations.CreateModel(

@@ -10,7 +10,6 @@ from .. import odds
 from ..history import Openings, PastMatch, Replay
 from ..rater import DRAW, LOSS, WIN, Change
 from ..rules import Rules
-from ..shapes import Side
 
 # Results are judged by a slow Glicko-2 with no limits, not by the category's own ratings: those
 # may be jumpy, may be held up by a floor, and may not say how sure they are.

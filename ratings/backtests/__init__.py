@@ -1,0 +1,1 @@
+"""Backtests of stored categories, and adopting the rules that tuning finds."""

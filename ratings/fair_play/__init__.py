@@ -1,0 +1,1 @@
+"""Runs the fair play checks on stored categories, and keeps the review queue."""
