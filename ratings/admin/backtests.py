@@ -87,7 +87,7 @@ class BacktestAdmin(admin.ModelAdmin[Backtest]):
         return redirect(request.path)
 
     def _done(self, request: HttpRequest, category: Category, message: str) -> None:
-        self.log_change(request, category, message)
+        self.admin_site.get_model_admin(Category).log_change(request, category, message)
         messages.success(request, message)
 
     def _page(self, request: HttpRequest, name: str, **context: Any) -> HttpResponse:

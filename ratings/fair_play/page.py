@@ -10,8 +10,11 @@ from ratings.engine.fair_play.checks import BOOSTING
 from ratings.engine.rater import LOSS, WIN
 from ratings.engine.tiers import shown, shown_change
 from ratings.fair_play.evidence import evidence
+from ratings.ledger.points import micros
 from ratings.models import Entry
 from ratings.models.flags import Flag, Scan
+from ratings.pages.chart import Chart, Series, draw_chart
+from ratings.public.trails import read_trail
 
 
 class Row(NamedTuple):
@@ -44,10 +47,20 @@ def describe(flag: Flag) -> dict[str, Any]:
     return {
         "flag": flag,
         "evidence": evidence(flag),
+        "chart": _chart(flag),
         "rows": rows,
         "any_rated": bool(entries),
         "any_crowd": any(entry.sides > 2 for entry in entries.values()),
     }
+
+
+def _chart(flag: Flag) -> Chart | None:
+    """The window and as long again before it, to show what is usual for the player."""
+    trail = read_trail(flag.player_id, flag.category_id)
+    since, until = micros(flag.since), micros(flag.until)
+    trail = trail[(trail["at"] >= since - (until - since)) & (trail["at"] <= until)]
+    series = Series(flag.player.name, trail)
+    return draw_chart([series], flag.category.ledger.tiers, marked=flag.match_ids)
 
 
 def _opponents(flag: Flag) -> defaultdict[int, list[str]]:

@@ -3,7 +3,7 @@ from typing import Any
 import numpy as np
 from django.contrib.admin.views.decorators import staff_member_required
 from django.contrib.auth.decorators import permission_required
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
@@ -16,6 +16,7 @@ from contests.transactions import reading
 from ratings.boards import Boards, read_ledgers
 from ratings.ledger.snapshots import Snapshot
 from ratings.matchmaking.club_night import ClubNight
+from ratings.public.lookups import ledger_at
 
 MOST_PRESENT = 100
 MOST_FOR_TEAMS = 32
@@ -40,9 +41,7 @@ def staff_club_night(request: HttpRequest, slug: str) -> HttpResponse:
 def _page(request: HttpRequest, slug: str, *, private: bool) -> HttpResponse:
     slugs = request.GET.getlist("player")
     ledgers = read_ledgers(category__slug=slug)
-    if not ledgers:
-        raise Http404(_("There is no such category."))
-    ledger = ledgers[0]
+    ledger = ledger_at(slug, ledgers)
     snapshot = Boards(ledgers).snapshots[ledger.pk]
     present = list(Player.objects.filter(slug__in=["", *slugs]))
     query = request.GET.get("q", "")[:MAX_NAME_LENGTH]

@@ -56,7 +56,7 @@ def form(matches: Sequence[Appearance]) -> Form:
 
 
 def findings(window: Window) -> Iterator[Finding]:
-    thrown = set()
+    thrown: set[int] = set()
     for player in window.appearances:
         for finding in (*_sandbagging(player, window), *_floor_sitting(player, window)):
             yield finding
@@ -81,7 +81,9 @@ def _sandbagging(player: int, window: Window) -> Iterator[Finding]:
     for run in _runs(matches, LOSS):
         if len(run) >= CLASSIC_RUN:
             chance = chance_of(LOSS, run, run[0], window.draw_rate)
-            if chance * len(matches) * 3 ** max(0, FULL_RUN - len(run)) < RUN_LIMIT:
+            # One member of a team has only so much say in its result.
+            opportunities = len(matches) * len(run[0].team)
+            if chance * opportunities * 3 ** max(0, FULL_RUN - len(run)) < RUN_LIMIT:
                 yield Finding(player, SANDBAGGING, run, run, chance)
 
 
