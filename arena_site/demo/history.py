@@ -25,7 +25,7 @@ def create_history(game: Game, members: list[Member], now: datetime, random: Ran
     category.save()
     regulars = random.sample(members, game.players)
     knack = {member.player.pk: random.gauss(0, 90) for member in regulars}
-    matches, participants = [], []
+    matches, finishes = [], []
     for number in range(1, game.matches + 1):
         elapsed = (number - random.random() / 2) / game.matches
         match = _match(game, category, now - (1 - elapsed) * LENGTH, random)
@@ -38,13 +38,14 @@ def create_history(game: Game, members: list[Member], now: datetime, random: Ran
         forms[0] += FIRST_SIDE_ADVANTAGE if game.has_first_side else 0
         places, scores = game.outcome(forms, random)
         matches.append(match)
-        participants += [
-            Participant(match=match, player=member.player, side=side, place=place, score=score)
-            for side, (team, place, score) in enumerate(zip(teams, places, scores, strict=True), 1)
-            for member in team
-        ]
+        finishes.append(zip(teams, places, scores, strict=True))
     Match.objects.bulk_create(matches)
-    Participant.objects.bulk_create(participants)
+    Participant.objects.bulk_create(
+        Participant(match=match, player=member.player, side=side, place=place, score=score)
+        for match, finish in zip(matches, finishes, strict=True)
+        for side, (team, place, score) in enumerate(finish, 1)
+        for member in team
+    )
 
 
 def _match(game: Game, category: Category, moment: datetime, random: Random) -> Match:
