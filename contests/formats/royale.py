@@ -1,11 +1,8 @@
-from collections.abc import Mapping
 from math import inf
 
-from contests.formats.ranks import shared_ranks
+from contests.formats.ranks import SortKey
 
 
-def royale_ranks(out_in: Mapping[int, int | None]) -> dict[int, int]:
-    """Rank by the round of elimination, None being a survivor. Those out together tie."""
-    return shared_ranks(
-        {entrant: (-inf if round_ is None else -round_,) for entrant, round_ in out_in.items()}
-    )
+def royale_key(out_in: int | None) -> SortKey:
+    """Survivors (None) first, then the last to go out. Those out in the same round tie."""
+    return (-inf if out_in is None else -out_in,)

@@ -1,5 +1,6 @@
 """One entrant's submissions, scored by ICPC rules or by points."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
@@ -91,3 +92,9 @@ def _judged_in_order(runs: Iterable[Run]) -> list[Run]:
     """Runs at the same moment keep the order they came in."""
     counted = (run for run in runs if run.verdict not in FREE_VERDICTS)
     return sorted(counted, key=attrgetter("minute"))
+
+
+def problem_order(label: str) -> list[str]:
+    """A sort key that puts P2 before P10."""
+    parts = re.split(r"(\d+)", label.casefold())
+    return [part.zfill(12) if part.isdigit() else part for part in parts]

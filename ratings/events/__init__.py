@@ -1,0 +1,1 @@
+"""Everything about contests that needs ratings too: seeding, standings, pages and imports."""

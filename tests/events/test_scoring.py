@@ -1,7 +1,7 @@
 from random import Random
 
 from contests.formats.ranks import shared_ranks
-from contests.formats.royale import royale_ranks
+from contests.formats.royale import royale_key
 from contests.formats.scoring import Run, Verdict, icpc_tally, points_tally
 
 
@@ -52,4 +52,5 @@ def test_points_take_the_best_score_on_each_problem():
 
 
 def test_those_eliminated_together_tie():
-    assert royale_ranks({1: 1, 2: None, 3: 2, 4: 2}) == {2: 1, 3: 2, 4: 2, 1: 4}
+    keys = dict(enumerate(map(royale_key, [1, None, 2, 2]), start=1))
+    assert shared_ranks(keys) == {2: 1, 3: 2, 4: 2, 1: 4}

@@ -1,0 +1,158 @@
+"""A contest from draft to finished, and back."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from statistics import fmean
+
+from django.core.exceptions import ValidationError
+from django.db.models import QuerySet
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from contests.events.lineups import lineups
+from contests.events.recording import match_title
+from contests.events.rounds import pair_swiss_round, require_all_results
+from contests.events.scoreboards import rescore
+from contests.events.tournaments import read_tournament
+from contests.formats.round_robin import berger_rounds
+from contests.models import Match
+from contests.models.entrants import Entrant, Pairing
+from contests.models.events import ROUND_ROBINS, Contest, Format, State
+from contests.results import correct_match, result_of
+from contests.transactions import writing
+
+MOST_ENTRANTS: dict[str, int] = {
+    Format.SWISS: 2000,
+    Format.KNOCKOUT: 2048,
+    Format.ROUND_ROBIN: 100,
+    Format.DOUBLE_ROUND_ROBIN: 100,
+    Format.ROYALE: 2000,
+}
+
+
+def check_size(format_: str, entrants: int) -> None:
+    if entrants > MOST_ENTRANTS.get(format_, entrants):
+        names = {"format": Format(format_).label, "limit": MOST_ENTRANTS[format_]}
+        raise ValidationError(_("%(format)s: the limit is %(limit)d entrants.") % names)
+
+
+def start(
+    contest: Contest, *, format: str = "", ratings: Mapping[int, float] | None = None
+) -> None:
+    """Seed by `ratings`, which are by player; without them, in the order entered."""
+    with writing():
+        contest.refresh_from_db()
+        if contest.state != State.DRAFT:
+            return
+        contest.format, contest.state = format or contest.format, State.RUNNING
+        if contest.format not in Format.values:
+            raise ValidationError(_("Choose a format."))
+        if contest.date is None or contest.date >= timezone.localdate():
+            contest.started_at = timezone.now().replace(microsecond=0)
+            contest.date = timezone.localdate(contest.started_at)
+        check_size(contest.format, contest.entrants.count())
+        contest.save()
+        if contest.is_tournament:
+            _draw(contest, ratings)
+
+
+def _draw(contest: Contest, ratings: Mapping[int, float] | None) -> None:
+    field = lineups(contest.entrants.order_by("pk"))
+    if len(field) < 2:
+        raise ValidationError(_("A contest needs at least two entrants."))
+    if ratings:
+        field.sort(key=lambda lineup: -fmean(ratings[pk] for pk in lineup.player_ids))
+    for seed, lineup in enumerate(field, start=1):
+        lineup.entrant.seed = seed
+    Entrant.objects.bulk_update([lineup.entrant for lineup in field], ["seed"])
+    if contest.format == Format.SWISS:
+        pair_swiss_round(contest, 1)
+    elif contest.format in ROUND_ROBINS:
+        double = contest.format == Format.DOUBLE_ROUND_ROBIN
+        rounds = berger_rounds([lineup.pk for lineup in field], double=double)
+        Pairing.objects.bulk_create(
+            Pairing(contest=contest, round=round_, table=table, first_id=first, second_id=second)
+            for round_, pairs in enumerate(rounds, start=1)
+            for table, (first, second) in enumerate(pairs, start=1)
+        )
+
+
+def back_to_draft(contest: Contest) -> None:
+    with writing():
+        contest.refresh_from_db()
+        if matches_of(contest).exclude(status=Match.Status.VOID).exists():
+            raise ValidationError(_("The contest has results. Clear them first."))
+        contest.pairings.all().delete()
+        contest.entrants.update(seed=None)
+        if contest.started_at:
+            contest.date = contest.started_at = None
+        contest.state = State.DRAFT
+        contest.save()
+
+
+def finish(contest: Contest) -> None:
+    with writing():
+        contest.refresh_from_db()
+        if contest.state == State.DRAFT:
+            raise ValidationError(_("The contest has not started."))
+        if contest.is_tournament:
+            require_all_results(read_tournament(contest))
+        contest.state = State.FINISHED
+        contest.save()
+        if not contest.is_tournament:
+            rescore(contest)
+            if not contest.match:
+                raise ValidationError(_("Fewer than two entrants took part: nothing can be rated."))
+
+
+def reopen(contest: Contest) -> None:
+    """A scoreboard's match is withdrawn until it is finished again."""
+    Contest.objects.filter(pk=contest.pk, state=State.FINISHED).update(state=State.RUNNING)
+
+
+def refresh(contest_id: int) -> None:
+    """Bring what is stored about a contest in line with its results. Ends any write to either."""
+    contest = Contest.objects.filter(pk=contest_id).first()
+    if contest is None:
+        return
+    if not contest.is_tournament:
+        rescore(contest)
+    elif contest.state == State.FINISHED and read_tournament(contest).unplayed:
+        reopen(contest)
+
+
+def matches_of(contest: Contest) -> QuerySet[Match]:
+    if contest.is_tournament:
+        return Match.objects.filter(pairing__contest=contest)
+    return Match.objects.filter(contest=contest)
+
+
+def change_settings(contest: Contest) -> None:
+    """Save an edited contest. Its matches follow a new category, name or date."""
+    with writing():
+        old = Contest.objects.get(pk=contest.pk)
+        if contest.date != old.date:
+            contest.started_at = None
+        contest.save()
+        edited = (contest.category, contest.name, contest.date) != (
+            old.category,
+            old.name,
+            old.date,
+        )
+        if not (edited and contest.is_tournament and contest.date and old.date):
+            return
+        tournament = read_tournament(contest)
+        titles = {t.match_id: match_title(tournament, t) for t in tournament.stored.values()}
+        for match in matches_of(contest):
+            result = replace(result_of(match), title=titles[match.pk])
+            if contest.category != old.category:
+                result = replace(result, category=contest.category)
+            correct_match(match, replace(result, played=match.played + (contest.date - old.date)))
+
+
+def delete_contest(contest: Contest) -> None:
+    """With its matches, so that every rating is as if it had never been held."""
+    with writing():
+        match_ids = list(matches_of(contest).values_list("pk", flat=True))
+        contest.delete()
+        Match.objects.filter(pk__in=match_ids).delete()

@@ -1,0 +1,1 @@
+"""Reading a whole contest from one file, and saving it."""

@@ -1,0 +1,160 @@
+"""Who is in a contest, and what they did there. No player's name is stored here."""
+
+from typing import Self
+
+from django.db import models
+from django.db.models import F, Q
+from django.utils.translation import gettext_lazy as _
+
+from contests.formats.scoring import Verdict
+
+from .categories import between
+from .events import MAX_ROUNDS, Contest, touch_contests
+from .public import PublicModel, PublicQuerySet
+
+VERDICT_NAMES = {
+    Verdict.ACCEPTED.value: _("Accepted"),
+    Verdict.WRONG_ANSWER.value: _("Wrong answer"),
+    Verdict.TIME_LIMIT.value: _("Time limit"),
+    Verdict.MEMORY_LIMIT.value: _("Memory limit"),
+    Verdict.RUNTIME_ERROR.value: _("Run-time error"),
+    Verdict.REJECTED.value: _("Rejected"),
+    Verdict.COMPILE_ERROR.value: _("Compile error"),
+    Verdict.PENDING.value: _("Pending"),
+    Verdict.IGNORED.value: _("Ignored"),
+}
+LARGEST = 10**9
+
+
+class ContestPart(PublicModel):
+    """A row whose contest is brought up to date by the end of any write to it."""
+
+    announces = True
+    path_to_contest = "contest_id"
+
+    class Meta:
+        abstract = True
+
+    @classmethod
+    def announce(cls, rows: models.QuerySet[Self], *, before: bool) -> None:
+        touch_contests(rows.values_list(cls.path_to_contest, flat=True).distinct())
+
+
+class Entrant(ContestPart):
+    """One player or one team."""
+
+    contest = models.ForeignKey(Contest, models.CASCADE, related_name="entrants", db_index=False)
+    team = models.CharField(_("team name"), max_length=200, blank=True)
+    # None until the start, and for a late entry.
+    seed = models.PositiveIntegerField(null=True, editable=False)
+    withdrawn = models.BooleanField(_("withdrawn"), default=False)
+    disqualified = models.BooleanField(_("disqualified"), default=False)
+    out_in = models.PositiveIntegerField(_("out in round"), null=True, blank=True)
+    place = models.PositiveIntegerField(
+        _("place"),
+        null=True,
+        blank=True,
+        validators=between(1, LARGEST),
+        help_text=_("Only the order matters. Empty for an entrant who did not take part."),
+    )
+
+    # The scoreboard's line: as given for final standings, and else worked out from submissions.
+    solved = models.PositiveIntegerField(_("solved"), null=True, blank=True)
+    penalty = models.BigIntegerField(_("penalty"), null=True, blank=True)
+    points = models.FloatField(_("points"), null=True, blank=True, validators=between(-1e15, 1e15))
+    cells = models.JSONField(default=dict, editable=False)
+    # Stored so that a large scoreboard pages quickly. A tournament's ranks are never stored.
+    rank = models.PositiveIntegerField(null=True, editable=False)
+
+    objects = PublicQuerySet.as_manager()
+
+    class Meta:
+        verbose_name = _("entrant")
+        default_permissions = ()
+        indexes = [models.Index(name="entrant_by_rank", fields=["contest", "rank", "id"])]
+
+    def __str__(self) -> str:
+        return self.team or " & ".join(member.player.name for member in self.members.all())
+
+
+class Member(ContestPart):
+    contest = models.ForeignKey(Contest, models.CASCADE, related_name="members", db_index=False)
+    entrant = models.ForeignKey(Entrant, models.CASCADE, related_name="members")
+    player = models.ForeignKey("Player", models.PROTECT, related_name="memberships")
+
+    objects = PublicQuerySet.as_manager()
+
+    class Meta:
+        default_permissions = ()
+        constraints = [
+            models.UniqueConstraint(name="player_once_in_contest", fields=["contest", "player"])
+        ]
+
+
+class Submission(ContestPart):
+    path_to_contest = "entrant__contest_id"
+
+    entrant = models.ForeignKey(
+        Entrant, models.CASCADE, related_name="submissions", verbose_name=_("entrant")
+    )
+    problem = models.CharField(_("problem"), max_length=100)
+    minute = models.FloatField(_("minute"), validators=between(0, LARGEST))
+    verdict = models.CharField(_("verdict"), max_length=3, choices=VERDICT_NAMES)
+    score = models.FloatField(
+        _("score"), null=True, blank=True, validators=between(-LARGEST, LARGEST)
+    )
+
+    objects = PublicQuerySet.as_manager()
+
+    class Meta:
+        verbose_name = _("submission")
+        default_permissions = ()
+
+    def __str__(self) -> str:
+        return f"{self.problem}, {self.minute:g}"
+
+
+class Pairing(ContestPart):
+    """Two entrants at a table, or one with the bye. The result is whatever the match says."""
+
+    contest = models.ForeignKey(Contest, models.CASCADE, related_name="pairings", db_index=False)
+    round = models.PositiveIntegerField()
+    table = models.PositiveIntegerField()
+    first = models.ForeignKey(Entrant, models.RESTRICT, related_name="+")
+    second = models.ForeignKey(Entrant, models.RESTRICT, null=True, related_name="+")
+    # The id outlives the match, so that a deleted match that is restored returns to its table.
+    match = models.OneToOneField(
+        "Match", models.DO_NOTHING, null=True, db_constraint=False, related_name="pairing"
+    )
+
+    objects = PublicQuerySet.as_manager()
+
+    class Meta:
+        default_permissions = ()
+        constraints = [
+            models.UniqueConstraint(
+                name="one_pairing_a_table", fields=["contest", "round", "table"]
+            ),
+            models.CheckConstraint(name="nobody_meets_themselves", condition=~Q(first=F("second"))),
+        ]
+
+
+class Bye(ContestPart):
+    """A round that an entrant sits out by arrangement."""
+
+    path_to_contest = "entrant__contest_id"
+
+    class Worth(models.TextChoices):
+        DRAW = "draw", _("Worth a draw")
+        NOTHING = "nothing", _("Worth nothing")
+        WIN = "win", _("Worth a win")
+
+    entrant = models.ForeignKey(Entrant, models.CASCADE, related_name="byes", db_index=False)
+    round = models.PositiveIntegerField(_("round"), validators=between(1, MAX_ROUNDS))
+    worth = models.CharField(_("worth"), max_length=10, choices=Worth, default=Worth.DRAW)
+
+    objects = PublicQuerySet.as_manager()
+
+    class Meta:
+        default_permissions = ()
+        constraints = [models.UniqueConstraint(name="one_bye_a_round", fields=["entrant", "round"])]

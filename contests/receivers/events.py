@@ -1,0 +1,93 @@
+"""Keeps contests in step with their matches, from wherever either is written."""
+
+from datetime import datetime
+from functools import partial
+from typing import Any
+
+from django.core.exceptions import ValidationError
+from django.dispatch import receiver
+from django.utils.translation import gettext as _
+
+from contests.events.lifecycle import refresh
+from contests.events.lineups import lineups
+from contests.events.recording import check_change
+from contests.events.scoreboards import Lines, match_lines, scoreboard_lines
+from contests.events.tables import Played, Table
+from contests.events.tournaments import read_tournament
+from contests.models import Match, Site
+from contests.models.entrants import Pairing
+from contests.models.events import Contest, Format, State, contests_touched
+from contests.results import Result
+from contests.signals import correction_proposed, matches_changed
+from contests.transactions import current_write
+
+
+@receiver(contests_touched)
+def refresh_when_the_write_ends(contest_ids: set[int], **kwargs: Any) -> None:
+    for pk in contest_ids:
+        current_write().deferred[f"contest:{pk}"] = partial(_refresh, pk)
+
+
+def _refresh(contest_id: int) -> None:
+    refresh(contest_id)
+    # What it wrote needs no second look.
+    current_write().deferred.pop(f"contest:{contest_id}", None)
+
+
+@receiver(matches_changed)
+def follow_matches(match_ids: list[int], **kwargs: Any) -> None:
+    pairings = Pairing.objects.filter(match__in=match_ids, contest__state=State.FINISHED)
+    refresh_when_the_write_ends(set(pairings.values_list("contest_id", flat=True)))
+    for contest in Contest.objects.filter(match__in=match_ids).select_related("match"):
+        match = contest.match
+        assert match
+        _check_scoreboard(contest, match_lines(match.pk))
+        day = match.played_at.astimezone(Site.load().zone).date()
+        began: datetime | None = match.played_at if match.time_known else None
+        if (contest.category_id, contest.date, contest.started_at) != (
+            match.category_id,
+            day,
+            began,
+        ):
+            contest.category_id, contest.date, contest.started_at = match.category_id, day, began
+            contest.save()
+
+
+@receiver(correction_proposed)
+def check_correction(match: Match, result: Result, **kwargs: Any) -> None:
+    """Refuse, with the reason, a correction that its contest could not take."""
+    if contest := Contest.objects.filter(match=match).first():
+        lines = {(frozenset(p.pk for p in side.players), side.place) for side in result.sides}
+        _check_scoreboard(contest, lines)
+    pairing = Pairing.objects.filter(match=match).select_related("contest").first()
+    if pairing and result.status != Match.Status.VOID:
+        _check_table(pairing, result)
+
+
+def _check_scoreboard(contest: Contest, lines: Lines) -> None:
+    if lines != scoreboard_lines(contest):
+        message = _(
+            "The players and places in this match come from the standings of %s. "
+            "Correct them on its organiser's screen."
+        )
+        raise ValidationError(message % contest)
+
+
+def _check_table(pairing: Pairing, result: Result) -> None:
+    played = [
+        Played(player.pk, number, side.place, side.score)
+        for number, side in enumerate(result.sides, start=1)
+        for player in side.players
+    ]
+    first, second = lineups([pairing.first, pairing.second] if pairing.second else [])
+    changed = Table.read(pairing, first, second, result.status, played)
+    if changed.result is None:
+        message = _(
+            "In %(contest)s this match is between %(first)s and %(second)s. "
+            "To change who played, use its organiser's screen."
+        )
+        raise ValidationError(
+            message % {"contest": pairing.contest, "first": first, "second": second}
+        )
+    if pairing.contest.format == Format.KNOCKOUT:
+        check_change(read_tournament(pairing.contest), changed, remedy=None)

@@ -1,0 +1,121 @@
+"""import_contest, for the command and the admin alike."""
+
+import hashlib
+from dataclasses import dataclass, replace
+
+from django.core.exceptions import ValidationError
+from django.utils.translation import gettext as _
+
+from contests.importing.events.reading import ReadOptions, read_contest
+from contests.importing.events.records import ContestRecord
+from contests.importing.events.saving import save_contest
+from contests.importing.problems import Problem, Refused
+from contests.importing.sources import Source
+from contests.models import Category
+from contests.models.events import TOURNAMENTS, Contest, State, When
+from contests.names import clean_name
+from contests.transactions import writing
+from ratings.categories import create_category
+from ratings.engine.rules import DEFAULT_PRESET
+
+SCORED_PRESET, SCORED_PROVISIONAL = "expected-rank", 5
+
+
+@dataclass(frozen=True, kw_only=True)
+class Destination:
+    category: str
+    slug: str
+    name: str = ""
+    when: When | None = None
+    penalty_minutes: int | None = None
+    replace: bool = False
+    final: bool = True
+    # For a category that does not exist yet.
+    preset: str = ""
+    provisional: int | None = None
+
+
+def import_contest(
+    source: Source, options: ReadOptions, to: Destination
+) -> tuple[Contest, list[str]]:
+    """Returns the contest, and what to tell whoever imported it."""
+    lower_wins = Category.objects.filter(slug=to.category, lower_score_wins=True).exists()
+    record = read_contest(source, replace(options, lower_is_better=lower_wins))
+    with source.path.open("rb") as file:
+        digest = hashlib.file_digest(file, "sha256").hexdigest()
+    with writing():
+        contest = Contest.objects.filter(slug=to.slug).first()
+        if contest and not to.replace:
+            if (contest.digest, contest.category.slug) == (digest, to.category):
+                message = _("{name} already holds this file. To read it again, give --replace.")
+                return contest, [message.format(name=contest)]
+            _check_may_update(contest, to)
+        contest = contest or Contest(slug=to.slug, name=clean_name(record.name)[:150] or to.slug)
+        contest.name = clean_name(to.name) or contest.name
+        contest.category, contest.digest = _category(record, to), digest
+        if to.penalty_minutes is not None:
+            contest.penalty_minutes = to.penalty_minutes
+        _check_fields(contest)
+        created = save_contest(contest, record, when=to.when, final=to.final)
+        _check_not_a_copy(contest)
+    return contest, [_summary(contest, created), *_notes(contest, record)]
+
+
+def _check_fields(contest: Contest) -> None:
+    try:
+        contest.clean_fields(exclude=["problems", "started_at", "match"])
+    except ValidationError as error:
+        faults = error.message_dict.items()
+        raise Refused(Problem(f"{field}: {why[0]}") for field, why in faults) from error
+
+
+def _check_may_update(contest: Contest, to: Destination) -> None:
+    """A later export of a contest that was imported while under way needs no asking."""
+    if not (contest.digest and contest.is_live and contest.category.slug == to.category):
+        message = _(
+            "There is already a contest at {slug}: {name}. Give --replace to replace its "
+            "results with this file's, or choose another --slug."
+        )
+        raise Refused(message.format(slug=to.slug, name=contest))
+
+
+def _check_not_a_copy(contest: Contest) -> None:
+    twins = contest.category.contests.filter(digest=contest.digest, date=contest.date)
+    if twin := twins.exclude(pk=contest.pk).first():
+        message = _("This file was already imported as {slug}, and would count twice.")
+        raise Refused(message.format(slug=twin.slug))
+
+
+def _category(record: ContestRecord, to: Destination) -> Category:
+    if category := Category.objects.filter(slug=to.category).first():
+        if to.preset or to.provisional is not None:
+            record.notes.append(_("{name} keeps its own rating rules.").format(name=category))
+        return category
+    scored = record.format not in TOURNAMENTS
+    return create_category(
+        name=to.category.replace("-", " ").capitalize(),
+        slug=to.category,
+        preset=to.preset or (SCORED_PRESET if scored else DEFAULT_PRESET),
+        provisional=SCORED_PROVISIONAL if scored and to.provisional is None else to.provisional,
+    )
+
+
+def _summary(contest: Contest, created: int) -> str:
+    message = _("Imported {name} ({format}). Entrants: {entrants}. New players: {created}.")
+    return message.format(
+        name=contest,
+        format=contest.get_format_display(),
+        entrants=contest.entrants.count(),
+        created=created,
+    )
+
+
+def _notes(contest: Contest, record: ContestRecord) -> list[str]:
+    notes = list(record.notes)
+    if not contest.is_tournament and (idle := contest.entrants.filter(rank=None).count()):
+        message = _("Not rated, as they took no part or were disqualified: {count}.")
+        notes.append(message.format(count=idle))
+    if record.unfinished and contest.state != State.FINISHED:
+        advice = _("It stays under way: import a later file, or finish it in the admin.")
+        notes.append(f"{record.unfinished} {advice}")
+    return notes
