@@ -160,6 +160,264 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="Contest",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("name", models.CharField(max_length=150, verbose_name="name")),
+                (
+                    "slug",
+                    models.SlugField(
+                        allow_unicode=True, max_length=80, unique=True, verbose_name="address"
+                    ),
+                ),
+                (
+                    "format",
+                    models.CharField(
+                        blank=True,
+                        choices=[
+                            ("swiss", "Swiss"),
+                            ("knockout", "Knockout"),
+                            ("round-robin", "Round robin"),
+                            ("double-round-robin", "Double round robin"),
+                            ("royale", "Battle royale"),
+                            ("icpc", "ICPC scoring"),
+                            ("points", "Points scoring"),
+                            ("standings", "Final standings"),
+                        ],
+                        max_length=20,
+                        verbose_name="format",
+                    ),
+                ),
+                (
+                    "state",
+                    models.CharField(
+                        choices=[
+                            ("draft", "Draft"),
+                            ("running", "Under way"),
+                            ("finished", "Finished"),
+                        ],
+                        default="draft",
+                        editable=False,
+                        max_length=10,
+                        verbose_name="state",
+                    ),
+                ),
+                ("description", models.TextField(blank=True, verbose_name="description")),
+                (
+                    "date",
+                    models.DateField(
+                        blank=True,
+                        help_text="Only for a contest that has already been played. A live one dates itself.",
+                        null=True,
+                        verbose_name="date",
+                    ),
+                ),
+                ("started_at", models.DateTimeField(editable=False, null=True)),
+                (
+                    "rounds",
+                    models.PositiveSmallIntegerField(
+                        blank=True,
+                        help_text="If empty: 3 for up to 8 entrants, 4 for up to 16, and so on.",
+                        null=True,
+                        validators=[
+                            django.core.validators.MinValueValidator(1),
+                            django.core.validators.MaxValueValidator(999),
+                        ],
+                        verbose_name="Swiss rounds",
+                    ),
+                ),
+                (
+                    "win_points",
+                    models.FloatField(
+                        default=1,
+                        validators=[
+                            django.core.validators.MinValueValidator(0),
+                            django.core.validators.MaxValueValidator(100),
+                        ],
+                        verbose_name="points for a win",
+                    ),
+                ),
+                (
+                    "draw_points",
+                    models.FloatField(
+                        default=0.5,
+                        validators=[
+                            django.core.validators.MinValueValidator(0),
+                            django.core.validators.MaxValueValidator(100),
+                        ],
+                        verbose_name="for a draw",
+                    ),
+                ),
+                (
+                    "loss_points",
+                    models.FloatField(
+                        default=0,
+                        validators=[
+                            django.core.validators.MinValueValidator(0),
+                            django.core.validators.MaxValueValidator(100),
+                        ],
+                        verbose_name="for a loss",
+                    ),
+                ),
+                (
+                    "tie_breaks",
+                    models.JSONField(blank=True, default=list, verbose_name="tie-breaks"),
+                ),
+                (
+                    "has_first_move",
+                    models.BooleanField(
+                        default=True,
+                        help_text="Has White, serves or plays at home. It is recorded with each match.",
+                        verbose_name="one side moves first",
+                    ),
+                ),
+                (
+                    "third_place",
+                    models.BooleanField(default=False, verbose_name="third-place match"),
+                ),
+                (
+                    "penalty_minutes",
+                    models.PositiveSmallIntegerField(
+                        default=20,
+                        validators=[
+                            django.core.validators.MinValueValidator(0),
+                            django.core.validators.MaxValueValidator(1000),
+                        ],
+                        verbose_name="penalty for a rejected run (minutes)",
+                    ),
+                ),
+                ("problems", models.JSONField(default=list, editable=False)),
+                ("digest", models.CharField(blank=True, editable=False, max_length=64)),
+                (
+                    "category",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="contests",
+                        to="contests.category",
+                        verbose_name="category",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "contest",
+            },
+        ),
+        migrations.CreateModel(
+            name="Entrant",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("team", models.CharField(blank=True, max_length=200, verbose_name="team name")),
+                ("seed", models.PositiveIntegerField(editable=False, null=True)),
+                ("withdrawn", models.BooleanField(default=False, verbose_name="withdrawn")),
+                ("disqualified", models.BooleanField(default=False, verbose_name="disqualified")),
+                (
+                    "out_in",
+                    models.PositiveIntegerField(blank=True, null=True, verbose_name="out in round"),
+                ),
+                (
+                    "place",
+                    models.PositiveIntegerField(
+                        blank=True,
+                        help_text="Only the order matters. Empty for an entrant who did not take part.",
+                        null=True,
+                        validators=[
+                            django.core.validators.MinValueValidator(1),
+                            django.core.validators.MaxValueValidator(1000000000),
+                        ],
+                        verbose_name="place",
+                    ),
+                ),
+                (
+                    "solved",
+                    models.PositiveIntegerField(blank=True, null=True, verbose_name="solved"),
+                ),
+                ("penalty", models.BigIntegerField(blank=True, null=True, verbose_name="penalty")),
+                (
+                    "points",
+                    models.FloatField(
+                        blank=True,
+                        null=True,
+                        validators=[
+                            django.core.validators.MinValueValidator(-1000000000000000.0),
+                            django.core.validators.MaxValueValidator(1000000000000000.0),
+                        ],
+                        verbose_name="points",
+                    ),
+                ),
+                ("cells", models.JSONField(default=dict, editable=False)),
+                ("rank", models.PositiveIntegerField(editable=False, null=True)),
+                (
+                    "contest",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="entrants",
+                        to="contests.contest",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "entrant",
+                "default_permissions": (),
+            },
+        ),
+        migrations.CreateModel(
+            name="Bye",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "round",
+                    models.PositiveIntegerField(
+                        validators=[
+                            django.core.validators.MinValueValidator(1),
+                            django.core.validators.MaxValueValidator(999),
+                        ],
+                        verbose_name="round",
+                    ),
+                ),
+                (
+                    "worth",
+                    models.CharField(
+                        choices=[
+                            ("draw", "Worth a draw"),
+                            ("nothing", "Worth nothing"),
+                            ("win", "Worth a win"),
+                        ],
+                        default="draw",
+                        max_length=10,
+                        verbose_name="worth",
+                    ),
+                ),
+                (
+                    "entrant",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="byes",
+                        to="contests.entrant",
+                    ),
+                ),
+            ],
+            options={
+                "default_permissions": (),
+            },
+        ),
+        migrations.CreateModel(
             name="Import",
             fields=[
                 (
@@ -207,6 +465,58 @@ class Migration(migrations.Migration):
             ],
             options={
                 "verbose_name": "import",
+                "ordering": ["-id"],
+            },
+        ),
+        migrations.CreateModel(
+            name="Job",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("title", models.CharField(max_length=300, verbose_name="job")),
+                ("function", models.CharField(max_length=200)),
+                ("arguments", models.JSONField(default=dict)),
+                ("queue", models.CharField(default="default", max_length=32)),
+                ("key", models.CharField(max_length=200)),
+                (
+                    "state",
+                    models.CharField(
+                        choices=[
+                            ("waiting", "Waiting"),
+                            ("running", "Running"),
+                            ("done", "Done"),
+                            ("failed", "Failed"),
+                        ],
+                        default="waiting",
+                        max_length=10,
+                        verbose_name="state",
+                    ),
+                ),
+                ("attempts", models.PositiveSmallIntegerField(default=0)),
+                ("stage", models.CharField(blank=True, max_length=200)),
+                ("done", models.PositiveBigIntegerField(default=0)),
+                ("total", models.PositiveBigIntegerField(default=0)),
+                ("result", models.JSONField(null=True)),
+                ("error", models.TextField(blank=True, verbose_name="error")),
+                ("created_at", models.DateTimeField(auto_now_add=True, verbose_name="started")),
+                ("seen_at", models.DateTimeField(null=True)),
+                (
+                    "user",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        to=settings.AUTH_USER_MODEL,
+                        verbose_name="user",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "background job",
                 "ordering": ["-id"],
             },
         ),
@@ -290,6 +600,69 @@ class Migration(migrations.Migration):
                 ("objects", django.db.models.manager.Manager()),
                 ("everything", django.db.models.manager.Manager()),
             ],
+        ),
+        migrations.AddField(
+            model_name="contest",
+            name="match",
+            field=models.OneToOneField(
+                editable=False,
+                null=True,
+                on_delete=django.db.models.deletion.PROTECT,
+                related_name="contest",
+                to="contests.match",
+            ),
+        ),
+        migrations.CreateModel(
+            name="Pairing",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("round", models.PositiveIntegerField()),
+                ("table", models.PositiveIntegerField()),
+                (
+                    "contest",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="pairings",
+                        to="contests.contest",
+                    ),
+                ),
+                (
+                    "first",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.RESTRICT,
+                        related_name="+",
+                        to="contests.entrant",
+                    ),
+                ),
+                (
+                    "match",
+                    models.OneToOneField(
+                        db_constraint=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="pairing",
+                        to="contests.match",
+                    ),
+                ),
+                (
+                    "second",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.RESTRICT,
+                        related_name="+",
+                        to="contests.entrant",
+                    ),
+                ),
+            ],
+            options={
+                "default_permissions": (),
+            },
         ),
         migrations.CreateModel(
             name="Player",
@@ -396,6 +769,45 @@ class Migration(migrations.Migration):
             options={
                 "verbose_name": "participant",
                 "base_manager_name": "objects",
+            },
+        ),
+        migrations.CreateModel(
+            name="Member",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "contest",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="members",
+                        to="contests.contest",
+                    ),
+                ),
+                (
+                    "entrant",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="members",
+                        to="contests.entrant",
+                    ),
+                ),
+                (
+                    "player",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="memberships",
+                        to="contests.player",
+                    ),
+                ),
+            ],
+            options={
+                "default_permissions": (),
             },
         ),
         migrations.CreateModel(
@@ -585,6 +997,71 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="Submission",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("problem", models.CharField(max_length=100, verbose_name="problem")),
+                (
+                    "minute",
+                    models.FloatField(
+                        validators=[
+                            django.core.validators.MinValueValidator(0),
+                            django.core.validators.MaxValueValidator(1000000000),
+                        ],
+                        verbose_name="minute",
+                    ),
+                ),
+                (
+                    "verdict",
+                    models.CharField(
+                        choices=[
+                            ("AC", "Accepted"),
+                            ("WA", "Wrong answer"),
+                            ("TLE", "Time limit"),
+                            ("MLE", "Memory limit"),
+                            ("RTE", "Run-time error"),
+                            ("NO", "Rejected"),
+                            ("CE", "Compile error"),
+                            ("PD", "Pending"),
+                            ("IG", "Ignored"),
+                        ],
+                        max_length=3,
+                        verbose_name="verdict",
+                    ),
+                ),
+                (
+                    "score",
+                    models.FloatField(
+                        blank=True,
+                        null=True,
+                        validators=[
+                            django.core.validators.MinValueValidator(-1000000000),
+                            django.core.validators.MaxValueValidator(1000000000),
+                        ],
+                        verbose_name="score",
+                    ),
+                ),
+                (
+                    "entrant",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="submissions",
+                        to="contests.entrant",
+                        verbose_name="entrant",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "submission",
+                "default_permissions": (),
+            },
+        ),
+        migrations.CreateModel(
             name="Token",
             fields=[
                 (
@@ -703,64 +1180,21 @@ class Migration(migrations.Migration):
                 "default_permissions": (),
             },
         ),
-        migrations.CreateModel(
-            name="Job",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("title", models.CharField(max_length=300, verbose_name="job")),
-                ("function", models.CharField(max_length=200)),
-                ("arguments", models.JSONField(default=dict)),
-                ("queue", models.CharField(default="default", max_length=32)),
-                ("key", models.CharField(max_length=200)),
-                (
-                    "state",
-                    models.CharField(
-                        choices=[
-                            ("waiting", "Waiting"),
-                            ("running", "Running"),
-                            ("done", "Done"),
-                            ("failed", "Failed"),
-                        ],
-                        default="waiting",
-                        max_length=10,
-                        verbose_name="state",
-                    ),
-                ),
-                ("attempts", models.PositiveSmallIntegerField(default=0)),
-                ("stage", models.CharField(blank=True, max_length=200)),
-                ("done", models.PositiveBigIntegerField(default=0)),
-                ("total", models.PositiveBigIntegerField(default=0)),
-                ("result", models.JSONField(null=True)),
-                ("error", models.TextField(blank=True, verbose_name="error")),
-                ("created_at", models.DateTimeField(auto_now_add=True, verbose_name="started")),
-                ("seen_at", models.DateTimeField(null=True)),
-                (
-                    "user",
-                    models.ForeignKey(
-                        blank=True,
-                        null=True,
-                        on_delete=django.db.models.deletion.SET_NULL,
-                        to=settings.AUTH_USER_MODEL,
-                        verbose_name="user",
-                    ),
-                ),
-            ],
-            options={
-                "verbose_name": "background job",
-                "ordering": ["-id"],
-                "constraints": [
-                    models.UniqueConstraint(
-                        condition=models.Q(("state__in", ["waiting", "running"])),
-                        fields=("key",),
-                        name="one_unfinished_job",
-                    )
-                ],
-            },
+        migrations.AddIndex(
+            model_name="entrant",
+            index=models.Index(fields=["contest", "rank", "id"], name="entrant_by_rank"),
+        ),
+        migrations.AddConstraint(
+            model_name="bye",
+            constraint=models.UniqueConstraint(fields=("entrant", "round"), name="one_bye_a_round"),
+        ),
+        migrations.AddConstraint(
+            model_name="job",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("state__in", ["waiting", "running"])),
+                fields=("key",),
+                name="one_unfinished_job",
+            ),
         ),
         migrations.AddIndex(
             model_name="match",
@@ -790,6 +1224,56 @@ class Migration(migrations.Migration):
                 condition=models.Q(("submission__isnull", False)),
                 fields=("submission",),
                 name="match_submitted_once",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="contest",
+            constraint=models.CheckConstraint(
+                condition=models.Q(
+                    ("draw_points__range", (models.F("loss_points"), models.F("win_points"))),
+                    ("win_points__gt", models.F("loss_points")),
+                ),
+                name="contest_points_in_order",
+                violation_error_message="A win must be worth more than a loss, and a draw must lie between them.",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="contest",
+            constraint=models.CheckConstraint(
+                condition=models.Q(
+                    ("state", "draft"),
+                    models.Q(
+                        ("date__isnull", False),
+                        (
+                            "format__in",
+                            [
+                                "swiss",
+                                "knockout",
+                                "round-robin",
+                                "double-round-robin",
+                                "royale",
+                                "icpc",
+                                "points",
+                                "standings",
+                            ],
+                        ),
+                    ),
+                    _connector="OR",
+                ),
+                name="started_contest_has_format_and_date",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="pairing",
+            constraint=models.UniqueConstraint(
+                fields=("contest", "round", "table"), name="one_pairing_a_table"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="pairing",
+            constraint=models.CheckConstraint(
+                condition=models.Q(("first", models.F("second")), _negated=True),
+                name="nobody_meets_themselves",
             ),
         ),
         migrations.AddIndex(
@@ -850,6 +1334,12 @@ class Migration(migrations.Migration):
                     _connector="OR",
                 ),
                 name="score_is_finite",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="member",
+            constraint=models.UniqueConstraint(
+                fields=("contest", "player"), name="player_once_in_contest"
             ),
         ),
         migrations.AddIndex(
