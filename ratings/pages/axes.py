@@ -28,11 +28,11 @@ UNITS = (
 
 def round_step(span: float, most: int) -> int:
     """The smallest round step that divides the span into at most that many parts."""
-    steps = (first * 10**power for power in count(1) for first in (1, 2, 5))
+    steps = (first * 10**power for power in count() for first in (1, 2, 5))
     return next(step for step in steps if span <= step * most)
 
 
-def rating_ticks(low: float, high: float, most: int = 6) -> range:
+def round_ticks(low: float, high: float, most: int = 6) -> range:
     step = round_step(high - low, most)
     return range(ceil(low / step) * step, int(high) + 1, step)
 

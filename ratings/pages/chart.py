@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from ratings.engine.tiers import Tiers, shown, shown_change
 from ratings.ledger.points import moment
-from ratings.pages.axes import rating_ticks, time_ticks
+from ratings.pages.axes import round_ticks, time_ticks
 from ratings.pages.wording import day_text, finish_text, match_address, signed
 from ratings.public.trails import Trail, rated_part
 
@@ -97,7 +97,7 @@ def draw_chart(
     return Chart(
         summary,
         _bands(tiers, scale),
-        [(f"{scale.down(tick):.1f}", str(tick)) for tick in rating_ticks(scale.low, scale.high)],
+        [(f"{scale.down(tick):.1f}", str(tick)) for tick in round_ticks(scale.low, scale.high)],
         [(f"{scale.across(at):.1f}", label) for at, label in time_ticks(scale.start, scale.end)],
         lines,
     )

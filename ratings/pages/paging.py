@@ -41,10 +41,14 @@ def paginate(
     parameter: str = "page",
     anchor: str = "",
     label: str = "",
+    first: int = 1,
 ) -> Pager:
-    """Raises a 400 for what is no page number, and a 404 for a page past the last."""
-    text = request.GET.get(parameter) or "1"
-    if not re.fullmatch(r"0*[1-9][0-9]{0,29}", text[:50]) or len(text) > 50:
+    """Raises a 400 for what is no page number, and a 404 for a page past the last.
+
+    `first` is the page to open when none is asked for.
+    """
+    text = request.GET.get(parameter) or str(first)
+    if not re.fullmatch("[1-9][0-9]{0,29}", text):
         raise BadRequest(_("A page number is a whole number, from 1 up."))
     number, paginator = int(text), Paginator(range(count), size)
     last = paginator.num_pages
@@ -55,7 +59,7 @@ def paginate(
     def link(page: int | str) -> str:
         if not isinstance(page, int) or not 1 <= page <= last:
             return ""
-        address = address_with(request, **{parameter: page if page > 1 else None})
+        address = address_with(request, **{parameter: None if page == first else page})
         return f"{address}#{anchor}" if anchor else address
 
     near = paginator.get_elided_page_range(number, on_each_side=1, on_ends=1) if last > 1 else []

@@ -43,12 +43,12 @@ def positions(player_id: int, ledgers: Sequence[Ledger]) -> tuple[Position | Non
     """Overall, and in each of the player's categories, the most played first."""
     boards = Boards(ledgers)
     own = [ledger for ledger in ledgers if boards.snapshots[ledger.pk].state_of(player_id)]
-    found = [_position(player_id, boards.of(ledger.pk), ledger) for ledger in own]
-    overall = _position(player_id, boards.overall(), None)
-    return overall, sorted(filter(None, found), key=lambda position: -position.standing.matches)
+    found = [position(player_id, boards.of(ledger.pk), ledger) for ledger in own]
+    overall = position(player_id, boards.overall(), None)
+    return overall, sorted(filter(None, found), key=lambda each: -each.standing.matches)
 
 
-def _position(player_id: int, board: Board, ledger: Ledger | None) -> Position | None:
+def position(player_id: int, board: Board, ledger: Ledger | None) -> Position | None:
     ranked = board.ranked()
     standing = board.standing(player_id, ranked.ranks_of([player_id]).get(player_id))
     if standing is None:

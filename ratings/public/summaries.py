@@ -31,7 +31,7 @@ class Summary:
     sides: list[Side]
     # These two are about that player, if the match was rated.
     change: PublicChange | None = None
-    finish: tuple[int, int] | None = None  # their place, and the number of sides
+    finish: tuple[int, int, int] | None = None  # outcome, place, number of sides
 
     @property
     def is_whole(self) -> bool:
@@ -64,7 +64,7 @@ def summaries(
         for entry in Entry.objects.filter(match_id__in=found, player_id=about):
             summary = found[entry.match_id]
             summary.change = public_change(entry, by_id[entry.category_id].rules)
-            summary.finish = entry.place, entry.sides
+            summary.finish = entry.outcome, entry.place, entry.sides
     return found
 
 

@@ -1,0 +1,102 @@
+"""A match's page, which explains every rating change in it."""
+
+from itertools import groupby
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.utils.translation import gettext as _
+
+from contests.models.matches import Status
+from contests.page_cache import public_page
+from ratings.boards import read_ledgers
+from ratings.engine.rules import EXPECTED_RANK, Rules
+from ratings.engine.tiers import shown
+from ratings.pages.explanations import expectation, explain, score_or_rank
+from ratings.pages.match_lines import neutral_line
+from ratings.pages.paging import PAGE_SIZE, paginate
+from ratings.pages.wording import plain_number
+from ratings.public.leaderboard import is_updating
+from ratings.public.lookups import find_player, match_at
+from ratings.public.sheet import Line, Sheet
+from ratings.public.summaries import summaries
+
+
+@public_page
+def match(request: HttpRequest, match_id: int) -> HttpResponse:
+    found = match_at(match_id)
+    [ledger] = read_ledgers(pk=found.category_id)
+    sheet = Sheet(found, ledger)
+    pager = paginate(request, len(sheet), first=_page_of(request, sheet))
+    lines, rules = sheet.lines(pager.rows), ledger.rules
+    summary = summaries([found.pk], [ledger])[found.pk]
+    brief = neutral_line(summary)
+    context = {
+        "title": found.title or brief.text,
+        "description": " · ".join(filter(None, [brief.text, brief.score, brief.detail])),
+        "match": found,
+        "brief": brief,
+        "is_rated": found.status == Status.PLAYED,
+        "updating": is_updating([ledger]),
+        "unsettled": any(line.change and line.change.expected is None for line in lines),
+        "by_rank": rules.system == EXPECTED_RANK,
+        "rivals": [next(iter(side.players.values())) for side in summary.sides]
+        if len(sheet) == 2
+        else [],
+        "sides": [
+            _side(list(members), rules, sheet.side_count)
+            for _number, members in groupby(lines, lambda line: line.side)
+        ],
+        "side_count": sheet.side_count,
+        "pager": pager,
+    }
+    return render(request, "ratings/match.html", context)
+
+
+def _page_of(request: HttpRequest, sheet: Sheet) -> int:
+    """A link from a profile opens a large contest at that player."""
+    player = find_player(request.GET["player"]) if "player" in request.GET else None
+    players = sheet.player_ids
+    return players.index(player.pk) // PAGE_SIZE + 1 if player and player.pk in players else 1
+
+
+def _side(members: list[Line], rules: Rules, side_count: int) -> dict[str, Any]:
+    first = members[0]
+    return {
+        "number": first.side,
+        "place": first.place,
+        "score": "" if first.score is None else plain_number(first.score),
+        "members": [
+            {
+                "player": line.player,
+                "change": line.change,
+                "sentence": explain(line.change, rules) if line.change else "",
+                "figures": _figures(line, rules, side_count),
+            }
+            for line in members
+        ],
+    }
+
+
+def _figures(line: Line, rules: Rules, side_count: int) -> list[tuple[str, object]]:
+    """What went into the change, beyond what its sentence says."""
+    change = line.change
+    if change is None or change.after is None:
+        return []
+    figures: list[tuple[str, object]] = []
+    if change.expected is not None:
+        figures.append((_("Expected"), expectation(change.expected, rules)))
+    figures.append((_("Actual"), score_or_rank(change.actual, rules)))
+    if change.k is not None:
+        figures.append((_("K"), plain_number(change.k, 2)))
+    deviations = change.deviation_before, change.deviation_after
+    if change.deviation_after is not None:
+        figures.append((_("Deviation"), " → ".join(str(shown(d)) for d in deviations if d)))
+    if change.side_rating is not None and change.opponent_rating is not None:
+        if line.in_team:
+            figures.append((_("Team mean"), shown(change.side_rating)))
+        if line.in_team or side_count > 2:
+            figures.append((_("Opponents’ mean"), shown(change.opponent_rating)))
+    if change.floor is not None:
+        figures.append((_("Floor"), shown(change.floor)))
+    return figures

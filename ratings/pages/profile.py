@@ -1,0 +1,116 @@
+"""A player's page."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.utils.translation import gettext as _
+
+from contests.models import Player
+from contests.page_cache import public_page
+from ratings.boards import read_ledgers
+from ratings.engine.tiers import shown
+from ratings.models import Ledger
+from ratings.pages.asking import asked_fragment
+from ratings.pages.chart import Series
+from ratings.pages.match_lines import MatchLine, own_line
+from ratings.pages.paging import paginate
+from ratings.pages.ranges import chart_in_range
+from ratings.pages.wording import plain_number
+from ratings.public import career
+from ratings.public.career import Position
+from ratings.public.leaderboard import is_updating
+from ratings.public.lookups import ledger_at, player_at
+from ratings.public.summaries import Summary, latest_matches, summaries
+from ratings.public.trails import Trail, public_trails
+
+HISTORY_PAGE_SIZE = 20
+# Enough candidates that five different opponents are usually among them.
+BEST_WINS_READ = 15
+
+
+@public_page
+def profile(request: HttpRequest, slug: str) -> HttpResponse:
+    player = player_at(slug)
+    if player.slug != slug:
+        # Not a permanent redirect, since a merge can be undone.
+        query = request.GET.urlencode()
+        return redirect(player.get_absolute_url() + (f"?{query}" if query else ""))
+
+    ledgers = read_ledgers()
+    overall, positions = career.positions(player.pk, ledgers)
+    trails = public_trails(player.pk, ledgers)
+    ledger = _chosen_ledger(request, ledgers, positions)
+    context: dict[str, Any] = {"player": player, "ledger": ledger}
+    if ledger:
+        context |= chart_in_range(request, [Series(player.name, trails[ledger.pk])], ledger.tiers)
+    if asked_fragment(request) == "history":
+        return render(request, "ratings/history.html", context)
+
+    played = list(latest_matches(player_id=player.pk))
+    pager = paginate(request, len(played), HISTORY_PAGE_SIZE, anchor="matches")
+    wins = career.best_wins(trails[ledger.pk], BEST_WINS_READ) if ledger else {}
+    found = summaries([*played[pager.rows], *wins], ledgers, player.pk)
+    if ledger:
+        context |= _in_category(player, ledger, trails[ledger.pk])
+    context |= {
+        "title": player.name,
+        "description": _description(positions),
+        "updating": is_updating([each.ledger for each in positions if each.ledger]),
+        "overall": overall,
+        "positions": positions,
+        "position": next((each for each in positions if each.ledger == ledger), None),
+        "best_wins": _best_wins(wins, found, player.pk),
+        "match_count": len(played),
+        "matches": [own_line(found[pk], player.pk) for pk in played[pager.rows]],
+        "pager": pager,
+    }
+    return render(request, "ratings/profile.html", context)
+
+
+def _chosen_ledger(
+    request: HttpRequest, ledgers: list[Ledger], positions: list[Position]
+) -> Ledger | None:
+    if slug := request.GET.get("category"):
+        return ledger_at(slug, ledgers)
+    established = [each for each in positions if each.standing.established]
+    return (established or positions)[0].ledger if positions else None
+
+
+def _in_category(player: Player, ledger: Ledger, trail: Trail) -> dict[str, Any]:
+    opponents, teammates = career.companions(player.pk, ledger)
+    places = trail["place"][trail["sides"] > 2]
+    return {
+        "record": career.record(trail),
+        "streaks": career.streaks(trail),
+        "mean_place": plain_number(float(places.mean()), 1) if len(places) else "",
+        "opponents": opponents,
+        "teammates": teammates,
+    }
+
+
+def _best_wins(
+    wins: Mapping[int, float], found: Mapping[int, Summary], player_id: int
+) -> list[tuple[MatchLine, int]]:
+    """Only the best win over each opponent, or one strong rival would fill the list."""
+    best: dict[object, tuple[MatchLine, int]] = {}
+    for match_id, beaten in wins.items():
+        if len(best) < career.LISTED and (summary := found.get(match_id)):
+            losers = frozenset(pk for side in summary.sides[1:] for pk in side.players)
+            if losers not in best:
+                best[losers or match_id] = own_line(summary, player_id), shown(beaten)
+    return list(best.values())
+
+
+def _description(positions: Iterable[Position]) -> str:
+    parts = []
+    for position in positions:
+        standing, category = position.standing, position.ledger and position.ledger.category
+        if standing.rating is None:
+            progress = {"matches": standing.matches, "needed": standing.needed}
+            text = _("Provisional, %(matches)d of %(needed)d") % progress
+        else:
+            text = str(shown(standing.rating)) + (f" (#{standing.rank})" if standing.rank else "")
+        parts.append(f"{category}: {text}")
+    return " · ".join(parts[:4]) or _("No rated matches yet.")
