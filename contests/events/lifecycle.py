@@ -18,6 +18,8 @@ from contests.formats.round_robin import berger_rounds
 from contests.models import Match
 from contests.models.entrants import Entrant, Pairing
 from contests.models.events import ROUND_ROBINS, Contest, Format, State
+from contests.models.players import free_slug
+from contests.names import slug_stem
 from contests.results import correct_match, result_of
 from contests.transactions import writing
 
@@ -28,6 +30,12 @@ MOST_ENTRANTS: dict[str, int] = {
     Format.DOUBLE_ROUND_ROBIN: 100,
     Format.ROYALE: 2000,
 }
+
+
+def free_contest_slug(name: str) -> str:
+    stem = slug_stem(name, "contest")
+    taken = Contest.objects.filter(slug__startswith=stem).values_list("slug", flat=True)
+    return free_slug(stem, set(taken))
 
 
 def check_size(format_: str, entrants: int) -> None:
@@ -108,6 +116,7 @@ def finish(contest: Contest) -> None:
 def reopen(contest: Contest) -> None:
     """A scoreboard's match is withdrawn until it is finished again."""
     Contest.objects.filter(pk=contest.pk, state=State.FINISHED).update(state=State.RUNNING)
+    contest.refresh_from_db()
 
 
 def refresh(contest_id: int) -> None:

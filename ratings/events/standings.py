@@ -66,12 +66,7 @@ class Scoreboard:
 
     def __init__(self, contest: Contest, search: str = "") -> None:
         self.contest = contest
-        self._entrants: QuerySet[Entrant] = contest.entrants.all()
-        if search:
-            key = search_key(search)
-            found = Member.objects.filter(contest=contest, player__search_key__contains=key)
-            named = Q(pk__in=found.values("entrant_id")) | Q(team__icontains=search)
-            self._entrants = self._entrants.filter(named)
+        self._entrants = entrants_called(contest, search)
 
     @cached_property
     def totals(self) -> list[str]:
@@ -119,6 +114,13 @@ def read_standings(contest: Contest, search: str = "") -> Standings:
     if contest.is_tournament:
         return TournamentStandings(read_tournament(contest), search)
     return Scoreboard(contest, search)
+
+
+def entrants_called(contest: Contest, search: str) -> QuerySet[Entrant]:
+    if not search:
+        return contest.entrants.all()
+    found = Member.objects.filter(contest=contest, player__search_key__contains=search_key(search))
+    return contest.entrants.filter(Q(pk__in=found.values("entrant_id")) | Q(team__icontains=search))
 
 
 def is_found(lineup: Lineup, search: str) -> bool:
