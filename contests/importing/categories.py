@@ -75,7 +75,8 @@ class Categories:
             )
             raise Refused(message.format(limit=limits.NEW_CATEGORIES))
         slug = free_slug(slug_stem(name, "category"), {t.slug for t in self._stored + self._new})
-        if text == self._options.category and re.fullmatch(r"[-\w]{1,80}", name):
+        is_slug = self._options.category_is_slug and text == self._options.category
+        if is_slug and re.fullmatch(r"[-\w]{1,80}", name):
             slug = name
         if name == slug:
             name = re.sub(r"[-_]+", " ", name).strip() or name

@@ -9,6 +9,7 @@ KEEP, REPLACE, ADD = "keep", "replace", "add"
 class Options:
     category: str = ""
     # For a category that does not exist yet.
+    category_is_slug: bool = False
     system: str = ""
     provisional: int | None = None
     mapping: dict[str, str] = field(default_factory=dict)

@@ -21,6 +21,7 @@ from contests.importing.tables import Table
 
 SAMPLE_ROWS = 3
 SAMPLE_MATCHES = 5
+NAMES_SHOWN = 100
 LISTED = 10
 
 
@@ -37,6 +38,8 @@ class Report:
     counts: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     skipped: list[str] = field(default_factory=list)
+    more_new_players: bool = False
+    creates_category: bool = False
     has_work: bool = False
 
     def add_table(self, source: Source, table: Table) -> None:
@@ -95,12 +98,14 @@ class Report:
         counts = always | {label: count for label, count in sometimes.items() if count}
         self.counts = [f"{label}: {count}" for label, count in counts.items()]
         self.skipped = [str(problem) for problem in plan.problems]
-        self.new_players = [newcomer.name for newcomer in newcomers[:100]]
+        self.new_players = [newcomer.name for newcomer in newcomers[:NAMES_SHOWN]]
+        self.more_new_players = len(newcomers) > NAMES_SHOWN
         self.has_work = not plan.is_empty
 
         if not_played:
             self.notes.append(_("No result on line {0}.").format(_some(sorted(not_played))))
         if targets := plan.targets:
+            self.creates_category = not all(target.pk for target in targets)
             names = [t.name if t.pk else _("{0} (new)").format(t.name) for t in targets]
             self.notes.append(_("Category: {0}.").format(_some(names)))
         if plan.no_longer_listed:

@@ -19,10 +19,6 @@ from contests.progress import Progress, no_progress
 from contests.transactions import writing
 
 
-def under_way() -> QuerySet[Import]:
-    return Import.objects.filter(seen_at__gte=silent_since())
-
-
 def left_behind() -> QuerySet[Import]:
     """Imports whose process died while writing their rows or clearing them away."""
     return Import.objects.filter(seen_at__lt=silent_since())

@@ -45,7 +45,7 @@ class ImportCommand(ArenaCommand):
 
     def run(self, **given: Any) -> None:
         chosen = {each.name: given.get(each.name) for each in fields(Options)}
-        chosen["mapping"] = _mapping(given["map"])
+        chosen |= {"mapping": _mapping(given["map"]), "category_is_slug": True}
         options = Options(**{name: value for name, value in chosen.items() if value is not None})
         existing = Category.objects.filter(slug=options.category).first()
         try:

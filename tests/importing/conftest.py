@@ -1,12 +1,16 @@
+from io import StringIO
 from itertools import count
+from pathlib import Path
 
 import pytest
+from django.core.management import CommandError, call_command
 
 from contests.importing.mapping import map_columns
 from contests.importing.options import Options
 from contests.importing.problems import Refused
 from contests.importing.reading import open_results, read_results
 from contests.importing.sources import Source
+from contests.models import Category, Import, Match, Player
 
 
 @pytest.fixture
@@ -61,3 +65,34 @@ def refusal(read):
         return str(refused.value)
 
     return refusal
+
+
+@pytest.fixture
+def load(db, write):
+    """Run `import_results` on some content or a path, and return what it says."""
+
+    def load(content, *arguments, category="club", command="import_results"):
+        path = content if isinstance(content, Path) else write(content)
+        said = StringIO()
+        where = ["--category", category] if category else []
+        call_command(command, str(path), *where, *map(str, arguments), stderr=said)
+        return said.getvalue()
+
+    return load
+
+
+@pytest.fixture
+def refused(load):
+    """The message of an import that fails, having checked that it stored nothing."""
+
+    def stored():
+        return [model._base_manager.count() for model in (Match, Player, Category, Import)]
+
+    def refused(*arguments, **options):
+        before = stored()
+        with pytest.raises(CommandError) as error:
+            load(*arguments, **options)
+        assert stored() == before
+        return str(error.value)
+
+    return refused

@@ -1,10 +1,6 @@
 import pytest
 
-DAY = "2025-03-01"
-
-
-def log(header, *rows):
-    return f"date,{header}\n" + "".join(f"{DAY},{row}\n" for row in rows)
+from tests.importing.logs import log
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-from tests.importing.test_duels import log
+from tests.importing.logs import log
 
 
 def test_a_row_per_participant_with_dnf_dsq_and_dns(outcomes):

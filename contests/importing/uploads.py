@@ -1,0 +1,60 @@
+"""Files uploaded in the admin, kept only until they are imported or a day has passed."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict
+from datetime import timedelta
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from django.core.files.uploadedfile import UploadedFile
+from django.utils import timezone
+
+from contests.bulk import Batches
+from contests.importing.importer import Importer
+from contests.importing.options import Options
+from contests.importing.sources import Source
+from contests.models import User
+from contests.models.uploads import Upload
+from contests.names import clean_name
+from contests.progress import Progress
+
+CHUNK_BYTES = 4_000_000
+KEPT_FOR = timedelta(days=1)
+
+
+def store_upload(file: UploadedFile, user: User, options: Options, *, is_roster: bool) -> Upload:
+    upload = Upload.objects.create(
+        file_name=clean_name(file.name or ""),
+        size=file.size or 0,
+        is_roster=is_roster,
+        user=user,
+        options=asdict(options),
+    )
+    batches = Batches()
+    for content in file.chunks(CHUNK_BYTES):
+        with batches.next():
+            upload.chunks.create(content=content)
+    return upload
+
+
+@contextmanager
+def importer_for(upload: Upload, progress: Progress) -> Iterator[Importer]:
+    options = Options(**upload.options)
+    with TemporaryDirectory() as folder:
+        path = Path(folder) / "upload"
+        with path.open("wb") as file:
+            for content in (
+                upload.chunks.order_by("pk").values_list("content", flat=True).iterator(1)
+            ):
+                file.write(content)
+        source = Source(path, options.encoding)
+        yield Importer(
+            source, upload.file_name, options, is_roster=upload.is_roster, progress=progress
+        )
+
+
+def forget_old_uploads() -> None:
+    old = Upload.objects.filter(created_at__lt=timezone.now() - KEPT_FOR)
+    if old.exists():  # even an empty delete would take SQLite's write lock
+        old.delete()
