@@ -1,0 +1,1 @@
+"""The form on which a result is entered or corrected."""

@@ -1,0 +1,111 @@
+"""What can be done to many matches at once. Each action is one write, and so one replay."""
+
+from typing import Any
+
+from django import forms
+from django.contrib import admin, messages
+from django.contrib.admin.helpers import ACTION_CHECKBOX_NAME
+from django.core.exceptions import ValidationError
+from django.db.models import ProtectedError, QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.utils.translation import gettext, ngettext
+from django.utils.translation import gettext_lazy as _
+
+from contests.entry.summaries import summaries
+from contests.models import Category, Match
+from ratings.admin.reports import note_edited
+
+# Everyone else waits for the write lock meanwhile.
+MOST_AT_ONCE = 10_000
+MOST_LISTED = 20
+
+
+class MoveForm(forms.Form):
+    destination = forms.ModelChoiceField(Category.objects.all(), label=_("Move to"))
+
+
+def _chosen(request: HttpRequest, matches: QuerySet[Match]) -> QuerySet[Match]:
+    ids = list(matches.order_by().values_list("pk", flat=True)[: MOST_AT_ONCE + 1])
+    if len(ids) > MOST_AT_ONCE:
+        message = gettext("An action takes at most %d matches. Narrow the list by date first.")
+        raise ValidationError(message % MOST_AT_ONCE)
+    note_edited(request, ids)
+    return Match.objects.filter(pk__in=ids)
+
+
+def _back_to_match(request: HttpRequest, matches: QuerySet[Match]) -> HttpResponse | None:
+    match = matches.first() if "from_match_page" in request.POST else None
+    return redirect("admin:contests_match_change", match.pk) if match else None
+
+
+@admin.action(description=_("Void"), permissions=["change"])
+def void(model_admin: Any, request: HttpRequest, matches: QuerySet[Match]) -> HttpResponse | None:
+    chosen = _chosen(request, matches).exclude(status=Match.Status.VOID)
+    count = chosen.update(status=Match.Status.VOID)
+    messages.success(request, ngettext("Voided %d match.", "Voided %d matches.", count) % count)
+    return _back_to_match(request, matches)
+
+
+@admin.action(description=_("Unvoid"), permissions=["change"])
+def unvoid(model_admin: Any, request: HttpRequest, matches: QuerySet[Match]) -> HttpResponse | None:
+    chosen = _chosen(request, matches).filter(status=Match.Status.VOID)
+    count = chosen.update(status=Match.Status.PLAYED)
+    messages.success(request, ngettext("Unvoided %d match.", "Unvoided %d matches.", count) % count)
+    return _back_to_match(request, matches)
+
+
+@admin.action(description=_("Move to another category…"), permissions=["change"])
+def move(model_admin: Any, request: HttpRequest, matches: QuerySet[Match]) -> HttpResponse | None:
+    chosen = _chosen(request, matches)
+    form = MoveForm(request.POST if "post" in request.POST else None, label_suffix="")
+    if not form.is_valid():
+        count = chosen.count()
+        title = ngettext("Move %d match", "Move %d matches", count) % count
+        return _confirmation(model_admin, request, chosen, title, form)
+    category = form.cleaned_data["destination"]
+    count = chosen.exclude(category=category).update(category=category)
+    done = ngettext("Moved %(count)d match to %(to)s.", "Moved %(count)d matches to %(to)s.", count)
+    messages.success(request, done % {"count": count, "to": category})
+    return None
+
+
+# Takes the place of Django's own, which would list and log every participant.
+@admin.action(description=_("Delete…"), permissions=["delete"])
+def delete_selected(
+    model_admin: Any, request: HttpRequest, matches: QuerySet[Match]
+) -> HttpResponse | None:
+    chosen = _chosen(request, matches)
+    count = chosen.count()
+    if "post" not in request.POST:
+        title = ngettext("Delete %d match", "Delete %d matches", count) % count
+        return _confirmation(model_admin, request, chosen, title, None)
+    delete_matches(chosen)
+    messages.success(request, ngettext("Deleted %d match.", "Deleted %d matches.", count) % count)
+    return None
+
+
+def delete_matches(matches: QuerySet[Match]) -> None:
+    try:
+        matches.delete()
+    except ProtectedError as error:
+        message = gettext("The match of “%s” cannot be deleted while that stands. Void it instead.")
+        raise ValidationError(message % next(iter(error.protected_objects))) from None
+
+
+def _confirmation(
+    model_admin: Any, request: HttpRequest, chosen: QuerySet[Match], title: str, form: Any
+) -> HttpResponse:
+    listed = list(chosen.order_by("-played_at", "-pk")[:MOST_LISTED])
+    lines = summaries(listed)
+    carried = ("action", "select_across", ACTION_CHECKBOX_NAME)
+    context = {
+        **model_admin.admin_site.each_context(request),
+        "title": title,
+        "opts": model_admin.opts,
+        "form": form,
+        "listed": [(match, lines[match.pk]) for match in listed],
+        "unlisted": chosen.count() - len(listed),
+        "carried": [(name, value) for name in carried for value in request.POST.getlist(name)],
+    }
+    return render(request, "admin/contests/match/confirm.html", context)
