@@ -1,6 +1,7 @@
 from typing import Any
 
 from django.contrib import admin, messages
+from django.contrib.admin.models import CHANGE, LogEntry
 from django.core.exceptions import PermissionDenied, ValidationError
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
@@ -87,7 +88,10 @@ class BacktestAdmin(admin.ModelAdmin[Backtest]):
         return redirect(request.path)
 
     def _done(self, request: HttpRequest, category: Category, message: str) -> None:
-        self.admin_site.get_model_admin(Category).log_change(request, category, message)
+        assert isinstance(request.user, User)
+        LogEntry.objects.log_actions(
+            request.user.pk, Category.objects.filter(pk=category.pk), CHANGE, message
+        )
         messages.success(request, message)
 
     def _page(self, request: HttpRequest, name: str, **context: Any) -> HttpResponse:
