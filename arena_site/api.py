@@ -1,3 +1,43 @@
-from ninja import NinjaAPI
+"""The root of the API: its routers, its docs page and how it says no."""
 
-api = NinjaAPI(title="Arena", version="1", urls_namespace="api")
+from django.core.exceptions import BadRequest
+from django.http import Http404, HttpRequest, HttpResponse
+from ninja import NinjaAPI, Swagger
+from ninja.errors import ValidationError
+
+from ratings.api import boards, matches, players
+
+
+class Docs(Swagger):
+    template = "api_docs.html"
+
+
+api = NinjaAPI(
+    title="Arena",
+    version="1",
+    description="Anyone may read. Writing needs a token, made in the admin.",
+    urls_namespace="api",
+    # Swagger UI would otherwise send the schema to a validator on another host.
+    docs=Docs({"validatorUrl": None}),
+)
+for part in (boards, players, matches):
+    api.add_router("", part.router)
+
+
+@api.exception_handler(Http404)
+def not_found(request: HttpRequest, error: Http404) -> HttpResponse:
+    return api.create_response(request, {"detail": str(error)}, status=404)
+
+
+@api.exception_handler(BadRequest)
+def bad_request(request: HttpRequest, error: BadRequest) -> HttpResponse:
+    return api.create_response(request, {"detail": str(error)}, status=400)
+
+
+@api.exception_handler(ValidationError)
+def invalid(request: HttpRequest, error: ValidationError) -> HttpResponse:
+    """A bad parameter of a read is a 400, as on the pages. A bad write is a 422."""
+    if request.method != "GET":
+        return api.create_response(request, {"detail": error.errors}, status=422)
+    detail = " ".join(f"{each['loc'][-1]}: {each['msg']}." for each in error.errors)
+    return api.create_response(request, {"detail": detail}, status=400)

@@ -15,10 +15,7 @@ def logo(request: HttpRequest) -> HttpResponse:
     content_type, content = Site.objects.values_list("logo_type", "logo").get()
     if not content_type:
         raise Http404(_("This site has no logo."))
-    # Even opened on its own, an upload is a picture with no script and no origin.
-    policy = "sandbox; default-src 'none'; style-src 'unsafe-inline'; img-src data:"
-    headers = {"Content-Security-Policy": policy}
-    return HttpResponse(bytes(content), content_type=content_type, headers=headers)
+    return HttpResponse(bytes(content), content_type=content_type)
 
 
 @require_safe

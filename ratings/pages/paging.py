@@ -33,6 +33,15 @@ def address_with(request: HttpRequest, **changes: object) -> str:
     return escape_uri_path(request.path) + (f"?{kept}" if kept else "")
 
 
+def last_page(count: int, size: int, *, asked: int) -> int:
+    """Raises a 404 if the page asked for lies past it."""
+    last = max(1, -(-count // size))
+    if asked > last:
+        message = _("There is no page %(asked)d here. The last is page %(last)d.")
+        raise Http404(message % {"asked": asked, "last": last})
+    return last
+
+
 def paginate(
     request: HttpRequest,
     count: int,
@@ -51,10 +60,7 @@ def paginate(
     if not re.fullmatch("[1-9][0-9]{0,29}", text):
         raise BadRequest(_("A page number is a whole number, from 1 up."))
     number, paginator = int(text), Paginator(range(count), size)
-    last = paginator.num_pages
-    if number > last:
-        message = _("There is no page %(number)d here. The last is page %(last)d.")
-        raise Http404(message % {"number": number, "last": last})
+    last = last_page(count, size, asked=number)
 
     def link(page: int | str) -> str:
         if not isinstance(page, int) or not 1 <= page <= last:

@@ -9,8 +9,9 @@ from django.utils.translation import gettext as _
 
 from contests.models import Player
 from contests.page_cache import public_page
-from ratings.boards import read_ledgers
+from ratings.boards import Boards, read_ledgers
 from ratings.engine.tiers import shown
+from ratings.matchmaking.opponents import suggested_opponents
 from ratings.models import Ledger
 from ratings.pages.asking import asked_fragment
 from ratings.pages.chart import Series
@@ -39,7 +40,8 @@ def profile(request: HttpRequest, slug: str) -> HttpResponse:
         return redirect(player.get_absolute_url() + (f"?{query}" if query else ""))
 
     ledgers = read_ledgers()
-    overall, positions = career.positions(player.pk, ledgers)
+    boards = Boards(ledgers)
+    overall, positions = career.positions(player.pk, boards)
     trails = public_trails(player.pk, ledgers)
     ledger = _chosen_ledger(request, ledgers, positions)
     context: dict[str, Any] = {"player": player, "ledger": ledger}
@@ -53,7 +55,7 @@ def profile(request: HttpRequest, slug: str) -> HttpResponse:
     wins = career.best_wins(trails[ledger.pk], BEST_WINS_READ) if ledger else {}
     found = summaries([*played[pager.rows], *wins], ledgers, player.pk)
     if ledger:
-        context |= _in_category(player, ledger, trails[ledger.pk])
+        context |= _in_category(player, boards, ledger, trails[ledger.pk])
     context |= {
         "title": player.name,
         "description": _description(positions),
@@ -78,7 +80,7 @@ def _chosen_ledger(
     return (established or positions)[0].ledger if positions else None
 
 
-def _in_category(player: Player, ledger: Ledger, trail: Trail) -> dict[str, Any]:
+def _in_category(player: Player, boards: Boards, ledger: Ledger, trail: Trail) -> dict[str, Any]:
     opponents, teammates = career.companions(player.pk, ledger)
     places = trail["place"][trail["sides"] > 2]
     return {
@@ -87,6 +89,9 @@ def _in_category(player: Player, ledger: Ledger, trail: Trail) -> dict[str, Any]
         "mean_place": plain_number(float(places.mean()), 1) if len(places) else "",
         "opponents": opponents,
         "teammates": teammates,
+        "suggestions": suggested_opponents(
+            boards, ledger.pk, player.pk, trail["match_id"].tolist()
+        ),
     }
 
 

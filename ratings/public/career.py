@@ -1,6 +1,5 @@
 """Where a player stands, overall and in each category, and how they came there."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -39,9 +38,9 @@ class Position:
         return self.next_tier.starts - shown(self.standing.rating)
 
 
-def positions(player_id: int, ledgers: Sequence[Ledger]) -> tuple[Position | None, list[Position]]:
+def positions(player_id: int, boards: Boards) -> tuple[Position | None, list[Position]]:
     """Overall, and in each of the player's categories, the most played first."""
-    boards = Boards(ledgers)
+    ledgers = boards.ledgers.values()
     own = [ledger for ledger in ledgers if boards.snapshots[ledger.pk].state_of(player_id)]
     found = [position(player_id, boards.of(ledger.pk), ledger) for ledger in own]
     overall = position(player_id, boards.overall(), None)

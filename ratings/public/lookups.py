@@ -33,11 +33,8 @@ def ledger_at(slug: str, ledgers: Iterable[Ledger]) -> Ledger:
 
 def find_player(slug: str) -> Player | None:
     """The address of a merged player leads to the one they became."""
-    player = Player.objects.filter(slug=slug).first()
-    if player:
-        return player
-    former = Player.everything.filter(slug=slug).exclude(merged_into=None).first()
-    return find_player(former.merged_into.slug) if former and former.merged_into else None
+    players = Player.objects.all()
+    return players.filter(slug=slug).first() or players.filter(merged_players__slug=slug).first()
 
 
 def player_at(slug: str) -> Player:

@@ -1,0 +1,1 @@
+"""The read API. It prints what the pages print, from the same readers."""

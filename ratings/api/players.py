@@ -1,0 +1,93 @@
+from typing import Any
+
+import numpy as np
+from django.http import HttpRequest
+from django.utils import timezone
+from ninja import Query, Router
+from ninja.decorators import decorate_view
+from pydantic import Field
+
+from contests.page_cache import public_page
+from ratings.api.boards import standing_out
+from ratings.api.paging import Paging, or_problem
+from ratings.api.replies import Page, PlayerOut, PointOut, ProfileOut
+from ratings.boards import Boards, read_ledgers
+from ratings.engine.tiers import shown, shown_change
+from ratings.ledger.points import moment
+from ratings.public import career
+from ratings.public.lookups import ledger_at, player_at
+from ratings.public.search import LONGEST_SEARCH, players_matching
+from ratings.public.trails import TRAIL, public_trails, rated_part
+
+router = Router(tags=["players"])
+
+
+class PlayerQuery(Paging):
+    q: str = Field("", max_length=LONGEST_SEARCH, description="Part of a name.")
+
+
+class HistoryQuery(Paging):
+    category: str = Field("", description="A category's slug. All of them if empty.")
+
+
+@router.get("/players", response=or_problem(Page[PlayerOut]), operation_id="list_players")
+@decorate_view(public_page)
+def list_players(request: HttpRequest, query: Query[PlayerQuery]) -> Any:
+    """By name."""
+    players = players_matching(query.q).values("slug", "name")
+    count = players.count()
+    return query.of(count, list(players[query.rows(count)]))
+
+
+@router.get("/players/{slug}", response=or_problem(ProfileOut), operation_id="get_player")
+@decorate_view(public_page)
+def get_player(request: HttpRequest, slug: str) -> Any:
+    """A merged player's slug gives the player they became."""
+    player, ledgers = player_at(slug), read_ledgers()
+    overall, positions = career.positions(player.pk, Boards(ledgers))
+    trails = public_trails(player.pk, ledgers)
+    categories = [
+        _position(each)
+        | {"category": ledger.category.slug, "record": career.record(trails[ledger.pk])._asdict()}
+        for each in positions
+        if (ledger := each.ledger)
+    ]
+    return {
+        "slug": player.slug,
+        "name": player.name,
+        "overall": _position(overall) if overall else None,
+        "categories": categories,
+    }
+
+
+@router.get(
+    "/players/{slug}/history", response=or_problem(Page[PointOut]), operation_id="player_history"
+)
+@decorate_view(public_page)
+def player_history(request: HttpRequest, slug: str, query: Query[HistoryQuery]) -> Any:
+    """The rating after each match, oldest first, from the match that established the player."""
+    player, ledgers = player_at(slug), read_ledgers()
+    chosen = [ledger_at(query.category, ledgers)] if query.category else ledgers
+    slugs = {ledger.pk: ledger.category.slug for ledger in chosen}
+    trails = public_trails(player.pk, chosen).values()
+    trail = rated_part(np.concatenate([np.empty(0, TRAIL), *trails]))
+    trail = trail[np.lexsort((trail["match_id"], trail["at"]))]
+    columns = ["match_id", "category_id", "at", "rating", "rating_before", "deviation"]
+    points = [
+        {
+            "match": match_id,
+            "category": slugs[category_id],
+            "played_at": timezone.localtime(moment(at)),
+            "rating": shown(rating),
+            "change": None if np.isnan(before) else shown_change(before, rating),
+            "deviation": shown(deviation) if deviation else None,
+        }
+        for match_id, category_id, at, rating, before, deviation in (
+            trail[query.rows(len(trail))][columns].tolist()
+        )
+    ]
+    return query.of(len(trail), points)
+
+
+def _position(position: career.Position) -> dict[str, Any]:
+    return standing_out(position.standing) | {"percentile": position.percentile}
