@@ -5,6 +5,7 @@ from dataclasses import replace
 from statistics import fmean
 
 from django.core.exceptions import ValidationError
+from django.db import connection
 from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
@@ -159,9 +160,20 @@ def change_settings(contest: Contest) -> None:
             correct_match(match, replace(result, played=match.played + (contest.date - old.date)))
 
 
+def clear_entrants(contest: Contest) -> None:
+    contest.pairings.all().delete()
+    # Django would load every submission and member in order to delete it.
+    with connection.cursor() as cursor:
+        own = "SELECT id FROM contests_entrant WHERE contest_id = %s"
+        for table in ("contests_submission", "contests_bye", "contests_member"):
+            cursor.execute(f"DELETE FROM {table} WHERE entrant_id IN ({own})", [contest.pk])
+        cursor.execute("DELETE FROM contests_entrant WHERE contest_id = %s", [contest.pk])
+
+
 def delete_contest(contest: Contest) -> None:
     """With its matches, so that every rating is as if it had never been held."""
     with writing():
         match_ids = list(matches_of(contest).values_list("pk", flat=True))
+        clear_entrants(contest)
         contest.delete()
         Match.objects.filter(pk__in=match_ids).delete()

@@ -468,6 +468,17 @@ class Migration(migrations.Migration):
                 "ordering": ["-id"],
             },
         ),
+        migrations.AddField(
+            model_name="contest",
+            name="source",
+            field=models.ForeignKey(
+                editable=False,
+                null=True,
+                on_delete=django.db.models.deletion.SET_NULL,
+                related_name="contests",
+                to="contests.import",
+            ),
+        ),
         migrations.CreateModel(
             name="Job",
             fields=[

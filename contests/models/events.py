@@ -117,6 +117,10 @@ class Contest(PublicModel):
     match = models.OneToOneField(
         "Match", models.PROTECT, null=True, editable=False, related_name="contest"
     )
+    # The import that created it, if one did. Undoing that deletes the contest.
+    source = models.ForeignKey(
+        "Import", models.SET_NULL, null=True, editable=False, related_name="contests"
+    )
     # Of the file it was last imported from.
     digest = models.CharField(max_length=64, blank=True, editable=False)
 

@@ -8,13 +8,14 @@ from django.core.exceptions import ValidationError
 from django.dispatch import receiver
 from django.utils.translation import gettext as _
 
-from contests.events.lifecycle import refresh
+from contests.events.lifecycle import delete_contest, refresh
 from contests.events.lineups import lineups
 from contests.events.recording import check_change
 from contests.events.scoreboards import Lines, match_lines, scoreboard_lines
 from contests.events.tables import Played, Table
 from contests.events.tournaments import read_tournament
-from contests.models import Match, Site
+from contests.importing.undoing import undoing
+from contests.models import Import, Match, Site
 from contests.models.entrants import Pairing
 from contests.models.events import Contest, Format, State, contests_touched
 from contests.results import Result
@@ -51,6 +52,12 @@ def follow_matches(match_ids: list[int], **kwargs: Any) -> None:
         ):
             contest.category_id, contest.date, contest.started_at = match.category_id, day, began
             contest.save()
+
+
+@receiver(undoing)
+def undo_contest_import(source: Import, **kwargs: Any) -> None:
+    for contest in source.contests.all():
+        delete_contest(contest)
 
 
 @receiver(correction_proposed)

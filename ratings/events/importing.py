@@ -6,11 +6,13 @@ from dataclasses import dataclass, replace
 from django.core.exceptions import ValidationError
 from django.utils.translation import gettext as _
 
+from contests.events.lifecycle import matches_of
 from contests.importing.events.reading import ReadOptions, read_contest
 from contests.importing.events.records import ContestRecord
 from contests.importing.events.saving import save_contest
 from contests.importing.problems import Problem, Refused
 from contests.importing.sources import Source
+from contests.importing.turns import importing, publish
 from contests.models import Category
 from contests.models.events import TOURNAMENTS, Contest, State, When
 from contests.names import clean_name
@@ -26,6 +28,7 @@ class Destination:
     category: str
     slug: str
     name: str = ""
+    file_name: str = ""
     when: When | None = None
     penalty_minutes: int | None = None
     replace: bool = False
@@ -43,14 +46,17 @@ def import_contest(
     record = read_contest(source, replace(options, lower_is_better=lower_wins))
     with source.path.open("rb") as file:
         digest = hashlib.file_digest(file, "sha256").hexdigest()
-    with writing():
+    with importing(to.file_name or source.path.name) as receipt, writing():
         contest = Contest.objects.filter(slug=to.slug).first()
         if contest and not to.replace:
             if (contest.digest, contest.category.slug) == (digest, to.category):
                 message = _("{name} already holds this file. To read it again, give --replace.")
                 return contest, [message.format(name=contest)]
             _check_may_update(contest, to)
-        contest = contest or Contest(slug=to.slug, name=clean_name(record.name)[:150] or to.slug)
+        if is_new := contest is None:
+            publish(receipt)
+        name = clean_name(record.name)[:150] or to.slug
+        contest = contest or Contest(slug=to.slug, name=name, source=receipt)
         contest.name = clean_name(to.name) or contest.name
         contest.category, contest.digest = _category(record, to), digest
         if to.penalty_minutes is not None:
@@ -58,12 +64,15 @@ def import_contest(
         _check_fields(contest)
         created = save_contest(contest, record, when=to.when, final=to.final)
         _check_not_a_copy(contest)
+        if is_new:
+            receipt.matches_added, receipt.players_created = matches_of(contest).count(), created
+            receipt.save()
     return contest, [_summary(contest, created), *_notes(contest, record)]
 
 
 def _check_fields(contest: Contest) -> None:
     try:
-        contest.clean_fields(exclude=["problems", "started_at", "match"])
+        contest.clean_fields(exclude=["problems", "started_at", "match", "source"])
     except ValidationError as error:
         faults = error.message_dict.items()
         raise Refused(Problem(f"{field}: {why[0]}") for field, why in faults) from error

@@ -10,7 +10,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from contests.bulk import insert_rows, reserve_ids
-from contests.events.lifecycle import check_size, finish
+from contests.events.lifecycle import check_size, clear_entrants, finish
 from contests.importing.dates import moment
 from contests.importing.events.records import ContestRecord, EntrantRecord
 from contests.importing.events.saving_rounds import held_matches, save_rounds
@@ -37,7 +37,7 @@ def save_contest(
         roll = Roll([person for entrant in record.entrants for person in entrant.people])
         numbers = _identify(record.entrants, roll)
         roll.store_new_ids()
-        created = roll.create_newcomers()
+        created = roll.create_newcomers(None if contest.pk else contest.source)
         teams = [[created.get(number, number) for number in team] for team in numbers]
 
         held, disqualified = {}, set()
@@ -46,7 +46,7 @@ def save_contest(
             held = held_matches(contest)
             barred = contest.members.filter(entrant__disqualified=True)
             disqualified = set(barred.values_list("player_id", flat=True))
-            _empty(contest)
+            clear_entrants(contest)
         contest.format, contest.problems = record.format, record.problems
         contest.has_first_move, contest.state = record.has_first_move, State.RUNNING
         contest.save()
@@ -100,16 +100,6 @@ def _identify(entrants: Sequence[EntrantRecord], roll: Roll) -> list[list[int]]:
     if problems:
         raise Refused(problems)
     return teams
-
-
-def _empty(contest: Contest) -> None:
-    contest.pairings.all().delete()
-    # Django would load every submission and member in order to delete it.
-    with connection.cursor() as cursor:
-        own = "SELECT id FROM contests_entrant WHERE contest_id = %s"
-        for table in ("contests_submission", "contests_bye", "contests_member"):
-            cursor.execute(f"DELETE FROM {table} WHERE entrant_id IN ({own})", [contest.pk])
-        cursor.execute("DELETE FROM contests_entrant WHERE contest_id = %s", [contest.pk])
 
 
 def _insert_entrants(

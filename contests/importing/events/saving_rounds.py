@@ -83,10 +83,11 @@ def _attach_matches(
     """A game that the category already has, as from import_results, joins the contest."""
     games = [_game(result) for _pairing, result in fresh]
     loose = _loose_matches(contest, [played_at for played_at, _places in games], taken)
-    new = []
+    new, adopted = [], []
     for (pairing, result), game in zip(fresh, games, strict=True):
         if loose[game]:
             pairing.match_id = loose[game].pop(0)
+            adopted.append(pairing.match_id)
             continue
         pairing.match = match = Match(
             category=result.category,
@@ -97,6 +98,9 @@ def _attach_matches(
             title=result.title,
         )
         new.append((match, result))
+    # They are the contest's now: undoing the import that brought them must not empty its rounds.
+    for batch in id_batches(adopted):
+        Match.objects.filter(pk__in=batch).update(source=None)
     Match.objects.bulk_create(match for match, _result in new)
     Participant.objects.bulk_create(
         Participant(match=match, player_id=player.pk, side=number, place=side.place)

@@ -78,6 +78,7 @@ class UploadForm(forms.Form):
             category=(contest.category if contest else data["category"]).slug,
             slug=contest.slug if contest else free_contest_slug(data["name"]),
             name=data.get("name", ""),
+            file_name=data["file"].name,
             when=data["date"],
             replace=contest is not None,
             final=data["final"],
