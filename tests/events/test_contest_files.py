@@ -108,7 +108,7 @@ def test_importing_again_adds_nothing_and_a_rejudge_needs_replace(load):
 def test_undoing_the_import_removes_the_contest_its_match_and_its_players(load):
     load(SUBMISSIONS)
     hide(Import.objects.get())
-    assert not (Contest.objects.exists() or Match.objects.exists() or Player.objects.exists())
+    assert not any(model.objects.exists() for model in (Contest, Match, Player))
 
 
 @pytest.mark.parametrize(
