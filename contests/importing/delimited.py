@@ -22,7 +22,8 @@ def delimited_rows(source: Source, separator: str) -> Iterator[tuple[int, list[s
             yield line, [cell.strip() for cell in cells]
             line = reader.line_num + 1
     except csv.Error as error:
-        raise _unclosed_quote(line) from error
+        message = _('A cell is far too long. Perhaps a quotation mark (") is never closed.')
+        raise Refused(Problem(message, line)) from error
 
 
 def _swallows_rows(cells: list[str], separator: str) -> bool:

@@ -1,6 +1,7 @@
 """The columns of a file with a row per match and two sides."""
 
 import re
+from itertools import islice
 
 from django.utils.translation import gettext as _
 
@@ -18,9 +19,12 @@ from contests.importing.side_headers import (
     find_sides,
     mark_of,
 )
-from contests.importing.tables import Table, header_key
+from contests.importing.tables import SAMPLE_ROWS, Table, header_key
+from contests.importing.words import NO_NAME
 
-_ANOTHER_PLAYER = re.compile(r"(?:player|p)(?:[3-9]|[cd])(?:name)?|(?:partner|teammate)\w?")
+_ANOTHER_PLAYER = re.compile(
+    r"(?:player|p)(?:[3-9]|[cd])(?:name)?|(?:partner|teammate|opponent)\w?"
+)
 
 
 def map_duel(table: Table, keys: list[str], chosen: dict[str, Columns]) -> dict[str, Columns]:
@@ -52,10 +56,10 @@ def map_duel(table: Table, keys: list[str], chosen: dict[str, Columns]) -> dict[
         scores = _scores(table, marks, all_keys)
         if scores is None and marks is not WINNER and not swapped:
             scores = _scores(table, NUMBERS, all_keys)
-        if scores:
-            found["score1"], found["score2"] = scores[::step]
+        if pair := scores[::step] if scores else _scores_beside(one, two, keys):
+            found["score1"], found["score2"] = pair
     used = {column for columns in found.values() for column in columns}
-    found["result"] += tuple(set(headers.find("score", keys)) - used)
+    found["result"] += tuple(c for c in headers.find("score", keys) if c not in used)
 
     fields = found | chosen
     has_scores = fields.get("score1") and fields.get("score2")
@@ -82,14 +86,38 @@ def _scores(table: Table, marks: Marks, keys: list[str]) -> Pair | None:
     return found[0] if found else None
 
 
+def _scores_beside(one: Columns, two: Columns, keys: list[str]) -> Pair | None:
+    """Two columns with one header, as in "Home, Score, Away, Score"."""
+    scores = headers.find("score", keys)
+    if len(scores) != 2:
+        return None
+    first, second = scores if one < two else scores[::-1]
+    if {first - 1, first + 1} & set(one) and {second - 1, second + 1} & set(two):
+        return (first,), (second,)
+    return None
+
+
 def _check_no_player_left(table: Table, keys: list[str], used: Columns) -> None:
-    for index, key in enumerate(keys):
-        if index not in used and _ANOTHER_PLAYER.fullmatch(key):
-            message = _(
-                'Column "{column}" seems to hold a player, but not which side they were on. '
-                "List the columns of each side: --map side1=COLUMN,COLUMN --map side2=COLUMN,COLUMN"
-            )
-            raise Refused(message.format(column=table.label(index)))
+    """Doubles must not be read as singles because two of the headers are unusual."""
+    spare = [index for index, key in enumerate(keys) if key and index not in used]
+    suspects = [index for index in spare if _ANOTHER_PLAYER.fullmatch(keys[index])]
+    sample = [cells for _line, cells in islice(table.rows(), SAMPLE_ROWS)]
+    names = {cells[column] for cells in sample for column in used}
+    names = {name for name in names - NO_NAME if not name.isdigit()}
+
+    def holds_other_players(index: int) -> bool:
+        filled = [cells for cells in sample if cells[index]]
+        others = [c for c in filled if c[index] in names - {c[column] for column in used}]
+        return len(others) * 2 > len(filled)
+
+    by_content = list(filter(holds_other_players, spare))
+    # One such column is as likely to be a referee.
+    if suspects := suspects or (by_content if len(by_content) > 1 else []):
+        message = _(
+            'Column "{column}" seems to hold a player, but not which side they were on. '
+            "List the columns of each side: --map side1=COLUMN,COLUMN --map side2=COLUMN,COLUMN"
+        )
+        raise Refused(message.format(column=table.label(suspects[0])))
 
 
 def _as_map(table: Table, field: str, pair: Pair) -> str:

@@ -18,8 +18,8 @@ NAMES = {
     "neutral": "neutral neutralvenue neutralsite neutralground isneutral",
     "remarks": "comment comments note notes remark remarks termination",
     "winner": "winner winnername winningteam winningplayer winningside wonby victor",
-    "player": "player playername name fullname driver drivername participant competitor athlete "
-    "contestant entrant racer rider runner handle username user nickname bot",
+    "player": "player playername driver drivername participant competitor athlete "
+    "contestant entrant racer rider runner fullname name handle username user nickname bot",
     "player_id": "playerid externalid driverid participantid athleteid userid memberid fideid",
     "team": "team teamname side teamid",
     "place": "place placing placement finish finishposition finishingposition finalposition "
@@ -35,7 +35,9 @@ ALL_OF = {
     "match": re.compile(
         r"(?:match|game|race|contest|event|heat|play)(?:id|no|nr|num|number|name)?"
     ),
-    "result": re.compile(r"(?:match|game|final)?(?:result|outcome)|res|ftr|wl|wld|wdl|won|win"),
+    "result": re.compile(
+        r"(?:match|game|final)?(?:result|outcome)|res|ft|fulltime|ftr|wl|wld|wdl|won|win"
+    ),
 }
 _NAMES = {field: names.split() for field, names in NAMES.items()}
 _KNOWN = {name for names in _NAMES.values() for name in names} | {"year", "month"}

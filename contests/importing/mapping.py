@@ -12,7 +12,7 @@ from contests.importing.chosen_columns import chosen_columns, chosen_keys, colum
 from contests.importing.duel_mapping import map_duel
 from contests.importing.headers import Columns
 from contests.importing.problems import Problem, Refused
-from contests.importing.tables import Recogniser, Table, header_key
+from contests.importing.tables import SAMPLE_ROWS, Recogniser, Table, header_key
 
 COMMON = ("date", "match", "title", "category", "round", "status", "forfeit", "remarks", "neutral")
 DUEL = ("side1", "side2", "score1", "score2", "result", "winner", "loser", "id1", "id2")
@@ -23,7 +23,6 @@ SEVERAL_COLUMNS = {
     *("date", "match", "remarks", "result", "player", "place", "score"),
     *("side1", "side2", "winner", "loser", "id1", "id2", "ignore"),
 }
-SAMPLE_ROWS = 200
 
 _TIME_OF_DAY = re.compile(r"(?:[01]?\d|2[0-3]):\d\d(?::\d\d)?(?:\s*[ap]\.?m\.?)?", re.IGNORECASE)
 

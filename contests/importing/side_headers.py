@@ -53,8 +53,8 @@ _OTHER_SCORES = {
 
 
 def find_sides(marks: Marks, keys: Sequence[str]) -> Pair | None:
-    """Members' columns come before players', and players' before their teams'."""
-    for kind in ("member", "person", "any"):
+    """Members' columns come before players', then their teams', then bare ids."""
+    for kind in ("member", "person", "any", "id"):
         one, two = (_matching(_side_patterns(marks, side)[kind], keys) for side in (0, 1))
         if kind == "member" and one and two:
             one, two = (
@@ -118,6 +118,7 @@ def _side_patterns(marks: Marks, side: int) -> dict[str, re.Pattern[str]]:
         "member": re.compile(f"(?:{member})(?:name)?"),
         "person": re.compile(f"{person}(?:name)?s?"),
         "any": re.compile(f"{group}(?:name)?"),
+        "id": re.compile(f"(?:{person}|{group})id"),
     }
 
 

@@ -21,6 +21,7 @@ RowReader = Callable[[], Iterator[Row]]
 Recogniser = Callable[[list[str]], int]
 
 HEADER_SEARCH_ROWS = 50
+SAMPLE_ROWS = 200
 COLUMNS_THAT_MAKE_A_TABLE = 3
 NO_HEADER = 0
 

@@ -58,6 +58,11 @@ def test_bare_numbers_are_read_by_their_whole_column(outcomes, refusal):
         ("p1,p2,score1,score2,status", "Ann,Bob,3,0,unrated", "Ann > Bob (unrated)"),
         ("player1,team1,player2,team2,goals1,goals2", "Ann,PSG,Bob,Ajax,1,0", "Ann > Bob"),
         ("player1,player2,rank1,rank2,score1,score2", "Ann,Bob,9,2,11,3", "Ann > Bob"),
+        ("Team 1,FT,Team 2", "Ann,0-3,Bob", "Bob > Ann"),
+        ("Player 1,Score,Player 2,Score", "Ann,3,Bob,11", "Bob > Ann"),
+        ("Away,Pts,Pts,Home", "Ann,3,11,Bob", "Bob > Ann"),
+        ("white_id,black_id,winner", "ann,bob,black", "bob > ann"),
+        ("winner,loser,score", "Ann,Bob,6-4 4-6 (10-8)", "Ann > Bob"),
         ("Winner,Loser", "Ann,Bob", "Ann > Bob"),
         ("Loser,Winner,result", "Ann,Bob,draw", "Bob = Ann"),
         ("winner,loser,draw", "Ann,Bob,1", "Ann = Bob"),
@@ -86,6 +91,7 @@ def test_usual_headers(outcomes, header, row, outcome):
     ("header", "row", "cause"),
     [
         ("player1,player2,player3,player4,score1,score2", "A,B,C,D,1,0", "player3"),
+        ("player1,player2,opponent1,opponent2,result", "A,B,C,D,W", "opponent1"),
         ("home,away,player1,player2,result", "A,B,C,D,1-0", "side1=home"),
         ("p1,p2,points1,points2,sets1,sets2", "A,B,20,25,2,1", "score1=sets1"),
         ("p1,p2,score1,score2,winner", "A,B,3,1,B", "disagrees"),
@@ -169,6 +175,16 @@ def test_matches_listed_from_both_sides_are_asked_about(outcomes, refusal):
     assert "--listed-twice" in refusal(content)
     assert outcomes(content, listed_twice=True) == ["Ann > Bob"]
     assert outcomes(content, map=["side1=team"]) == ["Ann > Bob", "Ann > Bob"]
+
+
+def test_doubles_under_unusual_headers_are_not_read_as_singles(refusal):
+    assert "mate" in refusal(log("p1,mate,p2,other,result", "A,B,C,D,1-0", "B,A,D,C,1-0"))
+
+
+def test_wins_in_one_players_diary_are_asked_about(outcomes, refusal):
+    content = log("white,black,result", "Me,Ann,Win", "Bob,Me,Win", "Me,Cy,Loss")
+    assert "Me is in every match" in refusal(content)
+    assert outcomes(content, map=["result=result"]) == ["Me > Ann", "Bob > Me", "Cy > Me"]
 
 
 def test_every_bad_row_is_reported_at_once(refusal):

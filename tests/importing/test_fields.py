@@ -21,6 +21,13 @@ def test_a_match_whose_rows_have_two_dates_is_refused(refusal):
     assert "line 4" in refusal(content)
 
 
+def test_a_place_of_zero_is_first_only_where_places_count_from_zero(outcomes, refusal):
+    rows = ["1,A,1", "1,B,0", "2,A,0", "2,B,1"]
+    assert outcomes(log("match,player,place", *rows)) == ["B > A", "A > B"]
+    assert "place of 0" in refusal(log("match,player,place", *rows, "3,A,1", "3,B,2"))
+    assert "place of 0" in refusal(log("A,B,C,D", "1,2,0,0"), map=["place=A..D"])
+
+
 def test_teams(outcomes):
     rows = ["1,A,red,W", "1,C,blue,L", "1,B,Red,W", "1,D,blue,L"]
     assert outcomes(log("match,player,team,result", *rows)) == ["A+B > C+D"]

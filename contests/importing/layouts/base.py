@@ -10,6 +10,7 @@ from django.utils.translation import gettext as _
 
 from contests.importing import limits, words
 from contests.importing.cells import BadRow, Cells
+from contests.importing.layouts.finishes import ZeroPlaces
 from contests.importing.mapping import Mapping
 from contests.importing.options import Options
 from contests.importing.problems import BadValue, Problem
@@ -38,6 +39,7 @@ class LayoutReader(ABC):
         self.not_played: list[int] = []
         self.totals: list[int] = []
         self.starts: dict[tuple[str, Person], Start] = {}
+        self.zero_places = ZeroPlaces()
         self.lower_wins = cache(lower)
         self._field = mapping.columns.get
         self._title = mapping["title"] or mapping["match"]
@@ -55,6 +57,8 @@ class LayoutReader(ABC):
                 else:
                     self.reject(row, bad.problem)
         self.finish()
+        if self.mapping["place"]:
+            self.zero_places.check()
 
     @abstractmethod
     def read_row(self, row: Row) -> None: ...

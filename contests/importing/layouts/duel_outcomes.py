@@ -203,7 +203,7 @@ def _side_labels(keys: list[str]) -> dict[str, int]:
     labels = {}
     for verdict, key in ((FIRST, one), (SECOND, two)):
         mark = re.sub(
-            r"(?<=.)(?:team|player|name|side)*(?:player)?\d?(?:name)?$", "", key[start:], count=1
+            r"(?<=.)(?:team|player|name|side)*(?:player)?\d?(?:name|id)?$", "", key[start:], count=1
         )
         labels[key] = labels[key[:start] + mark] = verdict
         for noun in ("team", "player", "side", "p"):

@@ -57,6 +57,31 @@ class DuelReader(LayoutReader):
         self.add(self.record(row, category, sides, status, self.first_side))
 
     def finish(self) -> None:
+        self._check_not_one_players_diary()
+        self._settle_mirrors()
+
+    def _check_not_one_players_diary(self) -> None:
+        """In a log of my own games, "W" means that I won, whichever side I was on."""
+        mapping = self.mapping
+        others_say = mapping["score1"] or mapping["winner"] or "result" in mapping.chosen
+        if others_say or len(self.records) < 3:
+            return
+        always = set(self.records[0].people)
+        for record in self.records:
+            if not (always := always.intersection(record.people)):
+                return
+        person = always.pop()
+        if always or len({person in record.sides[0].people for record in self.records}) == 1:
+            return
+        if (words.WIN | words.LOSS) & set(map(words.word, self.cells.values(mapping["result"]))):
+            message = _(
+                "{name} is in every match, so a win could be theirs or the first side's. If it is "
+                'the first side\'s, give --map "result={column}". If not, add a winner column.'
+            )
+            column = self.table.label(mapping["result"][0])
+            raise Refused(message.format(name=person.name, column=column))
+
+    def _settle_mirrors(self) -> None:
         if not self.options.listed_twice and (
             self.marks is not OPPONENT or "side1" in self.mapping.chosen
         ):

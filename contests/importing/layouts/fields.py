@@ -36,7 +36,9 @@ class FieldReader(LayoutReader):
         if blank:
             raise self.cells.bad(row, blank[0], finishes.no_result())
         sides = finishes.ranked([(people, finish) for people, finish, _column in started])
-        status = finishes.status_of([entry[1] for entry in started], status)
+        ends = [finish for _people, finish, _column in started]
+        self.zero_places.note(row[0], ends)
+        status = finishes.status_of(ends, status)
         self.add(self.record(row, category, sides, status, 0 if self.options.first_side else None))
 
     def finish_in(self, row: Row, index: int, lower_wins: bool) -> tuple[Finish, int]:

@@ -1,6 +1,7 @@
 """Places and scores in a field of any size."""
 
 import math
+from collections import Counter
 from collections.abc import Sequence
 from functools import lru_cache
 from itertools import pairwise
@@ -11,7 +12,7 @@ from django.utils.translation import gettext as _
 from contests.importing import words
 from contests.importing.cells import Cells
 from contests.importing.numbers import read_place
-from contests.importing.problems import BadValue
+from contests.importing.problems import BadValue, Problem, Refused
 from contests.importing.records import FORFEIT, PLAYED, Person, Side, ranks
 
 LAST = math.inf
@@ -71,6 +72,25 @@ def together(place: Finish, score: Finish) -> Finish:
         return score
     status = FORFEIT if score.status == FORFEIT else place.status
     return Finish(place.order, score.score, status)
+
+
+class ZeroPlaces:
+    """Some programs count places from 0, and some people write 0 for "did not finish"."""
+
+    def __init__(self) -> None:
+        self._first_line = 0
+        self._matches_by_zeros: Counter[int] = Counter()
+
+    def note(self, line: int, finishes: Sequence[Finish]) -> None:
+        zeros = sum(finish.order == 0 for finish in finishes)
+        self._matches_by_zeros[zeros] += 1
+        self._first_line = self._first_line or (line if zeros else 0)
+
+    def check(self) -> None:
+        counts = self._matches_by_zeros
+        if self._first_line and (counts[0] or counts[1] * 2 <= counts.total()):
+            message = _("A place of 0 in this match may not mean first. Write DNF, DNS or 1.")
+            raise Refused(Problem(message, self._first_line))
 
 
 def ranked(sides: Sequence[tuple[tuple[Person, ...], Finish]]) -> tuple[Side, ...]:

@@ -126,7 +126,9 @@ class ParticipantReader(LayoutReader):
         if len(sides) == 1 and match in self.absent:
             self.not_played.append(record.line)
             return
-        status = finishes.status_of([finish for _people, finish in sides], record.status)
+        ends = [finish for _people, finish in sides]
+        self.zero_places.note(record.line, ends)
+        status = finishes.status_of(ends, record.status)
         self.add(record._replace(sides=finishes.ranked(sides), status=status, first_side=first))
 
     def _finish(self, row: Row, lower_wins: bool) -> tuple[str, Finish]:

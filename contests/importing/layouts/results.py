@@ -11,6 +11,7 @@ from contests.importing.problems import BadValue, Refused
 from contests.importing.records import FORFEIT, PLAYED
 
 FIRST, DRAWN, SECOND = 1, 0, -1
+LONGEST = 500
 
 _SCORE = r"(\d{1,9}\s1/2|1/2|\d{1,9}(?:[.,]\d\d?)?|\.5)"
 _PAIR = re.compile(rf"{_SCORE}\s*(?:-+|:|to|x)\s*{_SCORE}")
@@ -40,7 +41,7 @@ def compare(scores: tuple[float, float], lower_wins: bool) -> int:
 
 def read_result(text: str, labels: dict[str, int], code: Callable[[str], int | None]) -> Result:
     """`labels` are the file's own words for its sides; `code` reads a bare number."""
-    if (plain := words.word(text)) in words.NO_VALUE:
+    if (plain := words.word(text[:LONGEST])) in words.NO_VALUE:
         return NOTHING
     if (verdict := _BY_FORFEIT.get(plain.replace(" ", ""))) is not None:
         return Result(verdict, status=FORFEIT)
@@ -108,7 +109,8 @@ def _scores(text: str) -> tuple[float, float] | None:
         return _number(pair[1]), _number(pair[2])
     if _SETS.fullmatch(text):
         sets = [(int(one), int(two)) for one, two in re.findall(_SET, text)]
-        return float(sum(a > b for a, b in sets)), float(sum(a < b for a, b in sets))
+        won, lost = sum(a > b for a, b in sets), sum(a < b for a, b in sets)
+        return (float(won), float(lost)) if won != lost else None
     if (after := _AFTER.fullmatch(text)) and (pair := _PAIR.fullmatch(after[1])):
         one, two = _number(pair[1]), _number(pair[2])
         # After a level score, brackets could hold the half-time score or a deciding shoot-out.
