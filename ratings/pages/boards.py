@@ -9,11 +9,12 @@ from django.urls import reverse
 from django.utils.http import content_disposition_header, urlencode
 from django.utils.translation import gettext as _
 
+from contests.models.events import State
 from contests.models.matches import Status
 from contests.page_cache import public_page
 from ratings.board_csv import write_csv
 from ratings.boards import Boards, read_ledgers
-from ratings.engine.tiers import shown
+from ratings.events.views import listed_contests
 from ratings.models import Ledger
 from ratings.models.rules import SYSTEM_NAMES
 from ratings.pages.asking import asked_day, asked_fragment, asked_inactive, asked_search
@@ -26,6 +27,7 @@ from ratings.public.summaries import latest_matches, summaries
 
 ON_THE_WAY_PAGE_SIZE = 20
 LATEST_RESULTS = 8
+RUNNING_CONTESTS = 2
 
 
 @public_page
@@ -43,6 +45,8 @@ def board(request: HttpRequest, slug: str | None = None) -> HttpResponse:
         return response
     title = ledger.category.name if ledger else _("Overall")
     context |= {"section": "boards", "title": title, "description": _leaders(context["rows"])}
+    if ledger is None:
+        context["running"] = listed_contests().filter(state=State.RUNNING)[:RUNNING_CONTESTS]
     return render(request, "ratings/board.html", context | _beside(ledgers, ledger))
 
 
@@ -115,7 +119,6 @@ def _categories(ledgers: list[Ledger]) -> list[dict[str, Any]]:
             "category": ledger.category,
             "ranked": len(ranking),
             "leader": names[leader.player_id].name if leader else "",
-            "rating": shown(leader.rating) if leader else None,
         }
         for ledger, ranking, leader in zip(ledgers, rankings, leaders, strict=True)
     ]

@@ -13,7 +13,7 @@ from ratings.boards import read_ledgers
 from ratings.engine.rules import EXPECTED_RANK, Rules
 from ratings.engine.tiers import shown
 from ratings.pages.explanations import expectation, explain, score_or_rank
-from ratings.pages.match_lines import neutral_line
+from ratings.pages.match_lines import as_plain_text, neutral_line
 from ratings.pages.paging import PAGE_SIZE, paginate
 from ratings.pages.wording import plain_number
 from ratings.public.leaderboard import is_updating
@@ -32,8 +32,8 @@ def match(request: HttpRequest, match_id: int) -> HttpResponse:
     summary = summaries([found.pk], [ledger])[found.pk]
     brief = neutral_line(summary)
     context = {
-        "title": found.title or brief.text,
-        "description": " · ".join(filter(None, [brief.text, brief.score, brief.detail])),
+        "title": found.title or as_plain_text(brief.text),
+        "description": as_plain_text(f"{brief.text} {brief.score} · {brief.detail}"),
         "match": found,
         "brief": brief,
         "is_rated": found.status == Status.PLAYED,
@@ -79,14 +79,14 @@ def _side(members: list[Line], rules: Rules, side_count: int) -> dict[str, Any]:
 
 
 def _figures(line: Line, rules: Rules, side_count: int) -> list[tuple[str, object]]:
-    """What went into the change, beyond what its sentence says."""
+    """The numbers behind the change."""
     change = line.change
     if change is None or change.after is None:
         return []
     figures: list[tuple[str, object]] = []
     if change.expected is not None:
         figures.append((_("Expected"), expectation(change.expected, rules)))
-    figures.append((_("Actual"), score_or_rank(change.actual, rules)))
+        figures.append((_("Actual"), score_or_rank(change.actual, rules)))
     if change.k is not None:
         figures.append((_("K"), plain_number(change.k, 2)))
     deviations = change.deviation_before, change.deviation_after

@@ -2,7 +2,9 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from html import unescape
 
+from django.utils.html import format_html, format_html_join, strip_tags
 from django.utils.http import urlencode
 from django.utils.translation import gettext as _
 
@@ -40,28 +42,34 @@ class MatchLine:
     direction: str = ""
 
 
+def as_plain_text(markup: str) -> str:
+    return " ".join(unescape(strip_tags(markup)).split())
+
+
 def joined(names: Sequence[str]) -> str:
-    if len(names) <= MOST_NAMES:
-        return " & ".join(names) if len(names) == 2 else ", ".join(names)
-    counted = {"names": ", ".join(names[:2]), "count": len(names) - 2}
-    return _("%(names)s and %(count)d others") % counted
+    """Each name is isolated, or one written right to left would reorder the words around it."""
+    listed = names if len(names) <= MOST_NAMES else names[:2]
+    markup = format_html_join(" & " if len(names) == 2 else ", ", "<bdi>{}</bdi>", zip(listed))
+    if listed is names:
+        return markup
+    return format_html(_("{names} and {count} others"), names=markup, count=len(names) - 2)
 
 
 def headline(summary: Summary) -> str:
     sides = summary.sides
     if not summary.is_whole or len(sides) < 2:
-        return _("%d players took part") % summary.size
+        return format_html(_("{count} players took part"), count=summary.size)
     if len(sides) == 2:
         drawn = sides[0].place == sides[1].place
-        wording = _("%(one)s drew with %(other)s") if drawn else _("%(one)s beat %(other)s")
-        return wording % {"one": _names(sides[:1]), "other": _names(sides[1:])}
+        wording = _("{one} drew with {other}") if drawn else _("<b>{one}</b> beat {other}")
+        return format_html(wording, one=_names(sides[:1]), other=_names(sides[1:]))
     winners = [side for side in sides if side.place == 1]
     wording = (
-        _("%(names)s came first of %(count)d")
+        _("<b>{names}</b> came first of {count}")
         if len(winners) == 1
-        else _("%(names)s tied for first of %(count)d")
+        else _("<b>{names}</b> tied for first of {count}")
     )
-    return wording % {"names": _names(winners), "count": len(sides)}
+    return format_html(wording, names=_names(winners), count=len(sides))
 
 
 def neutral_line(summary: Summary) -> MatchLine:
@@ -76,10 +84,10 @@ def own_line(summary: Summary, player_id: int) -> MatchLine:
         return neutral_line(summary)
     others, title = [side for side in summary.sides if side is not own], summary.match.title
     mates = joined([named.name for pk, named in own.players.items() if pk != player_id])
-    with_mates = _("with %s") % mates if mates else ""
+    with_mates = format_html(_("with {names}"), names=mates) if mates else ""
     finish = _finish(summary, own, others)
     if len(others) == 1:
-        line = _line(summary, _("v %s") % _names(others), with_mates, title)
+        line = _line(summary, format_html(_("v {names}"), names=_names(others)), with_mates, title)
         line.score = score_text([own, *others])
     else:
         text = finish_text(*finish) if finish else headline(summary)
@@ -117,6 +125,7 @@ def _names(sides: Iterable[Side]) -> str:
 
 def _line(summary: Summary, text: str, *details: str) -> MatchLine:
     match = summary.match
-    detail = " · ".join(filter(None, [*details, match.category.name, when_text(match.played)]))
+    parts = filter(None, [*details, match.category.name, when_text(match.played)])
+    detail = format_html_join(" · ", "{}", zip(parts))
     status = "" if match.status == Status.PLAYED else str(Status(match.status).label)
     return MatchLine(match_address(match.pk), text, detail, status)

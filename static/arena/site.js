@@ -11,6 +11,12 @@
     else localStorage.setItem("arena-theme", root.dataset.theme);
   });
 
+  document.addEventListener("DOMContentLoaded", () => {
+    for (const tab of document.querySelectorAll(".tabs [aria-current]")) {
+      tab.parentElement.scrollLeft = tab.offsetLeft - (tab.parentElement.clientWidth - tab.clientWidth) / 2;
+    }
+  });
+
   document.addEventListener("htmx:beforeRequest", (event) => {
     if (document.hidden && event.target.matches("[data-watch]")) event.preventDefault();
   });
