@@ -4,12 +4,14 @@ from random import Random
 
 from django.utils import timezone
 
+from arena_site.demo.events import create_events
 from arena_site.demo.games import GAMES
-from arena_site.demo.history import create_history
+from arena_site.demo.history import Season, store
 from arena_site.demo.members import create_members
 from contests.models import Site
 from contests.transactions import writing
-from ratings.ledger.catching_up import catch_up_fully
+from ratings.fair_play.scanning import scan
+from ratings.ledger.catching_up import catch_up_fully, mark_stale
 
 SEED = 2024
 
@@ -18,8 +20,15 @@ def create_demo() -> None:
     random = Random(SEED)
     now = timezone.now().replace(second=0, microsecond=0)
     with writing():
-        Site.objects.update(name="Riverside Games Club")
+        Site.objects.update(name="Riverside Club")
         members = create_members(random)
-        for game in GAMES:
-            create_history(game, members, now, random)
+        seasons = [Season(game, members, now, random) for game in GAMES]
+        store([played for season in seasons for played in season])
+        # Contests are seeded by rating, so the history is rated before it is committed.
+        for season in seasons:
+            mark_stale(season.category.pk)
+        catch_up_fully()
+        create_events(now, random)
+        for season in seasons:
+            scan(season.category)
     catch_up_fully()

@@ -49,6 +49,7 @@ class Game:
     has_first_side: bool = False
     lower_score_wins: bool = False
     time_known: bool = True
+    thrown: int = 0
 
 
 GAMES = [
@@ -72,6 +73,7 @@ GAMES = [
         matches=1000,
         players=40,
         outcome=first_to(11),
+        thrown=15,
     ),
     Game(
         name="Table football",

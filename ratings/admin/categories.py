@@ -119,7 +119,7 @@ class CategoryAdmin(ReportingAdmin[Category]):
             context |= {
                 "title": stored.name,
                 "subtitle": None,
-                "links": category_links(request, stored),
+                "links": list(category_links(request, stored)),
                 "figures": category_figures(stored.pk),
             }
         context["show_save_and_add_another"] = False

@@ -147,7 +147,7 @@ class MatchPage:
                 "version": posted.get("version") or (self.stored and version_of(self.stored)),
                 "has_categories": Category.objects.exists(),
                 "may_edit": not match or self.admin.has_change_permission(request, match),
-                "links": match_links(request, match) if match else [],
+                "links": list(match_links(request, match)) if match else [],
                 "report": self._report(),
             }
             return render(request, "admin/contests/match/entry.html", context)

@@ -53,7 +53,7 @@ class MatchAdmin(ReportingAdmin[Match]):
     def in_category(self, match: Match) -> str:
         return match.category.name
 
-    @admin.display(description=_("status"))
+    @admin.display(description=_("status"), empty_value="")
     def unusual_status(self, match: Match) -> str:
         return "" if match.status == Match.Status.PLAYED else match.get_status_display()
 
@@ -96,7 +96,7 @@ class MatchAdmin(ReportingAdmin[Match]):
         return MatchPage(self, request, match).respond()
 
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
-        context = {"title": gettext("Matches"), "links": match_list_links(request)}
+        context = {"title": gettext("Matches"), "links": list(match_list_links(request))}
         return super().changelist_view(request, context | (extra_context or {}))
 
     def get_changelist(self, request: HttpRequest, **kwargs: Any) -> type[MatchList]:

@@ -6,7 +6,7 @@ from django.utils.translation import gettext_lazy as _
 
 from contests.entry.summaries import summaries
 from contests.models import Category, Match
-from ratings.admin.links import SEES_MATCHES, first_steps, home_links
+from ratings.admin.links import first_steps, home_links, may_see
 
 register = template.Library()
 LATEST_SHOWN = 5
@@ -21,12 +21,12 @@ SECTIONS = [
 @register.simple_tag
 def admin_home(request: HttpRequest, app_list: list[dict[str, Any]]) -> dict[str, Any]:
     latest = list(Match.objects.order_by("-pk").prefetch_related("category")[:LATEST_SHOWN])
-    shown = latest if any(map(request.user.has_perm, SEES_MATCHES.split())) else []
+    shown = latest if may_see(request, "match") else []
     lines = summaries(shown)
     return {
         "has_categories": Category.objects.exists(),
-        "first_steps": [] if latest else first_steps(request),
-        "links": home_links(request),
+        "first_steps": [] if latest else list(first_steps(request)),
+        "links": list(home_links(request)),
         "latest": [(match, lines[match.pk]) for match in shown],
         "sections": _sections([model for app in app_list for model in app["models"]]),
     }

@@ -6,6 +6,8 @@ from django.utils import timezone
 
 from arena_site import demo
 from contests.models import Category, Job, Match, Participant, Player
+from contests.models.events import Contest
+from ratings.models.flags import Flag
 from tests import league
 
 pytestmark = pytest.mark.django_db
@@ -22,10 +24,12 @@ def test_the_demo_shows_every_kind_of_match_and_player():
     assert span["last"] - span["first"] > timedelta(days=725)
     shapes = Participant.objects.values("match").annotate(sides=Max("side"), players=Count("pk"))
     assert {(2, 2), (2, 4), (3, 9), (8, 8)} <= set(shapes.values_list("sides", "players"))
-    for category in Category.objects.all():
+    for category in Category.objects.exclude(slug="coding"):
         board = league.board(category)
         assert 15 < len(board.ranked()) < len(board.ranked(inactive=True))
     assert len(league.board(Category.objects.get(slug="chess")).on_the_way()) >= 3
+    assert {"running", "finished"} == set(Contest.objects.values_list("state", flat=True))
+    assert [flag.category.slug for flag in Flag.objects.waiting()] == ["table-tennis"]
 
 
 def test_a_demo_that_fails_part_way_leaves_nothing(monkeypatch):
