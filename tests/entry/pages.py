@@ -1,8 +1,8 @@
 """Fills in and sends the admin's forms, as a browser without scripts would."""
 
+import re
+from html import unescape
 from html.parser import HTMLParser
-
-from django.utils.html import strip_tags
 
 from contests.models import Match
 from contests.results import result_of
@@ -67,7 +67,7 @@ def act(client, action, matches, url=LIST, **more):
 
 
 def said(response):
-    return " ".join(strip_tags(response.text).replace("&#x27;", "'").split())
+    return " ".join(unescape(re.sub("<[^>]*>", " ", response.text)).split())
 
 
 def stored(match=None):

@@ -5,7 +5,7 @@ function suggestPlayers(box) {
   const input = box.querySelector("input[type=text]");
   const list = document.createElement("ul");
   Object.assign(list, { id: `${input.id}_suggestions`, role: "listbox", hidden: true });
-  list.ariaLabel = input.labels[0]?.textContent ?? "";
+  list.ariaLabel = box.dataset.label;
   Object.assign(input, { role: "combobox", ariaAutoComplete: "list", ariaExpanded: "false" });
   input.setAttribute("aria-controls", list.id);
   input.after(list);
