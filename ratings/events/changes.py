@@ -15,8 +15,8 @@ from ratings.models import Entry, Ledger
 class Movement:
     """One player's rating over one contest."""
 
-    exact: float = 0
-    change: int = 0  # the sum of what the match pages show
+    exact: float = 0  # private: for tie-breaks and the organiser
+    change: int | None = 0  # the sum of what the match pages show; None if one shows none
     rating: int | None = None  # after their last match in it; None while provisional
 
 
@@ -59,7 +59,10 @@ def _movements(
         if category_id == categories[owners[match_id]]:
             movement = found[owners[match_id]][player_id]
             movement.exact += after - before
-            movement.change += shown_change(before, after)
-            established = matches >= ledgers[category_id].rules.provisional_matches
-            movement.rating = shown(after) if established else None
+            threshold = ledgers[category_id].rules.provisional_matches
+            movement.rating = shown(after) if matches >= threshold else None
+            if movement.change is not None and matches > threshold:
+                movement.change += shown_change(before, after)
+            else:
+                movement.change = None
     return {pk: dict(movements) for pk, movements in found.items()}

@@ -4,13 +4,13 @@ from typing import Any
 
 from django.core.exceptions import BadRequest
 from django.db.models import Case, Count, OuterRef, QuerySet, Subquery, When
+from django.db.models.functions import Coalesce
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils.http import content_disposition_header
 from django.utils.translation import gettext as _
 
 from contests.events.tournaments import Tournament
-from contests.models import Player
 from contests.models.entrants import Entrant
 from contests.models.events import Contest, State
 from contests.page_cache import public_page
@@ -21,16 +21,17 @@ from ratings.events.standings_csv import write_standings
 from ratings.events.standings_table import standings_table
 from ratings.ledger.catching_up import is_stale
 from ratings.pages.paging import address_with, paginate
+from ratings.public.lookups import player_at
+from ratings.public.search import LONGEST_SEARCH
 
 ROWS_A_PAGE = 200
-LONGEST_SEARCH = 200
 
 
 def listed_contests() -> QuerySet[Contest]:
     """Those under way first, each with its `size`."""
     sizes = Entrant.objects.filter(contest=OuterRef("pk")).values("contest").annotate(n=Count("pk"))
     contests = Contest.objects.public().select_related("category")
-    return contests.annotate(size=Subquery(sizes.values("n"))).order_by(
+    return contests.annotate(size=Coalesce(Subquery(sizes.values("n")), 0)).order_by(
         Case(When(state=State.RUNNING, then=0), default=1), "-date", "-pk"
     )
 
@@ -124,9 +125,7 @@ def standings_download(request: HttpRequest, slug: str) -> HttpResponse:
 
 @public_page
 def player_contests(request: HttpRequest, slug: str) -> HttpResponse:
-    player = Player.objects.filter(slug=slug).first()
-    if player is None:
-        raise Http404(_("There is no such player."))
+    player = player_at(slug)
     members = memberships(player.pk)
     pager = paginate(request, members.count(), 20)
     context = {

@@ -27,5 +27,5 @@ def contest_of(match: Match) -> Contest | None:
 
 
 @register.filter
-def signed(change: int) -> str:
-    return f"{change:+}".replace("-", "−") if change else "±0"
+def signed(change: float) -> str:
+    return f"{round(change):+}".replace("-", "−") if round(change) else "±0"

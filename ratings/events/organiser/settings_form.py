@@ -51,7 +51,7 @@ class ContestForm(forms.ModelForm[Contest]):
         super().__init__(*args, **kwargs)
         self.fields["tie_breaks"].widget = OrderWidget()
         if format_ := self.fields.get("format"):
-            undecided = ("", gettext("Suggest one once the entrants are in"))
+            undecided = ("", gettext("Choose once entrants are in"))
             format_.choices = [undecided, *Format.choices]  # type: ignore[attr-defined]
         if slug := self.fields.get("slug"):
             slug.required = bool(self.instance.pk)
