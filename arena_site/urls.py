@@ -12,3 +12,4 @@ urlpatterns = [
     path("", include("ratings.matchmaking.urls")),
     path("", include("ratings.urls")),
 ]
+handler400 = "ratings.pages.errors.bad_request"

@@ -148,7 +148,9 @@ class Participant(PublicModel):
 
     @classmethod
     def announce_arrivals(cls, rows: Sequence[Self]) -> None:
-        announce_matches({row.match_id for row in rows} - current_write().touched, before=True)
+        # A row made before its match was saved has no match_id yet.
+        joined = {row.match_id or row.match.pk for row in rows}
+        announce_matches(joined - current_write().touched, before=True)
 
     @classmethod
     def announce(cls, rows: models.QuerySet[Self], *, before: bool) -> None:

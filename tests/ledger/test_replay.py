@@ -94,11 +94,13 @@ def test_moving_a_match_replays_both_categories(chess):
 
 
 def test_every_kind_of_bulk_write_is_heard(chess):
-    (match,) = Match.objects.bulk_create([Match(category=chess)])
-    rows = Participant.objects.bulk_create(
+    match = Match(category=chess)
+    rows = [
         Participant(match=match, player=player(name), side=n, place=n)
         for n, name in [(1, "A"), (2, "B")]
-    )
+    ]
+    Match.objects.bulk_create([match])
+    Participant.objects.bulk_create(rows)
     assert ratings(chess)["A"] == 1520
     rows[0].place = 3
     Participant.objects.bulk_update(rows, ["place"])
