@@ -5,6 +5,7 @@ Every position is a percentage, so one drawing fills any width while its text ke
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -166,12 +167,12 @@ def _line(name: str, trail: Trail, scale: _Scale, marked: Collection[int], *, na
 
 
 def _details(trail: Trail, prefix: str) -> list[str]:
-    zone, details = timezone.get_current_timezone(), []
+    zone, describe, details = timezone.get_current_timezone(), cache(finish_text), []
     columns = ["at", "rating", "rating_before", "deviation", "outcome", "place", "sides"]
     for at, rating, before, deviation, *finish in trail[columns].tolist():
         value = f"{shown(rating)} ±{shown(deviation)}" if deviation else str(shown(rating))
         if not np.isnan(before):
             value += f" ({signed(shown_change(before, rating))})"
         day = day_text(moment(at).astimezone(zone).date())
-        details.append(f"{prefix}{value} · {finish_text(*finish)} · {day}")
+        details.append(f"{prefix}{value} · {describe(*finish)} · {day}")
     return details

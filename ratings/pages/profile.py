@@ -21,9 +21,10 @@ from ratings.pages.ranges import chart_in_range
 from ratings.pages.wording import plain_number
 from ratings.public import career
 from ratings.public.career import Position
+from ratings.public.companions import LISTED, companions
 from ratings.public.leaderboard import is_updating
 from ratings.public.lookups import ledger_at, player_at
-from ratings.public.summaries import Summary, latest_matches, summaries
+from ratings.public.summaries import Summary, summaries
 from ratings.public.trails import Trail, public_trails
 
 HISTORY_PAGE_SIZE = 20
@@ -50,7 +51,7 @@ def profile(request: HttpRequest, slug: str) -> HttpResponse:
     if asked_fragment(request) == "history":
         return render(request, "ratings/history.html", context)
 
-    played = list(latest_matches(player_id=player.pk))
+    played = career.every_match(player.pk, trails.values())
     pager = paginate(request, len(played), HISTORY_PAGE_SIZE, anchor="matches")
     wins = career.best_wins(trails[ledger.pk], BEST_WINS_READ) if ledger else {}
     found = summaries([*played[pager.rows], *wins], ledgers, player.pk)
@@ -81,7 +82,7 @@ def _chosen_ledger(
 
 
 def _in_category(player: Player, boards: Boards, ledger: Ledger, trail: Trail) -> dict[str, Any]:
-    opponents, teammates = career.companions(player.pk, ledger)
+    opponents, teammates = companions(player.pk, trail)
     places = trail["place"][trail["sides"] > 2]
     return {
         "record": career.record(trail),
@@ -101,7 +102,7 @@ def _best_wins(
     """Only the best win over each opponent, or one strong rival would fill the list."""
     best: dict[object, tuple[MatchLine, int]] = {}
     for match_id, beaten in wins.items():
-        if len(best) < career.LISTED and (summary := found.get(match_id)):
+        if len(best) < LISTED and (summary := found.get(match_id)):
             losers = frozenset(pk for side in summary.sides[1:] for pk in side.players)
             if losers not in best:
                 best[losers or match_id] = own_line(summary, player_id), shown(beaten)

@@ -1,23 +1,22 @@
 """Where a player stands, overall and in each category, and how they came there."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
+from contests.models import Match
+from contests.transactions import id_batches
 from ratings.boards import Board, Boards
 from ratings.engine.rater import LOSS, WIN
 from ratings.engine.tiers import Tier, shown
-from ratings.ledger import rows
+from ratings.ledger.points import micros
 from ratings.models import Ledger
+from ratings.public.columns import fetch_columns
 from ratings.public.disclosure import PublicStanding, public_standing
 from ratings.public.form import Record
-from ratings.public.lookups import Named
-from ratings.public.trails import Trail
-
-# In a larger field, being there together is not meeting.
-MOST_SIDES_MET = 30
-LISTED = 5
+from ratings.public.trails import TRAIL, Trail
 
 
 @dataclass(frozen=True, slots=True)
@@ -89,43 +88,16 @@ def best_wins(trail: Trail, count: int) -> dict[int, float]:
     return dict(best[["match_id", "opponent_rating"]].tolist())
 
 
-class Companion(NamedTuple):
-    player: Named
-    matches: int
-    record: Record
-
-
-def companions(player_id: int, ledger: Ledger) -> tuple[list[Companion], list[Companion]]:
-    """The opponents met most often, and the teammates with whom the player does best."""
-
-    def entries(of: str) -> str:
-        return (
-            f"(SELECT match_id, player_id, side, place, sides, outcome FROM {rows.ENTRIES}"
-            f" WHERE category_id + 0 = {ledger.pk:d} AND {rows.is_visible(ledger)}) AS {of}"
-        )
-
-    def leading(together: int, order: str) -> str:
-        return (
-            f"SELECT together, {order} AS merit, name, slug, total, wins, losses FROM"
-            f" (SELECT * FROM met WHERE together = {together} ORDER BY {order} DESC, player_id"
-            f" LIMIT {LISTED}) AS best JOIN contests_player ON id = player_id"
-        )
-
-    result = "CASE WHEN other.side = own.side THEN own.outcome ELSE other.place - own.place END"
-    met = (
-        "SELECT other.player_id, CAST(other.side = own.side AS integer) AS together,"
-        f" count(*) AS total, count(*) FILTER (WHERE {result} > 0) AS wins,"
-        f" count(*) FILTER (WHERE {result} < 0) AS losses"
-        f" FROM contests_participant p CROSS JOIN {entries('own')} CROSS JOIN {entries('other')}"
-        f" WHERE p.player_id = {player_id:d} AND own.match_id = p.match_id"
-        f" AND own.player_id = p.player_id AND own.sides <= {MOST_SIDES_MET}"
-        " AND other.match_id = own.match_id AND other.player_id != own.player_id GROUP BY 1, 2"
-    )
-    # Two imagined draws keep one lucky win from outshining a long partnership.
-    success = "(wins - losses) / (total + 2.0)"
-    found = rows.fetch(f"WITH met AS ({met}) {leading(0, 'total')} UNION ALL {leading(1, success)}")
-    lists: tuple[list[Companion], list[Companion]] = [], []
-    for together, _, name, slug, total, wins, losses in sorted(found, key=lambda r: (-r[1], r[3])):
-        tally = Record(wins, total - wins - losses, losses)
-        lists[together].append(Companion(Named(name, slug), total, tally))
-    return lists
+def every_match(player_id: int, trails: Iterable[Trail]) -> list[int]:
+    """Rated or not, the latest first. The trails already give the time of nearly all of them."""
+    rated = np.concatenate([np.empty(0, TRAIL), *trails])
+    [played] = fetch_columns(["match_id"], f"contests_participant WHERE player_id = {player_id:d}")
+    others: list[tuple[int, int]] = []
+    # The 0 keeps the number of queries the same when all are rated.
+    for batch in id_batches([0, *played[~np.isin(played, rated["match_id"])].tolist()]):
+        found = Match.objects.filter(pk__in=batch).values_list("played_at", "pk")
+        others += [(micros(played_at), pk) for played_at, pk in found]
+    turns = np.column_stack([rated["at"], rated["match_id"]])
+    times, ids = np.concatenate([turns, np.array(others, np.int64).reshape(-1, 2)]).T
+    # While a match moves between categories, it may be in both ledgers.
+    return list(dict.fromkeys(ids[np.lexsort((ids, times))[::-1]].tolist()))

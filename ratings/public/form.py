@@ -4,13 +4,10 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from django.db import connection
-
 from ratings.boards import Boards
 from ratings.engine.rater import DRAW, LOSS, WIN
 from ratings.ledger import rows
-
-JOINED = {"postgresql": "string_agg", "sqlite": "group_concat"}
+from ratings.public.columns import joined
 
 
 class Finish(NamedTuple):
@@ -82,7 +79,7 @@ def _select(category_id: int, visible: str, count: int, players: Iterable[str]) 
     )
     finishes = f"{walk('<=', 'DESC')} UNION ALL {walk('>', 'ASC')} LIMIT {count:d}"
     return (
-        f"SELECT player, (SELECT {JOINED[connection.vendor]}(finish, ',') FROM ({finishes}) AS f)"
+        f"SELECT player, (SELECT {joined('finish')} FROM ({finishes}) AS f)"
         f" AS finishes FROM (SELECT column1 AS player, column2 AS matches, ({turn}) AS turn"
         f" FROM (VALUES {', '.join(players)}) AS wanted) AS last"
     )

@@ -1,9 +1,11 @@
 """One board as a visitor asks for it: a category's or the overall one, on any date, searched."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from functools import cached_property
+
+import numpy as np
 
 from ratings.boards import Board, Boards, Listing, Standing
 from ratings.engine.shapes import DAY
@@ -48,7 +50,8 @@ class Leaderboard:
         self.inactive = inactive
         self.boards = Boards(self.ledgers, end_of(day) if day else END)
         self.board = self._board(self.boards)
-        self._matching = ids_matching(search)
+        ids = ids_matching(search)
+        self._matching = None if ids is None else np.isin(self.board.players, ids)
 
     @property
     def updating(self) -> bool:
@@ -98,7 +101,10 @@ class Leaderboard:
         return boards.of(self.ledger.pk) if self.ledger else boards.overall()
 
     def _searched(self, listing: Listing) -> Listing:
-        return listing if self._matching is None else listing.among(self._matching)
+        if self._matching is None:
+            return listing
+        kept = self._matching[listing.spots]
+        return replace(listing, spots=listing.spots[kept], keys=listing.keys[kept])
 
 
 def is_updating(ledgers: Sequence[Ledger]) -> bool:

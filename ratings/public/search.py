@@ -1,30 +1,23 @@
 """Finding players by any part of their name."""
 
-import numpy as np
 from django.db import connection
 from django.db.models import QuerySet
-from numpy.typing import NDArray
 
 from contests.models import Player
 from contests.names import MAX_NAME_LENGTH, search_key
-from ratings.ledger import rows
+from ratings.public.columns import Column, fetch_columns
 
 LONGEST_SEARCH = MAX_NAME_LENGTH
-# One letter matches most of a large site, and ids arrive far faster as one string than as rows.
-IDS = {"postgresql": "string_agg(id::text, ' ')", "sqlite": "group_concat(id, ' ')"}
 CONTAINS = {"postgresql": "strpos(search_key, %s) > 0", "sqlite": "instr(search_key, %s)"}
 
 
-def ids_matching(search: str) -> NDArray[np.int64] | None:
+def ids_matching(search: str) -> Column | None:
     """Players whose names hold every word, whatever the case or accents. None if it has no word."""
     words = search_key(search).split()
     if not words:
         return None
     where = " AND ".join([CONTAINS[connection.vendor]] * len(words))
-    [(ids,)] = rows.fetch(
-        f"SELECT {IDS[connection.vendor]} FROM contests_player WHERE {where}", words
-    )
-    return np.fromstring(ids or "", np.int64, sep=" ")
+    return fetch_columns(["id"], f"contests_player WHERE {where}", words)[0]
 
 
 def players_matching(search: str) -> QuerySet[Player]:

@@ -3,9 +3,12 @@
 from collections.abc import Iterable
 
 import numpy as np
+from django.db import connection
 from numpy.typing import NDArray
 
-from ratings.models import Entry, Ledger
+from ratings.ledger import rows
+from ratings.models import Ledger
+from ratings.public.columns import fetch_columns
 
 TRAIL = np.dtype(
     [
@@ -24,13 +27,30 @@ TRAIL = np.dtype(
         ("opponent_rating", "f8"),
     ]
 )
+COLUMNS = TRAIL.names or ()
 Trail = NDArray[np.void]
+# Ratings travel as whole numbers of parts of a point, cut short so that they still round the same.
+PARTS = 2**20
+CUT = {"postgresql": "floor({})::bigint", "sqlite": "CAST({} AS integer)"}
 
 
 def read_trail(player_id: int, category_id: int | None = None) -> Trail:
     """Not for visitors: it has provisional ratings."""
-    entries = Entry.objects.of_player(player_id, category_id).values_list(*TRAIL.names or ())
-    trail = np.array(list(entries), TRAIL)
+    floats = [name for name in COLUMNS if TRAIL[name].kind == "f"]
+    cut = CUT[connection.vendor]
+    columns = fetch_columns(
+        [cut.format(f"e.{name} * {PARTS}") if name in floats else f"e.{name}" for name in COLUMNS],
+        f"contests_participant p CROSS JOIN {rows.ENTRIES} e CROSS JOIN ratings_ledger l"
+        f" WHERE p.player_id = {player_id:d} AND e.match_id = p.match_id"
+        " AND e.player_id = p.player_id AND l.category_id = e.category_id + 0"
+        " AND (e.generation = l.generation OR e.generation < l.generation"
+        " AND (e.at, e.match_id) < (l.cut_at, l.cut_match_id))",
+    )
+    trail = np.empty(len(columns[0]), TRAIL)
+    for name, column in zip(COLUMNS, columns, strict=True):
+        trail[name] = column / PARTS if name in floats else column
+    if category_id is not None:
+        trail = trail[trail["category_id"] == category_id]
     return trail[np.lexsort((trail["match_id"], trail["at"]))]
 
 
