@@ -6,6 +6,7 @@ from ninja import NinjaAPI, Swagger
 from ninja.errors import ValidationError
 
 from ratings.api import boards, matches, players
+from ratings.events import api as contests
 
 
 class Docs(Swagger):
@@ -20,7 +21,7 @@ api = NinjaAPI(
     # Swagger UI would otherwise send the schema to a validator on another host.
     docs=Docs({"validatorUrl": None}),
 )
-for part in (boards, players, matches):
+for part in (boards, players, matches, contests):
     api.add_router("", part.router)
 
 
