@@ -16,7 +16,7 @@ from contests.transactions import reading
 from ratings.boards import Boards, read_ledgers
 from ratings.categories import create_category
 from ratings.engine.rules import DEFAULT_PRESET
-from ratings.ledger.catching_up import catch_up_fully
+from ratings.ledger.catching_up import catch_up_fully, is_stale
 
 
 def run_import(importer: Importer) -> Import | None:
@@ -28,7 +28,7 @@ def provisional_counts(slugs: list[str]) -> list[str]:
     message = _("Still provisional in {name} (under {threshold} matches): {count} of {players}")
     lines = []
     with reading():
-        ledgers = [each for each in read_ledgers(category__slug__in=slugs) if not each.updating]
+        ledgers = [each for each in read_ledgers(category__slug__in=slugs) if not is_stale(each.pk)]
         boards = Boards(ledgers)
         for ledger in ledgers:
             established = boards.of(ledger.pk).established

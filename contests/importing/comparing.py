@@ -56,7 +56,7 @@ class Comparison:
         in_place = self.claims.in_place | copies
         by_line = {g.line: g.match_id for g in gone if g.source_id in in_place}
         for index in self.unpaired() if by_line else ():
-            pk = by_line.get(self.records[index].line)
+            pk = by_line.get(self.records[index].line, 0)
             if pk in shapes and pk not in self._taken:
                 self.changed[index] = pk
                 self._taken.add(pk)

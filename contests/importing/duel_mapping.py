@@ -40,6 +40,7 @@ def map_duel(table: Table, keys: list[str], chosen: dict[str, Columns]) -> dict[
     sides = None if chosen.get("loser") else _sides(table, all_keys, ask=not by_hand)
     if sides is None and not chosen.get("side1"):
         names, sides = ("winner", "loser"), find_sides(WINNER, all_keys)
+        found["result"] += headers.named("method", keys)
     if sides:
         found |= dict(zip(names, sides, strict=True))
     one, two = ((found | chosen).get(name, ()) for name in names)

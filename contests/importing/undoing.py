@@ -46,8 +46,8 @@ def _hand_over_players_in_use(source: Import) -> None:
     players = Player.everything.filter(source=source)
     kept = players.exclude(merged_into=None)
     for relation in Player._meta.get_fields(include_hidden=True):
-        if isinstance(relation, models.ForeignObjectRel) and _keeps_a_player(relation):
-            rows: models.QuerySet[models.Model] = models.QuerySet(relation.related_model)
+        if isinstance(relation, models.ForeignObjectRel) and _keeps_a_player(relation.field.model):
+            rows: models.QuerySet[models.Model] = models.QuerySet(relation.field.model)
             kept |= players.filter(Exists(rows.filter(**{relation.field.name: OuterRef("pk")})))
     kept.update(source=None)
     elsewhere = Participant.objects.filter(
@@ -57,7 +57,7 @@ def _hand_over_players_in_use(source: Import) -> None:
     players.filter(Exists(elsewhere)).update(source=heir)
 
 
-def _keeps_a_player(relation: models.ForeignObjectRel) -> bool:
+def _keeps_a_player(model: type[models.Model]) -> bool:
     """An alias, a login or an entry in a contest does. What is derived from results does not."""
-    is_derived = relation.related_model._meta.app_label != Player._meta.app_label
-    return not is_derived and relation.related_model is not Participant
+    is_derived = model._meta.app_label != Player._meta.app_label
+    return not is_derived and model is not Participant

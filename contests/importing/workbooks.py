@@ -1,7 +1,7 @@
 """XLSX, XLS and ODS sheets, as the rows of text that a CSV file would hold."""
 
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import datetime, time, timedelta
 
 from django.utils.translation import gettext as _
@@ -35,7 +35,8 @@ def read_sheets(source: Source, only: str = "") -> list[CalamineSheet]:
 
 def sheet_rows(sheet: CalamineSheet) -> Iterator[tuple[int, list[str]]]:
     margin = [""] * (sheet.start[1] if sheet.start else 0)
-    for line, cells in enumerate(sheet.iter_rows(preserve_errors=True), start=1):
+    rows: Iterator[Sequence[object]] = sheet.iter_rows(preserve_errors=True)
+    for line, cells in enumerate(rows, start=1):
         yield line, margin + [_as_text(cell) for cell in cells]
 
 

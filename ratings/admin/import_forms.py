@@ -149,7 +149,7 @@ class ReviewForm(CategoryForm):
     def __init__(self, upload: Upload, data: Any = None) -> None:
         super().__init__(data, initial=dict(upload.options), is_roster=upload.is_roster)
         self.stored = Options(**upload.options)
-        self.preview = upload.preview
+        self.preview: dict[str, Any] = upload.preview or {}
         for name in ABOUT_RESULTS if upload.is_roster else ():
             del self.fields[name]
         offered = [

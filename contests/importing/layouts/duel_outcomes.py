@@ -1,12 +1,13 @@
 """Who won a duel, from its scores, result and winner cells, which must agree."""
 
 import re
-from functools import cache, lru_cache
+from functools import lru_cache
 
 from django.utils.translation import gettext as _
 
 from contests.importing import words
 from contests.importing.cells import BadRow, Cells
+from contests.importing.layouts.result_columns import ResultColumns
 from contests.importing.layouts.results import (
     DRAWN,
     FIRST,
@@ -14,8 +15,6 @@ from contests.importing.layouts.results import (
     SECOND,
     Result,
     compare,
-    number_codes,
-    read_result,
 )
 from contests.importing.mapping import Mapping
 from contests.importing.problems import BadValue, Refused
@@ -32,12 +31,9 @@ class DuelOutcomes:
         self.result_columns = mapping["result"]
         self.winner_columns = () if self.winner_first else mapping["winner"]
         self.side_columns = mapping["side1"], mapping["side2"]
-        self.chess = chess
         # In "Away, Home, 3-1" the 3 could be the home side's or the first column's.
         self.reversed = mapping["side2"] < mapping["side1"] and "side1" not in mapping.chosen
-        self.labels = _side_labels(side_keys)
-        self._codes = cache(self._number_codes)
-        self._result = lru_cache(maxsize=65536)(self._read_result)
+        self.results = ResultColumns(cells, mapping, side_keys, chess)
         self._score = lru_cache(maxsize=65536)(self._read_score)
         self._name_key = lru_cache(maxsize=65536)(name_key)
 
@@ -49,7 +45,7 @@ class DuelOutcomes:
         verdict, scores, status = self._from_winner(row) if self.winner_columns else NOTHING
         pair = unread = None
         for column in self.result_columns:
-            result = self._result(column, row[1][column])
+            result = self.results.read(column, row[1][column])
             if isinstance(result, str):
                 unread = unread or self.cells.bad(row, column, result)
                 continue
@@ -124,9 +120,9 @@ class DuelOutcomes:
         named = self._side_named(row, text)
         if named is not None:
             return Result(named)
-        result = self._result(column, text)
+        result = self.results.read(column, text)
         if isinstance(result, str) or result.scores or words.word(text) in words.WIN | words.LOSS:
-            if (label := self.labels.get(header_key(text))) is not None:
+            if (label := self.results.labels.get(header_key(text))) is not None:
                 return Result(label)
             message = _("The winner is neither side. Write one side's name, or draw.")
             raise self.cells.bad(row, column, message)
@@ -142,36 +138,6 @@ class DuelOutcomes:
                 if named <= set(members):
                     return verdict
         return None
-
-    def _read_result(self, column: int, text: str) -> Result | str:
-        """The result, or why the cell is not one."""
-        if header_key(self.cells.table.header[column]) == "draw":
-            try:
-                return Result(DRAWN) if words.read_flag(text) else NOTHING
-            except BadValue:
-                pass
-        try:
-            result = read_result(text, self.labels, lambda code: self._code(column, code))
-        except BadValue as error:
-            return str(error)
-        if result.scores == (0.5, 0.5):
-            return Result(DRAWN, status=result.status)
-        if self.chess and result.scores in ((1, 0), (0, 1), (0, 0)) and result.scores:
-            status = FORFEIT if result.scores == (0, 0) else result.status
-            return Result(compare(result.scores, lower_wins=False), status=status)
-        return result
-
-    def _code(self, column: int, text: str) -> int | None:
-        is_winner = column in self.winner_columns
-        others_say = self.score_columns or self.winner_columns or self.winner_first
-        if not is_winner and (others_say or column != self.result_columns[0]):
-            return DRAWN if _bare(text) in ("0.5", ".5", "1/2") else None
-        return self._codes(column).get(_bare(text))
-
-    def _number_codes(self, column: int) -> dict[str, int]:
-        used = {_bare(words.word(text)) for text in set(self.cells.values((column,)))}
-        label = self.cells.table.label(column)
-        return number_codes(used, label, names_winner=column in self.winner_columns)
 
     def _disagrees(self, row: Row, column: int) -> BadRow:
         message = _(
@@ -190,26 +156,3 @@ class DuelOutcomes:
             'Write "draw" in a result column, or clear the scores if it was won.'
         )
         return self.cells.bad(row, column, message)
-
-
-def _bare(number: str) -> str:
-    return re.sub(r"\.0+$|(?<=\.5)0+$", "", number.replace(",", "."))
-
-
-def _side_labels(keys: list[str]) -> dict[str, int]:
-    """The words by which a result can name a side: "home", "H", "Player A", "A", "red"."""
-    one, two = keys
-    start = next((i for i, (a, b) in enumerate(zip(one, two, strict=False)) if a != b), 0)
-    labels = {}
-    for verdict, key in ((FIRST, one), (SECOND, two)):
-        mark = re.sub(
-            r"(?<=.)(?:team|player|name|side)*(?:player)?\d?(?:name|id)?$", "", key[start:], count=1
-        )
-        labels[key] = labels[key[:start] + mark] = verdict
-        for noun in ("team", "player", "side", "p"):
-            labels[noun + mark] = labels[mark + noun] = verdict
-        if not mark.isdigit():
-            labels[mark] = verdict
-        if mark in ("home", "away", "white", "black") and (mark, verdict) != ("white", SECOND):
-            labels[mark[0]] = verdict
-    return {label: verdict for label, verdict in labels.items() if label and not label.isdigit()}

@@ -14,7 +14,7 @@ from contests.importing.mapping import Mapping
 from contests.importing.options import Options
 from contests.importing.problems import Problem, Refused
 from contests.importing.records import FORFEIT, PLAYED, Person, Record, Side
-from contests.importing.side_headers import HOME, OPPONENT, WHITE, mark_of
+from contests.importing.side_headers import HOME, NUMBERS, OPPONENT, WHITE, mark_of
 from contests.importing.tables import Row, Table, header_key
 
 PLACES = {FIRST: (1, 2), DRAWN: (1, 1), SECOND: (2, 1)}
@@ -27,7 +27,7 @@ class DuelReader(LayoutReader):
         self.names = [mapping[field] for field in fields]
         self.ids = [mapping["id1"], mapping["id2"]]
         keys = [header_key(table.header[columns[0]]) for columns in self.names]
-        self.marks, swapped = mark_of(keys[0]) or (None, 0)
+        self.marks, swapped = mark_of(keys[0]) or (NUMBERS, 0)
         self.outcomes = DuelOutcomes(self.cells, mapping, keys, chess=self.marks is WHITE)
         self.first_side: int | None = None
         if not mapping["side1"]:
@@ -50,6 +50,9 @@ class DuelReader(LayoutReader):
         if status == words.NOT_PLAYED or (verdict is None and status != FORFEIT):
             self.not_played.append(row[0])
             return
+        if self.outcomes.winner_first and row[1][self.names[0][0]].lower() in ("draw", "tie"):
+            message = _('Name both players, and write "draw" in a result column.')
+            raise self.cells.bad(row, self.names[0][0], message)
         # A walkover that names no winner is stored level. It is never rated.
         places = PLACES[verdict or DRAWN]
         one, two = scores or (None, None)

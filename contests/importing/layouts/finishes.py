@@ -4,7 +4,6 @@ import math
 from collections import Counter
 from collections.abc import Sequence
 from functools import lru_cache
-from itertools import pairwise
 from typing import NamedTuple
 
 from django.utils.translation import gettext as _
@@ -106,16 +105,6 @@ def status_of(finishes: Sequence[Finish], status: str) -> str:
     if status == PLAYED and sum(finish.status != FORFEIT for finish in finishes) < 2:
         return FORFEIT if any(finish.status == FORFEIT for finish in finishes) else status
     return status
-
-
-def score_directions(sides: Sequence[Side]) -> set[int]:
-    """1 if some better place has the higher score, and -1 if some has the lower."""
-    scored = sorted((side.place, side.score) for side in sides if side.score is not None)
-    return {
-        1 if better[1] > worse[1] else -1
-        for better, worse in pairwise(scored)
-        if better[0] != worse[0] and better[1] != worse[1]
-    }
 
 
 def no_result() -> str:

@@ -10,6 +10,7 @@ from contests.importing import words
 from contests.importing.cells import BadRow
 from contests.importing.layouts import finishes
 from contests.importing.layouts.base import LayoutReader, LowerWins
+from contests.importing.layouts.doubts import check_is_one_match, check_places_are_results
 from contests.importing.layouts.finishes import LAST, NO_FINISH, Finish
 from contests.importing.layouts.teams import Entrant, Teams
 from contests.importing.mapping import Mapping
@@ -94,7 +95,7 @@ class ParticipantReader(LayoutReader):
                 self.problems += [Problem(message, line) for line in lines]
         if unplaced:
             raise Refused(self.problems)
-        self._check_places_are_results()
+        check_places_are_results(self.table, self.mapping, self.records)
 
     def _spoiled(self) -> set[object]:
         """The keys of matches with a bad or blank row; or their names, where the date is bad."""
@@ -121,7 +122,7 @@ class ParticipantReader(LayoutReader):
                 message = _("Other rows of this match have another date or round. Make them agree.")
                 raise BadRow(Problem(message, record.line, value=match))
         if not self.mapping["match"]:
-            self._check_is_one_match(group)
+            check_is_one_match(self.mapping, record, entrants)
         sides, first = self.teams.sides(entrants, self.lower_wins(record.category))
         if len(sides) == 1 and match in self.absent:
             self.not_played.append(record.line)
@@ -177,39 +178,3 @@ class ParticipantReader(LayoutReader):
             return self._key(row)
         except BadRow:
             return None
-
-    def _check_is_one_match(self, group: Group) -> None:
-        orders = [entrant.finish.order or 0 for entrant in group.entrants]
-        if self.mapping["place"]:
-            # Two firsts and a second are two matches, unless teams or a gap explain the tie.
-            firsts = {e.team or e.line for e in group.entrants if e.finish.order == 1}
-            clear = len(firsts) < 2 or 2 not in orders
-        else:
-            clear = (
-                len(orders) == 2 or not self.mapping["date"] or hasattr(group.record.when, "hour")
-            )
-        if not clear:
-            message = _(
-                "No column says which rows make one match. Name it with --map match=COLUMN, "
-                "which may be the date column if each date is one match."
-            )
-            raise Refused(Problem(message, group.record.line))
-
-    def _check_places_are_results(self) -> None:
-        """A "position" can be a seat and a "rank" a seeding. Then the scores do not follow it."""
-        if not (self.mapping["place"] and self.mapping["score"]) or self.mapping.chosen & {
-            "place",
-            "score",
-        }:
-            return
-        if self.table.header[self.mapping["place"][0]].casefold() == "place":
-            return
-        seen = Counter(frozenset(finishes.score_directions(r.sides)) for r in self.records)
-        telling = seen.total() - seen[frozenset()]
-        if max(seen[frozenset({1})], seen[frozenset({-1})]) < telling * 0.7:
-            message = _(
-                'Columns "{place}" and "{score}" often disagree about who won. Give '
-                '--map "place={place}" to go by the first, or --map place= to go by the scores.'
-            )
-            place, score = (self.table.label(self.mapping[name][0]) for name in ("place", "score"))
-            raise Refused(message.format(place=place, score=score))
