@@ -65,7 +65,7 @@ class ResultForm(DetailsForm):
             named = [(n, _("Side %d") % n) for n in range(1, len(layout) + 1)]
             self.fields["first_side"].widget = forms.Select(choices=[("", _("Nobody")), *named])
         self._show_stored_sides()
-        self.initial |= initial or {}
+        self.initial.update(initial or {})
 
     def _add_side(self, number: int, size: int, may_add: bool) -> None:
         where = {"side": len(self.before) + number}

@@ -93,19 +93,21 @@ class PlayerField(forms.Field):
             player = Player.objects.filter(pk=int(typed.picked)).first()
             if player:
                 return player
+        namesakes = Player.objects.filter(name_key=name_key(text)).order_by("pk")
+        if typed.picked == NEW and self.may_add and not namesakes.exists():
+            return Player(name=text)
         try:
             player = find_player(text)
         except ValidationError:
-            namesakes = Player.objects.filter(name_key=name_key(text)).order_by("pk")
             players = list(namesakes[:MOST_NAMESAKES]) or suggest_players(text)
             self.widget.choices = player_choices(players, text)
             message = _("More than one player is called “%s”. Choose which.")
             raise ValidationError(message % text) from None
-        if player or (typed.picked == NEW and self.may_add):
-            return player or Player(name=text)
-        raise self._stranger(text)
+        if player is None:
+            raise self._stranger(text)
+        return player
 
-    def has_changed(self, initial: Typed | None, data: Typed) -> bool:
+    def has_changed(self, initial: Typed | None, data: Typed | None) -> bool:
         return (initial or Typed()) != data
 
     def _stranger(self, text: str) -> ValidationError:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from django.http import QueryDict
 
 from contests.models import Player
-from contests.players.roll import find_or_create_players
+from contests.names import name_key
 from contests.results import Result
 
 
@@ -27,16 +27,13 @@ def version_of(result: Result) -> str:
 
 def with_players_saved(result: Result) -> Result:
     """Call it inside the write that stores the result."""
-    names = [player.name for side in result.sides for player in side.players if not player.pk]
-    if not names:
-        return result
-    saved: dict[str, Player] = dict(
-        zip(names, find_or_create_players([(name, "") for name in names]), strict=True)
-    )
-    sides = [
-        replace(
-            side, players=[player if player.pk else saved[player.name] for player in side.players]
-        )
-        for side in result.sides
-    ]
+    sides = [replace(side, players=list(map(_saved, side.players))) for side in result.sides]
     return replace(result, sides=sides)
+
+
+def _saved(player: Player) -> Player:
+    if player.pk:
+        return player
+    # Another box, or another scorekeeper, may have added them since the form was checked.
+    added = Player.objects.filter(name_key=name_key(player.name)).first()
+    return added or Player.objects.create(name=player.name)

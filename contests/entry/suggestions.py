@@ -7,7 +7,8 @@ from django.db.models import Q, QuerySet
 from rapidfuzz import fuzz, process
 
 from contests.models import Player
-from contests.names import clean_name, search_key
+from contests.models.aliases import Alias
+from contests.names import clean_name, name_key, search_key
 
 MOST_SUGGESTED = 6
 LEAST_LIKENESS = 72
@@ -29,6 +30,7 @@ def suggest_players(text: str) -> list[Player]:
         Player.objects.filter(search_key__startswith=key).order_by("search_key", "pk"),
         Player.objects.filter(search_key__contains=f" {key}"),
         players_containing(text),
+        Player.objects.filter(pk__in=Alias.objects.filter(key=name_key(text)).values("player")),
     ):
         found += players.exclude(pk__in=[p.pk for p in found])[: MOST_SUGGESTED - len(found)]
     return found or _near_misses(key)

@@ -83,7 +83,7 @@ class CappedPaginator(Paginator[Match]):
         self._matches = matches
 
     @cached_property
-    def count(self) -> int:  # type: ignore[override]
+    def count(self) -> int:
         return self._matches.order_by().values("pk")[: self.cap + 1].count()
 
     @property

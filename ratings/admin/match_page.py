@@ -59,7 +59,7 @@ class MatchPage:
             try:
                 return self._correct(self.match, form) if self.match else self._record(form)
             except ValidationError as refusal:
-                form.add_error(None, refusal.messages)  # type: ignore[arg-type]
+                form.add_error(None, refusal.messages)
         return self._show(form)
 
     def _remembered(self) -> dict[str, Any]:

@@ -102,7 +102,7 @@ class MatchAdmin(ReportingAdmin[Match]):
     def get_changelist(self, request: HttpRequest, **kwargs: Any) -> type[MatchList]:
         return MatchList
 
-    def get_paginator(self, request: HttpRequest, queryset: Any, per_page: int, *args: Any) -> Any:  # type: ignore[override]
+    def get_paginator(self, request: HttpRequest, queryset: Any, per_page: int, *args: Any) -> Any:
         return CappedPaginator(queryset, per_page, request.GET.get("p", ""))
 
     def get_search_results(

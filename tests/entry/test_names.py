@@ -1,6 +1,7 @@
 import pytest
 
 from contests.models import Match, Player
+from contests.models.aliases import Alias
 from tests import league
 from tests.entry.pages import ADD, LIST, duel, page_of, said, send, stored, values
 
@@ -33,6 +34,14 @@ def test_a_pick_lapses_when_the_name_is_retyped(boss, chess):
     assert "No player is called “Evf”" in said(duel(boss, "Evf", side1_player1_pick="new:Eve"))
     duel(boss, "Cat", side1_player1_pick=f"{league.player('Ann').pk}:Ann")
     assert stored()[0][0] == "Cat"
+
+
+def test_a_former_name_finds_its_player_unless_a_newcomer_is_meant(boss, chess):
+    Alias.objects.create(player=league.player("Cat"), kind=Alias.Kind.NAME, key="kitty")
+    assert suggested(boss, "Kitty") == ["Cat"]
+    duel(boss, "Kitty")
+    duel(boss, "Kitty", side1_player1_pick="new:Kitty")
+    assert [stored(match)[0][0] for match in Match.objects.order_by("pk")] == ["Cat", "Kitty"]
 
 
 def test_a_scorekeeper_cannot_add_a_player(scorekeeper, chess):
