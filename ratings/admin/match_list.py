@@ -41,6 +41,10 @@ class MatchFilters(forms.Form):
             return matches.none()
         data = self.cleaned_data
         matches = matches.filter(**{key: data[key] for key in ("category", "status") if data[key]})
+        if data["status"] not in ("", Match.Status.PLAYED):
+            # Said again in the words of the small index that holds these few.
+            unplayed = Match.everything.exclude(status=Match.Status.PLAYED)
+            matches = matches.filter(pk__in=unplayed.values("pk"))
         if data["since"]:
             matches = matches.filter(played_at__gte=moment(end_of(_day_before(data["since"])).at))
         if data["until"]:
