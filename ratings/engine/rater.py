@@ -1,7 +1,7 @@
 """Rates one match under a category's rules: the system's update, then limits, peak and floor."""
 
 from collections.abc import Callable, Iterable, Sequence
-from math import hypot, inf, log1p
+from math import hypot, inf
 from typing import NamedTuple
 
 from . import odds
@@ -143,7 +143,7 @@ class Rater:
         if one.place == other.place or one.score == other.score:
             return 1.0
         lead = ratings[0] - ratings[1] if one.place < other.place else ratings[1] - ratings[0]
-        size = log1p(abs(one.score - other.score)) / log1p(self.rules.usual_margin)
+        size = 0.25 + 0.75 * abs(one.score - other.score) / self.rules.usual_margin
         # Favourites win by more as a matter of course; paying them for it would stretch the scale.
         size *= 2.0 * odds.win_chance(-lead / 4.0)
         return min(float(size**self.rules.margin_weight), LARGEST_MULTIPLIER)
