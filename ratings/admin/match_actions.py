@@ -34,6 +34,12 @@ def _chosen(request: HttpRequest, matches: QuerySet[Match]) -> QuerySet[Match]:
     return Match.objects.filter(pk__in=ids)
 
 
+def _is_confirmed(request: HttpRequest, chosen: QuerySet[Match]) -> bool:
+    """A whole list may have grown since the question was put, and then it is put again."""
+    count = str(chosen.count())
+    return "post" in request.POST and request.POST.get("count", count) == count
+
+
 def _back_to_match(request: HttpRequest, matches: QuerySet[Match]) -> HttpResponse | None:
     match = matches.first() if "from_match_page" in request.POST else None
     return redirect("admin:contests_match_change", match.pk) if match else None
@@ -58,7 +64,7 @@ def unvoid(model_admin: Any, request: HttpRequest, matches: QuerySet[Match]) -> 
 @admin.action(description=_("Move to another category…"), permissions=["change"])
 def move(model_admin: Any, request: HttpRequest, matches: QuerySet[Match]) -> HttpResponse | None:
     chosen = _chosen(request, matches)
-    form = MoveForm(request.POST if "post" in request.POST else None, label_suffix="")
+    form = MoveForm(request.POST if _is_confirmed(request, chosen) else None, label_suffix="")
     if not form.is_valid():
         count = chosen.count()
         title = ngettext("Move %d match", "Move %d matches", count) % count
@@ -77,7 +83,7 @@ def delete_selected(
 ) -> HttpResponse | None:
     chosen = _chosen(request, matches)
     count = chosen.count()
-    if "post" not in request.POST:
+    if not _is_confirmed(request, chosen):
         title = ngettext("Delete %d match", "Delete %d matches", count) % count
         return _confirmation(model_admin, request, chosen, title, None)
     delete_matches(chosen)
@@ -97,7 +103,7 @@ def _confirmation(
     model_admin: Any, request: HttpRequest, chosen: QuerySet[Match], title: str, form: Any
 ) -> HttpResponse:
     listed = list(chosen.order_by("-played_at", "-pk")[:MOST_LISTED])
-    lines = summaries(listed)
+    lines, count = summaries(listed), chosen.count()
     carried = ("action", "select_across", ACTION_CHECKBOX_NAME)
     context = {
         **model_admin.admin_site.each_context(request),
@@ -105,7 +111,8 @@ def _confirmation(
         "opts": model_admin.opts,
         "form": form,
         "listed": [(match, lines[match.pk]) for match in listed],
-        "unlisted": chosen.count() - len(listed),
+        "count": count,
+        "unlisted": count - len(listed),
         "carried": [(name, value) for name in carried for value in request.POST.getlist(name)],
     }
     return render(request, "admin/contests/match/confirm.html", context)

@@ -105,6 +105,12 @@ def test_selecting_all_means_all_that_the_filters_show(boss, chess, matches):
     assert set(Match.objects.filter(status="void")) == {matches[0], matches[2]}
 
 
+def test_a_list_that_grew_after_the_question_is_asked_about_again(boss, matches):
+    response = act(boss, "delete_selected", matches[:1], select_across=1, post="yes", count=3)
+    assert "Delete 4 matches" in said(response)
+    assert Match.objects.count() == 4
+
+
 def test_too_many_at_once_are_refused(boss, matches, monkeypatch):
     monkeypatch.setattr(match_actions, "MOST_AT_ONCE", 3)
     assert "at most 3 matches" in said(act(boss, "void", matches))
