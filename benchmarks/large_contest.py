@@ -8,6 +8,7 @@ Each step runs in a process of its own, on a new SQLite database. Memory is that
 import argparse
 import json
 import tempfile
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from random import Random
 
@@ -70,7 +71,9 @@ def write_codeforces(path, entrants):
 
 def measure(name, write, entrants):
     with tempfile.TemporaryDirectory() as folder:
-        write(path := Path(folder) / "contest", entrants)
+        # Apart, since a child's peak memory starts from its parent's.
+        with ProcessPoolExecutor(1) as pool:
+            pool.submit(write, path := Path(folder) / "contest", entrants).result()
         print(f"{name}: {entrants:,} entrants, {path.stat().st_size / 1e6:.1f} MB")
         run(folder, "migrate")
         where = "--category", "coding", "--slug", "round", "--date", "2025-01-01"

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 from statistics import fmean
 
 from django.core.exceptions import ValidationError
@@ -22,7 +23,7 @@ from contests.models.events import ROUND_ROBINS, Contest, Format, State
 from contests.models.players import free_slug
 from contests.names import slug_stem
 from contests.results import correct_match, result_of
-from contests.transactions import writing
+from contests.transactions import current_write, writing
 
 MOST_ENTRANTS: dict[str, int] = {
     Format.SWISS: 2000,
@@ -108,10 +109,10 @@ def finish(contest: Contest) -> None:
             require_all_results(read_tournament(contest))
         contest.state = State.FINISHED
         contest.save()
-        if not contest.is_tournament:
-            rescore(contest)
-            if not contest.match:
-                raise ValidationError(_("Fewer than two entrants took part: nothing can be rated."))
+        refresh(contest.pk)
+        contest.refresh_from_db()
+        if not (contest.is_tournament or contest.match_id):
+            raise ValidationError(_("Fewer than two entrants took part: nothing can be rated."))
 
 
 def reopen(contest: Contest) -> None:
@@ -120,8 +121,13 @@ def reopen(contest: Contest) -> None:
     contest.refresh_from_db()
 
 
+def refresh_later(contest_id: int) -> None:
+    """Once, when the current write ends."""
+    current_write().deferred[f"contest:{contest_id}"] = partial(refresh, contest_id)
+
+
 def refresh(contest_id: int) -> None:
-    """Bring what is stored about a contest in line with its results. Ends any write to either."""
+    """Bring what is stored about a contest in line with its results."""
     contest = Contest.objects.filter(pk=contest_id).first()
     if contest is None:
         return
@@ -129,6 +135,8 @@ def refresh(contest_id: int) -> None:
         rescore(contest)
     elif contest.state == State.FINISHED and read_tournament(contest).unplayed:
         reopen(contest)
+    # What that wrote needs no second look.
+    current_write().deferred.pop(f"contest:{contest_id}", None)
 
 
 def matches_of(contest: Contest) -> QuerySet[Match]:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from django.core.exceptions import ValidationError
-from django.db.models import Q
+from django.db.models import Max, Q
 from django.utils.translation import gettext as _
 
 from contests.events.lifecycle import check_size
@@ -56,6 +56,15 @@ def remove_entrant(entrant: Entrant) -> None:
         if entrant.seed or paired.exists() or entrant.submissions.exists():
             raise ValidationError(_("%s has taken part. Withdraw them instead.") % entrant)
         entrant.delete()
+
+
+def withdraw(entrant: Entrant) -> None:
+    """Byes that they asked for in rounds still to come lapse."""
+    with writing():
+        paired = entrant.contest.pairings.aggregate(last=Max("round", default=0))["last"]
+        entrant.byes.filter(round__gt=paired).delete()
+        entrant.withdrawn = True
+        entrant.save()
 
 
 def grant_bye(entrant: Entrant, number: int, worth: str = Bye.Worth.DRAW) -> None:

@@ -1,14 +1,13 @@
 """Keeps contests in step with their matches, from wherever either is written."""
 
 from datetime import datetime
-from functools import partial
 from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.dispatch import receiver
 from django.utils.translation import gettext as _
 
-from contests.events.lifecycle import delete_contest, refresh
+from contests.events.lifecycle import delete_contest, refresh_later
 from contests.events.lineups import lineups
 from contests.events.recording import check_change
 from contests.events.scoreboards import Lines, match_lines, scoreboard_lines
@@ -20,19 +19,12 @@ from contests.models.entrants import Pairing
 from contests.models.events import Contest, Format, State, contests_touched
 from contests.results import Result
 from contests.signals import correction_proposed, matches_changed
-from contests.transactions import current_write
 
 
 @receiver(contests_touched)
 def refresh_when_the_write_ends(contest_ids: set[int], **kwargs: Any) -> None:
     for pk in contest_ids:
-        current_write().deferred[f"contest:{pk}"] = partial(_refresh, pk)
-
-
-def _refresh(contest_id: int) -> None:
-    refresh(contest_id)
-    # What it wrote needs no second look.
-    current_write().deferred.pop(f"contest:{contest_id}", None)
+        refresh_later(pk)
 
 
 @receiver(matches_changed)

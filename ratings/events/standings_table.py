@@ -6,7 +6,7 @@ from typing import NamedTuple
 from django.utils.translation import gettext_lazy as _
 
 from contests.formats.tiebreaks import TieBreak
-from contests.models.events import TIE_BREAK_NAMES, Contest, Format
+from contests.models.events import JUDGED, TIE_BREAK_NAMES, Contest, Format
 from ratings.events.notation import Mark, figure, problem_mark
 from ratings.events.standings import Row
 
@@ -46,18 +46,19 @@ def standings_table(contest: Contest, totals: Sequence[str], rows: Sequence[Row]
     order = contest.tie_break_order if by_points else []
     # Rating change has the last column, whether or not it breaks ties.
     shown = [tie_break for tie_break in order if tie_break in SHORT_NAMES]
+    problems = contest.problems if contest.format in (*JUDGED, Format.STANDINGS) else []
     return StandingsTable(
         totals=[TOTAL_NAMES[name] for name in totals],
         tie_breaks=[(SHORT_NAMES[each], TIE_BREAK_NAMES[each]) for each in shown],
         order=[TIE_BREAK_NAMES[each] for each in order],
-        problems=contest.problems,
+        problems=problems,
         rated=any(movement for row in rows for _player, movement in row.movements),
         lines=[
             Line(
                 row,
                 [figure(getattr(row, name)) for name in totals],
                 [figure(row.tie_breaks[each]) for each in shown],
-                [problem_mark(row.cells.get(label)) for label in contest.problems],
+                [problem_mark(row.cells.get(label)) for label in problems],
             )
             for row in rows
         ],

@@ -263,3 +263,9 @@ def test_games_already_imported_as_results_are_not_counted_twice(load, tmp_path)
 def test_crosstables_in_other_notations(load, table):
     load(table)
     assert column("points") == {"A": 1.5, "B": 1, "C": 1.5}
+
+
+def test_games_of_a_contest_are_not_imported_again_as_results(load, tmp_path):
+    load(pgn("1 A B 1-0", "1 C D 1/2-1/2"))
+    command("import_results", tmp_path / "contest", "--category", "club")
+    assert Match.objects.count() == 2

@@ -47,7 +47,9 @@ def test_every_page_needs_the_right_to_change_contests(client):
 @pytest.mark.parametrize("format_", ["", "swiss", "knockout", "royale", "icpc", "standings"])
 def test_every_page_answers_for_every_format_and_any_junk(admin_client, format_):
     contest = started(format_, "ABC") if format_ else draft("ABC")
-    junk = dict.fromkeys(["round", "entrant", "one", "other", "submission", "out"], "9" * 30)
+    junk = dict.fromkeys(
+        ["round", "entrant", "one", "other", "submission", "out", "players"], "9" * 30
+    )
     actions = {
         "entrants": "enter start remove grant-bye cancel-bye set-line withdraw",
         "round": "save swap seat undo void-strays",

@@ -4,7 +4,7 @@ import pytest
 from django.core.exceptions import ValidationError
 
 from contests.events import lifecycle
-from contests.events.roster import enter_players, enter_team, grant_bye, remove_entrant
+from contests.events.roster import enter_players, enter_team, grant_bye, remove_entrant, withdraw
 from contests.events.rounds import pair_swiss_round, seat_together, swap_seats, undo_round
 from contests.formats.cards import Result
 from contests.models import Match, StartingRating
@@ -81,14 +81,14 @@ def test_late_entry_withdrawal_and_a_requested_bye():
     contest = started("swiss", "ABCDEF")
     play_round(contest)
     enter_players(contest, [player("G")])
-    contest.entrants.filter(pk__in=ids(contest, "F")).update(withdrawn=True)
-    for name in "AB":
+    for name in "ABF":
         grant_bye(entrant(contest, name), 2)
+    withdraw(entrant(contest, "F"))
     grant_bye(entrant(contest, "G"), 1)
     pair_swiss_round(contest, 2)
     assert sorted(sum(pairs(contest, 2), ())) == list("CDEG")
     play_round(contest)
-    assert (column("points")["A"], column("points")["G"]) == (1.5, 0.5)
+    assert [column("points")[name] for name in "AFG"] == [1.5, 0, 0.5]
     with pytest.raises(ValidationError, match="already paired"):
         grant_bye(entrant(contest, "C"), 2)
     with pytest.raises(ValidationError, match="Withdraw them instead"):
@@ -170,7 +170,7 @@ def test_teams_play_as_sides():
 def test_a_round_robin_forfeits_what_a_leaver_has_left():
     contest = started("round-robin", "ABCD")
     play_round(contest)
-    contest.entrants.filter(pk__in=ids(contest, "A")).update(withdrawn=True)
+    withdraw(entrant(contest, "A"))
     beats(contest, "C", "D")
     beats(contest, "B", "D")
     lifecycle.finish(contest)

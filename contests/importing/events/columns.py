@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import lru_cache, partial
 from typing import TypeVar
 
 from django.utils.translation import gettext as _
@@ -71,6 +72,7 @@ class Columns:
                     raise Refused(Problem(message, table.header_line, header))
                 self.index[field] = keys.index(header)
         self.decimal = decimal or self._decimal_mark()
+        self.number = lru_cache(maxsize=4096)(partial(read_number, decimal=self.decimal))
 
     def __contains__(self, field: str) -> bool:
         return field in self.index
@@ -80,15 +82,12 @@ class Columns:
 
     def _decimal_mark(self) -> str:
         columns = [self.index[field] for field in ("points", "minute") if field in self]
-        marks = {decimal_mark(cells[c]) for _line, cells in self.table.rows() for c in columns}
-        marks.discard("")
+        written = {cells[column] for _line, cells in self.table.rows() for column in columns}
+        marks = set(map(decimal_mark, written)) - {""}
         return marks.pop() if len(marks) == 1 else ""
 
-    def number(self, text: str) -> float:
-        return read_number(text, self.decimal)
-
     def count(self, text: str) -> int:
-        value = read_number(text, self.decimal)
+        value = self.number(text)
         if not value.is_integer() or not 0 <= value <= LARGEST_COUNT:
             raise BadValue(_("This should be a whole number, 0 or more. Correct it."))
         return int(value)

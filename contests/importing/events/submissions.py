@@ -1,12 +1,13 @@
 """A judge's log: one row for each submission."""
 
 import re
+from functools import lru_cache
 
 from django.utils.translation import gettext as _
 
 from contests.formats.scoring import Run, Verdict
 from contests.importing.events.columns import LARGEST_COUNT, Columns, Row
-from contests.importing.events.records import ContestRecord, EntrantRecord
+from contests.importing.events.records import ContestRecord, EntrantRecord, Person
 from contests.importing.problems import BadValue, Refused
 from contests.importing.tables import header_key
 from contests.models.events import Format
@@ -32,13 +33,13 @@ _CLOCK = re.compile(r"(\d{1,6}):([0-5]\d):([0-5]\d(?:\.\d+)?)")
 
 def read_submissions(columns: Columns, scoring: str = "") -> ContestRecord:
     by_points = _is_by_points(columns, scoring)
-    entrants: dict[tuple[str, ...], EntrantRecord] = {}
+    entrants: dict[str | Person, EntrantRecord] = {}
     labels: dict[str, str] = {}
     for row in columns:
         person = row.person()
         team = row["team"] if "player" in columns else ""
-        key = (name_key(team),) if team else (person.external_id or name_key(person.name), "")
-        entrant = entrants.setdefault(key, EntrantRecord([], row.line, team))
+        key = name_key(team) if team else person
+        entrant = entrants.get(key) or entrants.setdefault(key, EntrantRecord([], row.line, team))
         if person not in entrant.people:
             entrant.people.append(person)
         if not any(row[field] for field in ("problem", "minute", "second", "verdict", "points")):
@@ -49,8 +50,8 @@ def read_submissions(columns: Columns, scoring: str = "") -> ContestRecord:
 
 
 def _is_by_points(columns: Columns, scoring: str) -> bool:
-    scored = any(row["points"] for row in columns) if "points" in columns else False
-    columns.problems.clear()  # they are found again when the rows are read
+    column = columns.index.get("points")
+    scored = column is not None and any(cells[column] for _line, cells in columns.table.rows())
     if scoring == Format.POINTS or (scored and not scoring):
         if not scored:
             raise Refused(_("Points scoring needs a score column."))
@@ -81,12 +82,14 @@ def _minute(text: str, columns: Columns) -> float:
     return minute
 
 
+@lru_cache(maxsize=256)
 def _label(text: str) -> str:
     if len(text) > LONGEST_LABEL:
         raise BadValue(_("This is too long for a problem's label. Shorten it."))
     return clean_name(text)
 
 
+@lru_cache(maxsize=256)
 def _verdict(text: str) -> Verdict:
     if verdict := VERDICTS.get(_ON_TEST.sub("", header_key(text))):
         return verdict

@@ -18,6 +18,7 @@ from ratings.events.organiser.frame import (
     cleaned,
     first_page,
     number_in,
+    numbers_in,
     organiser_view,
     render_page,
 )
@@ -27,7 +28,6 @@ from ratings.pages.paging import paginate
 LineForm = forms.modelform_factory(Entrant, fields=["place", "solved", "penalty", "points"])
 ByeForm = forms.modelform_factory(Bye, fields=["round", "worth"])
 FLAGS = {
-    "withdraw": {"withdrawn": True},
     "rejoin": {"withdrawn": False},
     "disqualify": {"disqualified": True},
     "reinstate": {"disqualified": False},
@@ -74,7 +74,7 @@ def enter(request: HttpRequest, contest: Contest) -> HttpResponse | None:
     form = EntryForm(request.POST, may_create=request.user.has_perm("contests.add_player"))
     if not form.is_valid():
         return show(request, contest, form)
-    form.save(contest)
+    form.save(contest, numbers_in(request.POST, "players"))
     return None
 
 
@@ -96,6 +96,10 @@ def _entrant(request: HttpRequest, contest: Contest) -> Entrant:
 def set_flag(request: HttpRequest, contest: Contest) -> None:
     entrant = _entrant(request, contest)
     contest.entrants.filter(pk=entrant.pk).update(**FLAGS[request.POST["action"]])
+
+
+def withdraw(request: HttpRequest, contest: Contest) -> None:
+    roster.withdraw(_entrant(request, contest))
 
 
 def remove(request: HttpRequest, contest: Contest) -> None:
@@ -122,6 +126,7 @@ view = organiser_view(
     {
         "enter": enter,
         "start": start,
+        "withdraw": withdraw,
         "remove": remove,
         "grant-bye": grant_bye,
         "cancel-bye": cancel_bye,

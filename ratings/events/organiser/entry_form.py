@@ -32,7 +32,6 @@ def regulars(contest: Contest) -> list[Player]:
 
 
 class EntryForm(forms.Form):
-    players = forms.ModelMultipleChoiceField(Player.objects.none(), required=False)
     names = forms.CharField(
         label=_("Names, one on each line"),
         required=False,
@@ -45,7 +44,6 @@ class EntryForm(forms.Form):
 
     def __init__(self, *args: Any, may_create: bool = False, **kwargs: Any) -> None:
         super().__init__(*args, label_suffix="", **kwargs)
-        self.fields["players"].queryset = Player.objects.all()  # type: ignore[attr-defined]
         self.may_create = may_create
         self.strangers: list[tuple[str, str]] = []  # each with the likeliest known name
 
@@ -68,9 +66,10 @@ class EntryForm(forms.Form):
             raise ValidationError(gettext("Check the spelling of the new names below."))
         return mentions
 
-    def save(self, contest: Contest) -> None:
+    def save(self, contest: Contest, ticked: list[int]) -> None:
         data = self.cleaned_data
-        players = [*data["players"].order_by("search_key"), *find_or_create_players(data["names"])]
+        chosen = Player.objects.filter(pk__in=ticked).order_by("search_key")
+        players = [*chosen, *find_or_create_players(data["names"])]
         if not players:
             raise ValidationError(gettext("Choose or type at least one name."))
         if data["as_team"] or data["team"]:

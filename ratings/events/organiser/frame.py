@@ -6,13 +6,15 @@ from typing import Any
 from django import forms
 from django.contrib import admin, messages
 from django.core.exceptions import BadRequest, PermissionDenied, ValidationError
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.utils.translation import gettext as _
 
 from contests.models.events import JUDGED, Contest, Format, State
 from contests.transactions import reading, writing
+
+NUMBER = forms.IntegerField(min_value=0, max_value=2**31 - 1)
 
 Page = Callable[[HttpRequest, Contest], HttpResponse]
 # An action that returns nothing leads back to the page it was posted to.
@@ -57,8 +59,12 @@ def cleaned(form: forms.BaseForm) -> dict[str, Any]:
 
 
 def number_in(data: Mapping[str, Any], name: str) -> int:
-    number: int = forms.IntegerField(min_value=0, max_value=2**31 - 1).clean(data.get(name))
+    number: int = NUMBER.clean(data.get(name))
     return number
+
+
+def numbers_in(data: QueryDict, name: str) -> list[int]:
+    return [NUMBER.clean(value) for value in data.getlist(name)]
 
 
 def render_page(

@@ -9,7 +9,13 @@ from django.utils.translation import gettext as _
 from contests.events.lineups import lineups
 from contests.models.events import Contest, Format, State
 from ratings.events.organiser import standings
-from ratings.events.organiser.frame import first_page, number_in, organiser_view, render_page
+from ratings.events.organiser.frame import (
+    first_page,
+    number_in,
+    numbers_in,
+    organiser_view,
+    render_page,
+)
 
 ROUND = forms.IntegerField(required=False, min_value=1, max_value=1_000_000)
 
@@ -29,8 +35,8 @@ def show(request: HttpRequest, contest: Contest) -> HttpResponse:
 
 
 def eliminate(request: HttpRequest, contest: Contest) -> None:
-    ticked = forms.ModelMultipleChoiceField(contest.entrants.all(), required=False)
-    if not (entrants := ticked.clean(request.POST.getlist("out"))):
+    entrants = contest.entrants.filter(pk__in=numbers_in(request.POST, "out"))
+    if not entrants:
         raise ValidationError(_("First tap everyone who went out in this round."))
     entrants.update(out_in=number_in(request.POST, "round"))
 
