@@ -37,7 +37,7 @@ def test_a_pick_lapses_when_the_name_is_retyped(boss, chess):
 
 
 def test_a_former_name_finds_its_player_unless_a_newcomer_is_meant(boss, chess):
-    Alias.objects.create(player=league.player("Cat"), kind=Alias.Kind.NAME, key="kitty")
+    Alias.objects.create(player=league.player("Cat"), name="Kitty", key="kitty")
     assert suggested(boss, "Kitty") == ["Cat"]
     duel(boss, "Kitty")
     duel(boss, "Kitty", side1_player1_pick="new:Kitty")
