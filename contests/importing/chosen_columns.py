@@ -6,8 +6,10 @@ from collections.abc import Collection
 from django.utils.translation import gettext as _
 
 from contests.importing.headers import Columns
+from contests.importing.options import Options
 from contests.importing.problems import Refused
-from contests.importing.tables import Table, header_key
+from contests.importing.sources import Source
+from contests.importing.tables import NO_HEADER, Recogniser, Table, header_key, open_table
 
 
 def names_in(choice: str) -> list[str]:
@@ -19,6 +21,22 @@ def chosen_keys(mapping: dict[str, str]) -> set[str]:
     names = {name for choice in mapping.values() for name in (choice, *names_in(choice))}
     keys = {header_key(end) for name in names for end in name.split("..")}
     return {key for key in keys if key and not key.isdigit()}
+
+
+def open_mapped_table(
+    source: Source, options: Options, recognise: Recogniser, *, known_in_a_header: int
+) -> Table:
+    """Columns chosen by number suggest that there is no header, unless a row is clearly one."""
+    table = open_table(source, recognise, sheet=options.sheet, header_line=options.header_line)
+    by_number = any(options.mapping.values()) and not chosen_keys(options.mapping)
+    if not by_number or options.header_line is not None:
+        return table
+    _line, below = next(table.rows(), (0, []))
+    if not _has_numbers(table.header) and (
+        table.recognised >= known_in_a_header or _has_numbers(below)
+    ):
+        return table
+    return open_table(source, recognise, sheet=options.sheet, header_line=NO_HEADER)
 
 
 def chosen_columns(
@@ -34,6 +52,10 @@ def chosen_columns(
 def columns_found(table: Table) -> str:
     names = [f'"{name}"' for name in table.header if name]
     return ", ".join(names) or _("numbers 1 to {last}").format(last=len(table.header))
+
+
+def _has_numbers(cells: list[str]) -> bool:
+    return any(cell[:1].isdigit() for cell in cells)
 
 
 def _columns(table: Table, choice: str) -> Columns:

@@ -8,7 +8,7 @@ from itertools import takewhile
 
 from django.utils.translation import gettext as _
 
-from contests.importing.chosen_columns import chosen_keys
+from contests.importing.chosen_columns import open_mapped_table
 from contests.importing.dates import read_date
 from contests.importing.layouts.base import LayoutReader, LowerWins
 from contests.importing.layouts.duels import DuelReader
@@ -19,7 +19,7 @@ from contests.importing.options import Options
 from contests.importing.pgn import is_pgn, read_games
 from contests.importing.problems import BadValue, Problem, Refused
 from contests.importing.sources import Source
-from contests.importing.tables import NO_HEADER, Row, Table, open_table
+from contests.importing.tables import NO_HEADER, Row, Table
 from contests.progress import Progress, no_progress
 
 READERS: dict[Layout, type[LayoutReader]] = {
@@ -45,12 +45,7 @@ PGN_HEADER = [
 def open_results(source: Source, options: Options) -> Table:
     if is_pgn(source):
         return Table(PGN_HEADER, NO_HEADER, partial(_pgn_rows, source))
-    recognise = recogniser(options.mapping)
-    table = open_table(source, recognise, sheet=options.sheet, header_line=options.header_line)
-    by_number = any(options.mapping.values()) and not chosen_keys(options.mapping)
-    if by_number and options.header_line is None and not _has_header(table):
-        return open_table(source, recognise, sheet=options.sheet, header_line=NO_HEADER)
-    return table
+    return open_mapped_table(source, options, recogniser(options.mapping), known_in_a_header=2)
 
 
 def read_results(
@@ -84,13 +79,6 @@ def _check_nothing_above(reader: LayoutReader) -> None:
                     "header up, or give --header-line {header} to leave out what is above it."
                 )
                 raise Refused(Problem(message.format(header=table.header_line), line))
-
-
-def _has_header(table: Table) -> bool:
-    """Columns chosen by number suggest no header, unless the first row is clearly one."""
-    has_numbers = any(cell[:1].isdigit() for cell in table.header)
-    _line, below = next(table.rows(), (0, []))
-    return not has_numbers and (table.recognised >= 2 or any(cell[:1].isdigit() for cell in below))
 
 
 def _filled_down(table: Table, mapping: Mapping) -> Iterator[Row]:

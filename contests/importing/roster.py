@@ -8,7 +8,12 @@ from contests.importing import headers, words
 from contests.importing.categories import Categories
 from contests.importing.cells import BadRow, Cells
 from contests.importing.changes import stored_starts
-from contests.importing.chosen_columns import chosen_columns, chosen_keys, columns_found
+from contests.importing.chosen_columns import (
+    chosen_columns,
+    chosen_keys,
+    columns_found,
+    open_mapped_table,
+)
 from contests.importing.enrolment import Enrolment
 from contests.importing.headers import Columns
 from contests.importing.options import Options
@@ -17,7 +22,7 @@ from contests.importing.problems import Problem, Refused
 from contests.importing.records import Person, Start
 from contests.importing.sources import Source
 from contests.importing.starts import read_start
-from contests.importing.tables import Row, Table, header_key, open_table
+from contests.importing.tables import Row, Table, header_key
 
 HEADERS = {
     "player": f"{headers.NAMES['player']} member membername team teamname",
@@ -38,7 +43,7 @@ def open_roster(source: Source, options: Options) -> Table:
     def recognise(cells: list[str]) -> int:
         return len(known.intersection(map(header_key, cells)))
 
-    return open_table(source, recognise, sheet=options.sheet, header_line=options.header_line)
+    return open_mapped_table(source, options, recognise, known_in_a_header=1)
 
 
 def map_roster(table: Table, options: Options) -> dict[str, Columns]:
@@ -58,7 +63,7 @@ def map_roster(table: Table, options: Options) -> dict[str, Columns]:
         message = _(
             "No column holds names. Found: {found}. A roster needs player, and may have "
             "player_id, rating, deviation and matches. Name them like this: --map player=Member. "
-            "For a list with no header, give --header-line 0 --map player=1."
+            "For a list with no header, give its number: --map player=1"
         )
         raise Refused(message.format(found=columns_found(table)))
     return columns

@@ -3,6 +3,7 @@
 Help texts give each choice's name on the command line, because the importer's messages use it.
 """
 
+import re
 from dataclasses import fields
 from typing import Any
 
@@ -11,42 +12,12 @@ from django.core.files.uploadedfile import UploadedFile
 from django.utils.translation import gettext_lazy as _
 
 from contests.importing import limits, roster
+from contests.importing.field_names import FIELD_NAMES
 from contests.importing.options import ADD, KEEP, REPLACE, Options
 from contests.models.uploads import Upload
 from ratings.engine.rules import DEFAULT_PRESET, PRESETS
 from ratings.models.rules import BOUNDS
 
-FIELD_NAMES = {
-    "ignore": _("Nothing: ignore it"),
-    "date": _("Date"),
-    "side1": _("Side 1"),
-    "side2": _("Side 2"),
-    "score1": _("Score of side 1"),
-    "score2": _("Score of side 2"),
-    "result": _("Result"),
-    "winner": _("Winner"),
-    "loser": _("Loser"),
-    "match": _("Match"),
-    "player": _("Player"),
-    "player_id": _("Player's id"),
-    "team": _("Team"),
-    "place": _("Place"),
-    "score": _("Score"),
-    "category": _("Category"),
-    "round": _("Round"),
-    "status": _("Status"),
-    "neutral": _("Neutral venue"),
-    "title": _("Title"),
-    "id1": _("Id of side 1"),
-    "id2": _("Id of side 2"),
-    "first": _("Was first or at home"),
-    "forfeit": _("Was a forfeit"),
-    "remarks": _("Remarks"),
-    "sides": _("All sides, as A,B;C,D"),
-    "rating": _("Starting rating"),
-    "deviation": _("Starting deviation"),
-    "matches": _("Matches already played"),
-}
 UNSET = ("", _("Ask if it matters"))
 NEW_CATEGORY = ("system", "provisional", "lower_score_wins")
 ABOUT_THE_FILE = ("sheet", "header_line", "encoding", "decimal", "skip_invalid")
@@ -184,7 +155,19 @@ class ReviewForm(CategoryForm):
     def new_category(self) -> list[forms.BoundField]:
         return [self[name] for name in NEW_CATEGORY]
 
-    def answers(self) -> list[forms.BoundField]:
+    def asked(self) -> list[forms.BoundField]:
+        """The choices that the file's problems ask for, to be shown beside them."""
+        problems = " ".join(self.preview["problems"])
+        named = set(re.findall(r"--[a-z-]+", problems)) | (
+            {"--skip-invalid"} if problems else set()
+        )
+        return [field for field in self._choices() if field.help_text in named]
+
+    def not_asked(self) -> list[forms.BoundField]:
+        asked = self.asked()
+        return [field for field in self._choices() if field not in asked]
+
+    def _choices(self) -> list[forms.BoundField]:
         return [self[name] for name in (*ABOUT_RESULTS, *ABOUT_THE_FILE) if name in self.fields]
 
     def options(self) -> Options:

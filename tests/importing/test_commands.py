@@ -135,6 +135,10 @@ def test_a_roster(load, refused):
     assert "another rating" in refused("name,rating\nAl,1200\nal,1300\n", command="import_players")
 
 
+def test_a_bare_list_of_names_keeps_its_first(load):
+    assert "Players created: 2" in load("Ann\nBob\n", "--map", "player=1", command="import_players")
+
+
 def test_a_roster_after_the_results_replays_them(load):
     load(CLEAN)
     before = ratings()
