@@ -20,6 +20,17 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.CreateModel(
+            name="DeletedPlayer",
+            fields=[
+                ("id", models.BigIntegerField(primary_key=True, serialize=False)),
+                ("name", models.CharField(max_length=200)),
+                ("external_id", models.CharField(blank=True, max_length=100)),
+            ],
+            options={
+                "default_permissions": (),
+            },
+        ),
+        migrations.CreateModel(
             name="User",
             fields=[
                 (
@@ -739,6 +750,7 @@ class Migration(migrations.Migration):
             ],
             options={
                 "verbose_name": "player",
+                "permissions": [("anonymise_player", "Can anonymise player")],
                 "base_manager_name": "everything",
             },
             managers=[
@@ -780,6 +792,42 @@ class Migration(migrations.Migration):
             options={
                 "verbose_name": "participant",
                 "base_manager_name": "objects",
+            },
+        ),
+        migrations.CreateModel(
+            name="Merge",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("created_at", models.DateTimeField(auto_now_add=True, verbose_name="merged")),
+                ("undone_at", models.DateTimeField(null=True, verbose_name="undone")),
+                ("moved", models.JSONField()),
+                (
+                    "duplicate",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="contests.player",
+                    ),
+                ),
+                (
+                    "survivor",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="contests.player",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "merge",
+                "ordering": ["-id"],
+                "permissions": [("add_merge", "Can merge players, and undo a merge")],
+                "default_permissions": ("view",),
             },
         ),
         migrations.CreateModel(
@@ -896,6 +944,62 @@ class Migration(migrations.Migration):
             ],
             options={
                 "default_permissions": (),
+            },
+        ),
+        migrations.CreateModel(
+            name="Revision",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("at", models.DateTimeField(auto_now_add=True, verbose_name="when")),
+                (
+                    "action",
+                    models.CharField(
+                        choices=[
+                            ("entered", "Entered"),
+                            ("corrected", "Corrected"),
+                            ("voided", "Voided"),
+                            ("deleted", "Deleted"),
+                            ("restored", "Restored"),
+                            ("imported", "Imported"),
+                            ("import undone", "Import undone"),
+                            ("merged", "Merged"),
+                            ("merge undone", "Merge undone"),
+                            ("anonymised", "Anonymised"),
+                        ],
+                        max_length=20,
+                        verbose_name="action",
+                    ),
+                ),
+                ("username", models.CharField(blank=True, max_length=150)),
+                ("token_name", models.CharField(blank=True, max_length=100)),
+                (
+                    "match_id",
+                    models.BigIntegerField(db_index=True, null=True, verbose_name="match"),
+                ),
+                ("subject_id", models.BigIntegerField(null=True)),
+                ("before", models.JSONField(null=True)),
+                ("after", models.JSONField(null=True)),
+                (
+                    "user",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                        verbose_name="user",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "change",
+                "verbose_name_plural": "audit trail",
+                "ordering": ["-id"],
+                "default_permissions": ("view",),
             },
         ),
         migrations.CreateModel(

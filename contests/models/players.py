@@ -67,6 +67,7 @@ class Player(PublicModel):
     class Meta:
         verbose_name = _("player")
         base_manager_name = "everything"
+        permissions = [("anonymise_player", "Can anonymise player")]
         indexes = [
             models.Index(name="player_by_name", fields=["name_key"]),
             models.Index(name="player_by_search", fields=["search_key"]),

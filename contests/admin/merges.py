@@ -1,0 +1,130 @@
+"""Merging two players, and the list of merges, where each can be undone."""
+
+from typing import Any
+
+from django import forms
+from django.contrib import admin, messages
+from django.contrib.admin.widgets import AutocompleteSelect
+from django.core.exceptions import PermissionDenied, ValidationError
+from django.db.models import Count, Max, Min, QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+
+from contests.models import Match, Player
+from contests.models.merges import Merge
+from contests.players.merging import check_merge, check_undo, merge_players, undo_merge
+
+from .pages import HistoryAdmin, admin_page
+
+PERMISSION = "contests.add_merge"
+
+
+def _player_field(name: str, label: Any) -> forms.ModelChoiceField[Player]:
+    widget = AutocompleteSelect(Merge._meta.get_field(name), admin.site)
+    return forms.ModelChoiceField(Player.objects.all(), label=label, widget=widget)
+
+
+class MergeForm(forms.Form):
+    duplicate = _player_field("duplicate", _("Duplicate"))
+    survivor = _player_field("survivor", _("Player to keep"))
+
+    def clean(self) -> None:
+        if not self.errors:
+            check_merge(**self.cleaned_data)
+
+
+def merge_view(player_admin: admin.ModelAdmin[Player], request: HttpRequest) -> HttpResponse:
+    """`?player=1&player=2` suggests which to keep; the form's own fields say so outright."""
+    if not request.user.has_perm(PERMISSION):
+        raise PermissionDenied
+    chosen = request.POST or (request.GET if "duplicate" in request.GET else _suggestion(request))
+    form = MergeForm(chosen) if len(chosen) > 1 else MergeForm(initial=chosen)
+    if form.is_valid() and request.method == "POST":
+        try:
+            merge = merge_players(**form.cleaned_data)
+        except ValidationError as error:
+            form.add_error(None, error)
+        else:
+            done = gettext("Merged %s. The ratings follow.") % merge
+            player_admin.message_user(request, done, messages.SUCCESS)
+            return redirect(merge)
+    pair = form.cleaned_data if form.is_valid() else {}
+    return admin_page(
+        player_admin,
+        request,
+        "player/merge.html",
+        title=gettext("Merge two players"),
+        form=form,
+        media=form.media,
+        **(_preview(**pair) if pair else {}),
+    )
+
+
+def _suggestion(request: HttpRequest) -> dict[str, Any]:
+    ids = [pk for pk in request.GET.getlist("player")[:2] if pk.isdecimal() and len(pk) < 19]
+    players = Player.objects.filter(pk__in=ids).annotate(played=Count("participations"))
+    busiest_last = players.order_by("played", "-pk").values_list("pk", flat=True)
+    return dict(zip(["duplicate", "survivor"], busiest_last, strict=False))
+
+
+def _preview(duplicate: Player, survivor: Player) -> dict[str, Any]:
+    records = (
+        Match.objects.filter(participants__player__in=[duplicate, survivor])
+        .values("category__name", "participants__player")
+        .annotate(matches=Count("pk"), first=Min("played_at"), last=Max("played_at"))
+        .order_by("category__name")
+    )
+    categories: dict[str, dict[str, Any]] = {}
+    for record in records:
+        row = categories.setdefault(record["category__name"], {"together": 0})
+        row["duplicate" if record["participants__player"] == duplicate.pk else "survivor"] = record
+        row["together"] += record["matches"]
+    twice = duplicate.starting_ratings.filter(category__starting_ratings__player=survivor)
+    return {
+        "duplicate": duplicate,
+        "survivor": survivor,
+        "categories": list(categories.items()),
+        "set_aside": twice.select_related("category"),
+    }
+
+
+@admin.register(Merge)
+class MergeAdmin(HistoryAdmin[Merge]):
+    list_display = ["__str__", "created_at", "undone_at"]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Merge]:
+        return super().get_queryset(request).select_related("duplicate", "survivor")
+
+    def has_view_permission(self, request: HttpRequest, obj: Merge | None = None) -> bool:
+        return request.user.has_perm(PERMISSION) or super().has_view_permission(request, obj)
+
+    def has_delete_permission(self, request: HttpRequest, obj: Merge | None = None) -> bool:
+        # Asked of each row that deleting a player would take along.
+        view = request.resolver_match
+        return obj is not None and view is not None and "contests_player_" in view.view_name
+
+    def show(self, request: HttpRequest, obj: Merge) -> HttpResponse:
+        try:
+            check_undo(obj)
+            obstacle = ""
+        except ValidationError as error:
+            obstacle = " ".join(error.messages)
+        return admin_page(
+            self,
+            request,
+            "merge/undo.html",
+            title=gettext("Merge of %s") % obj,
+            merge=obj,
+            obstacle=obstacle,
+            may_undo=request.user.has_perm(PERMISSION),
+        )
+
+    def act(self, request: HttpRequest, obj: Merge) -> HttpResponse:
+        if not request.user.has_perm(PERMISSION):
+            raise PermissionDenied
+        undo_merge(obj)
+        done = gettext("%s is a separate player again.") % obj.duplicate
+        self.message_user(request, done, messages.SUCCESS)
+        return redirect(obj)

@@ -1,0 +1,1 @@
+"""The audit trail: who changed which result, and the way back."""

@@ -1,0 +1,70 @@
+"""Puts a match back as it was before a change."""
+
+from collections.abc import Collection
+from datetime import date, datetime
+
+from django.core.exceptions import ValidationError
+from django.utils.translation import gettext as _
+
+from contests.models import Category, Import, Match, Player
+from contests.models.revisions import DeletedPlayer, Revision
+from contests.players.roll import find_or_create_players
+from contests.results import Result, SideResult, correct_match
+from contests.transactions import id_batches, writing
+
+from .versions import Version, player_ids
+
+
+def restore_match(revision: Revision) -> Match:
+    """A deleted match gets its id back, and with it its turn among equal times."""
+    version: Version | None = revision.before
+    if version is None:
+        raise ValidationError(_("There is no earlier version to restore."))
+    with writing() as write:
+        source = version["source"]
+        if source and not Import.objects.filter(pk=source, state=Import.State.DONE).exists():
+            raise ValidationError(_("The import that this match came from has been undone."))
+        stored = Match.everything.filter(pk=revision.match_id or 0).first()
+        match = stored or Match(pk=revision.match_id, source_id=source)
+        correct_match(match, _result(version))
+        write.notes.setdefault("restored", set()).add(match.pk)
+    return match
+
+
+def played_of(version: Version) -> date | datetime:
+    kind = datetime if "T" in version["played"] else date
+    return kind.fromisoformat(version["played"])
+
+
+def _result(version: Version) -> Result:
+    category = Category.objects.filter(pk=version["category"]).first()
+    if category is None:
+        raise ValidationError(_("The category that this match was in has been deleted."))
+    players = _players_now(set(player_ids(version)))
+    return Result(
+        category=category,
+        sides=[
+            SideResult([players[pk] for pk in side["players"]], side["place"], side["score"])
+            for side in version["sides"]
+        ],
+        played=played_of(version),
+        status=version["status"],
+        first_side=version["first_side"],
+        neutral=version["neutral"],
+        title=version["title"],
+    )
+
+
+def _players_now(ids: Collection[int]) -> dict[int, Player]:
+    """A merged player is their survivor. A deleted one is found by name, or created again."""
+    players: dict[int, Player] = {}
+    for batch in id_batches(ids):
+        stored = Player.everything.filter(pk__in=batch).select_related("merged_into")
+        players |= {player.pk: player.merged_into or player for player in stored}
+        deleted = DeletedPlayer.objects.filter(pk__in=set(batch) - players.keys())
+        if deleted:
+            again = find_or_create_players([(one.name, one.external_id) for one in deleted])
+            players |= {one.pk: player for one, player in zip(deleted, again, strict=True)}
+    if len(players) < len(ids):
+        raise ValidationError(_("A player in this match came from an import that was undone."))
+    return players

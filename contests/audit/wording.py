@@ -1,0 +1,114 @@
+"""Puts lines of the trail into words, with a fixed number of queries for a page of them."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from itertools import zip_longest
+from typing import NamedTuple
+
+from django.urls import reverse
+from django.utils import timezone
+from django.utils.formats import date_format
+from django.utils.translation import gettext as _
+
+from contests.models import Category, Import, Player
+from contests.models.matches import Status
+from contests.models.merges import Merge
+from contests.models.revisions import Action, DeletedPlayer, Revision
+from contests.transactions import id_batches
+
+from .restoring import played_of
+from .versions import SideVersion, Version
+
+SIDES_IN_SUMMARY = 4
+MOST_SIDES_COMPARED = 200
+
+
+class Line(NamedTuple):
+    label: str
+    before: str
+    after: str
+
+
+class Wording:
+    """With `brief`, it reads only the names that a summary needs."""
+
+    def __init__(self, revisions: Sequence[Revision], *, brief: bool) -> None:
+        subjects = {revision.subject_id for revision in revisions}
+        self.imports = Import.objects.only("file_name").in_bulk(subjects - {None})
+        self.merges = Merge.objects.select_related("duplicate", "survivor").defer("moved")
+        self.merge_titles = {merge.pk: str(merge) for merge in self.merges.filter(pk__in=subjects)}
+        self.categories = dict(Category.objects.values_list("pk", "name"))
+        versions = [v for revision in revisions for v in (revision.before, revision.after) if v]
+        sides = [
+            side for v in versions for side in v["sides"][: SIDES_IN_SUMMARY if brief else None]
+        ]
+        self.names: dict[int, str] = {}
+        wanted = {pk for side in sides for pk in side["players"]} | set(filter(None, subjects))
+        for batch in id_batches(wanted):
+            self.names.update(DeletedPlayer.objects.filter(pk__in=batch).values_list("pk", "name"))
+            self.names.update(Player.everything.filter(pk__in=batch).values_list("pk", "name"))
+
+    def summary(self, revision: Revision) -> str:
+        before, after = revision.before, revision.after
+        if not before and not after:
+            return self.subject(revision)[0]
+        if not before or not after:
+            return (
+                f"{self._details(before or after)[_('Category')]}: {self._result(before or after)}"
+            )
+        was, now = self._details(before), self._details(after)
+        changes = [f"{key}: {was[key]} → {now[key]}" for key in was if was[key] != now[key]]
+        result = self._result(before)
+        if before["sides"] != after["sides"]:
+            result += f" → {self._result(after)}"
+        return "; ".join([result, *changes])
+
+    def subject(self, revision: Revision) -> tuple[str, str]:
+        """What an event was about, and its page in the admin, if it is still there."""
+        pk = revision.subject_id or 0
+        if revision.action in {Action.IMPORTED, Action.IMPORT_UNDONE} and pk in self.imports:
+            return self.imports[pk].file_name, self.imports[pk].get_absolute_url()
+        if revision.action in {Action.MERGED, Action.MERGE_UNDONE} and pk in self.merge_titles:
+            return self.merge_titles[pk], reverse("admin:contests_merge_change", args=[pk])
+        if revision.action == Action.ANONYMISED and pk in self.names:
+            return self.names[pk], reverse("admin:contests_player_change", args=[pk])
+        return _("(deleted)"), ""
+
+    def comparison(self, revision: Revision) -> tuple[list[Line], int]:
+        """Before beside after, and how many sides of a very large match are left out."""
+        versions = [revision.before, revision.after]
+        was, now = (self._details(version) if version else {} for version in versions)
+        lines = [Line(key, was.get(key, ""), now.get(key, "")) for key in was or now]
+        pairs = list(enumerate(zip_longest(*(v["sides"] if v else [] for v in versions)), 1))
+        shown = pairs
+        if len(pairs) > MOST_SIDES_COMPARED:
+            shown = [pair for pair in pairs if pair[1][0] != pair[1][1]][:MOST_SIDES_COMPARED]
+        for number, sides in shown:
+            texts = [self._side(side) if side else "" for side in sides]
+            lines.append(Line(_("Side %d") % number, *texts))
+        return lines, len(pairs) - len(shown)
+
+    def _details(self, version: Version) -> dict[str, str]:
+        played, first = played_of(version), version["first_side"]
+        if isinstance(played, datetime):
+            when = date_format(timezone.localtime(played), "j M Y, H:i:s").removesuffix(":00")
+        else:
+            when = date_format(played, "j M Y")
+        return {
+            _("Category"): self.categories.get(version["category"], _("(deleted)")),
+            _("Played"): when,
+            _("Status"): str(Status(version["status"]).label),
+            _("Title"): version["title"] or "–",
+            _("First side"): _("Side %d") % first if first else "–",
+            _("Neutral venue"): _("Yes") if version["neutral"] else _("No"),
+        }
+
+    def _result(self, version: Version) -> str:
+        sides = version["sides"]
+        leading = sorted(sides[:SIDES_IN_SUMMARY], key=lambda side: side["place"])
+        return ", ".join(map(self._side, leading)) + (" …" if len(sides) > len(leading) else "")
+
+    def _side(self, side: SideVersion) -> str:
+        team = " & ".join(self.names.get(pk, _("(deleted)")) for pk in side["players"])
+        score = "" if side["score"] is None else f" ({side['score']:.15g})"
+        return f"{side['place']}. {team}{score}"

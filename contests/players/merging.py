@@ -1,0 +1,141 @@
+"""Folds a duplicate player into the real one, and takes that back."""
+
+from collections.abc import Iterable
+from typing import Any, TypedDict
+
+from django.core import serializers
+from django.core.exceptions import ValidationError
+from django.db import models
+from django.db.models import Min, Q
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from contests.audit.recording import note_event
+from contests.models import Import, Match, Participant, Player
+from contests.models.aliases import Alias
+from contests.models.entrants import Member
+from contests.models.merges import Merge
+from contests.models.revisions import Action
+from contests.signals import history_changed
+from contests.transactions import id_batches, writing
+
+from .anonymising import is_anonymised
+from .references import references
+
+
+class Moved(TypedDict):
+    # By match, since a correction replaces a match's participants with new rows.
+    matches: list[int]
+    # The ids of other rows, by `Reference.label`.
+    rows: dict[str, list[int]]
+    # Rows that the survivor had already, such as a second starting rating, serialised.
+    set_aside: list[dict[str, Any]]
+    alias: int | None
+
+
+def meetings(one: Player, other: Player) -> models.QuerySet[Match]:
+    return Match.everything.filter(participants__player=one).filter(participants__player=other)
+
+
+def check_merge(duplicate: Player, survivor: Player) -> None:
+    names = {"duplicate": duplicate, "survivor": survivor}
+    if Player.objects.filter(pk__in=[duplicate.pk, survivor.pk]).count() < 2:
+        raise ValidationError(_("Choose two different players who have not been merged."))
+    if is_anonymised(duplicate) or is_anonymised(survivor):
+        raise ValidationError(_("An anonymised player cannot be merged."))
+    if met := meetings(duplicate, survivor).order_by("pk").first():
+        message = _(
+            "%(duplicate)s and %(survivor)s were both in match %(id)d, so they cannot be one "
+            "player. If that match is wrong, correct or delete it first."
+        )
+        raise ValidationError(message % {**names, "id": met.pk})
+    if Member.objects.filter(player=duplicate, contest__members__player=survivor).exists():
+        message = _("%(duplicate)s and %(survivor)s both entered one contest. Remove one first.")
+        raise ValidationError(message % names)
+
+
+def merge_players(*, duplicate: Player, survivor: Player) -> Merge:
+    with writing():
+        check_merge(duplicate, survivor)
+        duplicate.refresh_from_db()
+        survivor.refresh_from_db()
+        matches = list(duplicate.participations.values_list("match_id", flat=True))
+        _move_participants(matches, duplicate, survivor)
+        moved = Moved(matches=matches, rows={}, set_aside=[], alias=None)
+        for reference in references():
+            clashes = reference.clashes(duplicate, survivor)
+            # Rows that would go with a deleted player go now; a second login just stays behind.
+            if reference.on_delete is models.CASCADE and clashes:
+                moved["set_aside"] += serializers.serialize("python", clashes)
+                clashes.delete()
+            rows = reference.rows(duplicate).exclude(pk__in=clashes.values("pk"))
+            moved["rows"][reference.label] = list(rows.values_list("pk", flat=True))
+            reference.move(moved["rows"][reference.label], duplicate, survivor)
+        moved["alias"] = Alias.objects.create(player=survivor, name=duplicate.name).pk
+        Player.everything.filter(pk=duplicate.pk).update(merged_into=survivor)
+        merge = Merge.objects.create(duplicate=duplicate, survivor=survivor, moved=moved)
+        note_event(Action.MERGED, merge.pk)
+    return merge
+
+
+def check_undo(merge: Merge) -> None:
+    if merge.undone_at:
+        raise ValidationError(_("This merge has been undone."))
+    if merge.survivor.merged_into_id:
+        message = _("%s has since been merged into another player. Undo that merge first.")
+        raise ValidationError(message % merge.survivor)
+    if is_anonymised(merge.survivor):
+        raise ValidationError(_("The player has been anonymised, so this merge is for good."))
+
+
+def undo_merge(merge: Merge) -> None:
+    """What the duplicate had goes back. Matches entered since stay with the survivor."""
+    with writing():
+        merge = Merge.objects.select_related("duplicate", "survivor").get(pk=merge.pk)
+        check_undo(merge)
+        duplicate, survivor = merge.duplicate, merge.survivor
+        moved: Moved = merge.moved
+        Player.everything.filter(pk=duplicate.pk).update(merged_into=None)
+        Alias.objects.filter(pk=moved["alias"] or 0).delete()
+        for reference in references():
+            reference.move(moved["rows"].get(reference.label, []), survivor, duplicate)
+        for row in serializers.deserialize("python", moved["set_aside"], ignorenonexistent=True):
+            if _can_return(row.object):
+                row.object.save()
+        _move_participants({*moved["matches"], *_contest_matches(duplicate)}, survivor, duplicate)
+        merge.undone_at = timezone.now()
+        merge.save()
+        note_event(Action.MERGE_UNDONE, merge.pk)
+
+
+def check_none_merged(source: Import) -> None:
+    """An import finds its players long before it is published."""
+    merged = Player.everything.exclude(merged_into=None)
+    if Participant.objects.filter(player__in=merged, match__source=source).exists():
+        raise ValidationError(_("A player was merged while the import ran. Import the file again."))
+
+
+def _move_participants(match_ids: Iterable[int], source: Player, target: Player) -> None:
+    # Unannounced: a merge is one line of the audit trail, and one replay for each category.
+    rows = models.QuerySet(Participant).filter(player=source)
+    for batch in id_batches(match_ids):
+        rows.filter(match_id__in=batch).update(player=target)
+        by_category = Match.everything.filter(pk__in=batch).values_list("category_id")
+        for category_id, since in by_category.annotate(Min("played_at")):
+            history_changed.send(Merge, category_id=category_id, since=since)
+
+
+def _contest_matches(player: Player) -> list[int]:
+    """Rounds played since the merge go with the player's place in the contest."""
+    entered = Member.objects.filter(player=player).values("contest")
+    found = Match.everything.filter(Q(pairing__contest__in=entered) | Q(contest__in=entered))
+    return list(found.values_list("pk", flat=True)) if entered.exists() else []
+
+
+def _can_return(row: models.Model) -> bool:
+    """Not if, say, its category has been deleted meanwhile."""
+    try:
+        row.clean_fields()
+    except ValidationError:
+        return False
+    return True
