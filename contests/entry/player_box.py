@@ -59,6 +59,7 @@ class PlayerBox(forms.TextInput):
     def __init__(self) -> None:
         super().__init__()
         self.choices: list[Choice] = []
+        self.offers_new = False
 
     class Media:
         js = ["arena/admin/player-box.js"]
@@ -70,7 +71,7 @@ class PlayerBox(forms.TextInput):
         typed = value or Typed()
         plain = {"autocomplete": "off", "autocapitalize": "words", "spellcheck": "false"}
         box = super().render(name, typed.text, {**plain, "dir": "auto", **(attrs or {})}, renderer)
-        context = {"box": box, "name": name, "typed": typed, "choices": self.choices}
+        context = {"box": box, "name": name, "typed": typed, "widget": self}
         return mark_safe(render_to_string("admin/parts/player_box.html", context))
 
 
@@ -81,7 +82,7 @@ class PlayerField(forms.Field):
 
     def __init__(self, *, may_add: bool = False, **options: Any) -> None:
         super().__init__(**options)
-        self.may_add = may_add
+        self.may_add = self.widget.offers_new = may_add
 
     def to_python(self, typed: Typed | None) -> Player | None:
         text = clean_name(typed.text) if typed else ""
@@ -115,4 +116,6 @@ class PlayerField(forms.Field):
         if self.may_add:
             self.widget.choices.append(new_player_choice(text))
             return ValidationError(_("No player is called “%s”. Choose who is meant.") % text)
-        return ValidationError(_("No player is called “%s”. An admin can add them.") % text)
+        return ValidationError(
+            _("No player is called “%s”. An admin can add them under Players.") % text
+        )

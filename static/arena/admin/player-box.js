@@ -63,7 +63,7 @@ function suggestPlayers(box) {
       const found = await (await fetch(address, { signal: pending.signal })).json();
       // A whole name that fits nobody else needs no list in the way of the buttons.
       if (found.players.length === 1 && found.players[0].name === input.value) return show([]);
-      show(found.new ? [...found.players, { ...found.new, isNew: true }] : found.players);
+      show(found.new && "offersNew" in box.dataset ? [...found.players, { ...found.new, isNew: true }] : found.players);
     } catch (error) {
       // Offline or logged out, the name can still be typed in full.
       if (error.name !== "AbortError") show([]);
