@@ -69,7 +69,8 @@ def _tally(contest: Contest) -> dict[int, SortKey]:
         ).iterator()
     }
     submissions = Submission.objects.filter(entrant__contest=contest).order_by("entrant_id", "pk")
-    lines, keys, labels = dict.fromkeys(stored, Line()), {}, set()
+    lines, keys = dict.fromkeys(stored, Line()), {}
+    labels: set[str] = set()
     rows = submissions.values_list("entrant_id", *Run._fields).iterator()
     for pk, own in groupby(rows, itemgetter(0)):
         runs = [Run(*row[1:]) for row in own]
@@ -104,7 +105,11 @@ def _rate(contest: Contest) -> None:
             contest.save(update_fields=["match"])
             match.delete()
         return
-    details = {"category": contest.category, "played": contest.began, "title": contest.name}
+    details: dict[str, Any] = {
+        "category": contest.category,
+        "played": contest.began,
+        "title": contest.name,
+    }
     if match and lines == match_lines(match.pk):
         if any(getattr(match, name) != value for name, value in details.items()):
             correct_match(match, replace(result_of(match), **details))

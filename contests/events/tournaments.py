@@ -69,7 +69,8 @@ class Tournament:
         tables = {}
         for slot in self.slots:
             if len(slot.entrants) == 2:
-                empty = Table(*slot.position, *(self.entrants[pk] for pk in slot.entrants))
+                first, second = (self.entrants[pk] for pk in slot.entrants)
+                empty = Table(slot.round, slot.table, first, second)
                 tables[slot.position] = self.stored[slot.position] if slot.played else empty
         return tables
 

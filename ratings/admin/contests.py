@@ -1,10 +1,10 @@
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from django.contrib import admin
 from django.db.models import QuerySet
 from django.forms import ModelForm
-from django.http import HttpRequest, HttpResponseRedirect
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.urls import URLPattern, path
 from django.utils.html import format_html
 from django.utils.translation import gettext
@@ -19,7 +19,7 @@ from ratings.events.organiser import round as round_page
 from ratings.events.organiser.frame import first_page
 from ratings.events.organiser.settings_form import ContestForm
 
-PAGES = {
+PAGES: dict[str, Callable[..., HttpResponse]] = {
     "entrants": entrants.view,
     "round": round_page.view,
     "royale": royale.view,
@@ -27,7 +27,7 @@ PAGES = {
     "standings": standings.view,
     "replace": upload.view,
 }
-SCORING = ["rounds", ("win_points", "draw_points", "loss_points"), "tie_breaks", "has_first_move"]
+SCORING = "rounds", ("win_points", "draw_points", "loss_points"), "tie_breaks", "has_first_move"
 
 
 @admin.register(Contest)

@@ -1,10 +1,10 @@
 """Adding entrants: by a tap on the category's regulars, or by typing or pasting names."""
 
 from collections import Counter
-from typing import Any
 
 from django import forms
 from django.core.exceptions import ValidationError
+from django.http import QueryDict
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 from rapidfuzz import fuzz, process
@@ -42,8 +42,8 @@ class EntryForm(forms.Form):
     # The strangers whom the organiser has been asked about, and has agreed to create.
     agreed = forms.CharField(required=False)
 
-    def __init__(self, *args: Any, may_create: bool = False, **kwargs: Any) -> None:
-        super().__init__(*args, label_suffix="", **kwargs)
+    def __init__(self, data: QueryDict | None = None, *, may_create: bool = False) -> None:
+        super().__init__(data)
         self.may_create = may_create
         self.strangers: list[tuple[str, str]] = []  # each with the likeliest known name
 

@@ -56,8 +56,8 @@ class UploadForm(forms.Form):
     encoding = forms.CharField(label=_("Encoding (--encoding)"), required=False)
 
     def __init__(self, *args: Any, contest: Contest | None) -> None:
-        initial = {"final": not (contest and contest.is_live)}
-        super().__init__(*args, label_suffix="", initial=initial)
+        super().__init__(*args)
+        self.initial = {"final": not (contest and contest.is_live)}
         self.contest = contest
         if contest:
             del self.fields["name"], self.fields["category"]
