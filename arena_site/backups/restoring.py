@@ -1,0 +1,53 @@
+"""Replaces the site with a backup in one transaction: all of it, or nothing."""
+
+from dataclasses import asdict
+from pathlib import Path
+
+from django.apps import apps
+from django.contrib.contenttypes.models import ContentType
+from django.core.exceptions import ValidationError
+from django.core.management.color import no_style
+from django.core.management.sql import emit_post_migrate_signal
+from django.db import connection
+
+from contests.bulk import refresh_statistics
+from contests.models import Category, Player, User
+from contests.progress import Progress
+from contests.transactions import writing
+from ratings.ledger.points import BEGINNING
+from ratings.models import CategoryRules, Ledger, StaleMark
+
+from . import tables
+from .archive import Manifest, open_backup
+from .loading import continue_ids, load_tables
+from .upgrading import up_to_date
+
+
+def site_is_empty() -> bool:
+    return not (User.objects.exists() or Category.objects.exists() or Player.everything.exists())
+
+
+def restore_backup(path: Path, progress: Progress, *, overwrite: bool) -> Manifest:
+    """Leaves every ledger marked stale, for the caller or the worker to replay."""
+    with open_backup(path) as stored, up_to_date(stored, progress) as backup, writing():
+        if not overwrite and not site_is_empty():
+            raise ValidationError(
+                "There is a site here already, with users, categories or players. "
+                "To replace all of it with the backup, add --overwrite."
+            )
+        everything = list(tables.all_tables(apps))
+        connection.ops.execute_sql_flush(connection.ops.sql_flush(no_style(), everything))
+        load_tables(backup, apps, progress)
+        continue_ids(backup, apps)
+        _open_ledgers()
+        ContentType.objects.clear_cache()
+        # As after an upgrade: new models get their permissions, and cached pages are retired.
+        emit_post_migrate_signal(0, False, connection.alias, plan=[])
+    refresh_statistics(*tables.kept_tables(apps).values())
+    return backup.manifest
+
+
+def _open_ledgers() -> None:
+    for rules in CategoryRules.objects.all():
+        ledger = Ledger.objects.create(category_id=rules.pk, applied_rules=asdict(rules.as_rules()))
+        StaleMark.objects.create(ledger=ledger, at=BEGINNING.at, match_id=BEGINNING.match_id)

@@ -1,0 +1,125 @@
+"""Rows out of the database and into it, in a form that is the same for SQLite and PostgreSQL."""
+
+from base64 import b64decode, b64encode
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any
+
+from django.apps.registry import Apps
+from django.db import connection, connections, models
+
+from contests.bulk import insert_rows
+
+# The ledger follows from the results. The rest belongs to the running site, not to its record.
+LEFT_OUT = {
+    "axes",
+    "django_tasks_database",
+    "sessions",
+    "contests.Upload",
+    "contests.UploadChunk",
+    "ratings.Checkpoint",
+    "ratings.Entry",
+    "ratings.Ledger",
+    "ratings.StaleMark",
+}
+# JSON holds these as they are.
+_PLAIN = (
+    models.BooleanField,
+    models.CharField,
+    models.FloatField,
+    models.IntegerField,
+    models.TextField,
+)
+
+Convert = Callable[[Any], Any]
+
+
+def all_tables(apps: Apps) -> dict[str, type[models.Model]]:
+    found = apps.get_models(include_auto_created=True)
+    return {m._meta.db_table: m for m in found if m._meta.managed and not m._meta.proxy}
+
+
+def kept_tables(apps: Apps) -> dict[str, type[models.Model]]:
+    return {
+        table: model
+        for table, model in all_tables(apps).items()
+        if not LEFT_OUT & {model._meta.app_label, model._meta.label}
+    }
+
+
+def columns(model: type[models.Model]) -> list[str]:
+    return [field.attname for field in model._meta.concrete_fields]
+
+
+def read_rows(model: type[models.Model]) -> Iterator[Sequence[Any]]:
+    rows = models.QuerySet(model).order_by("pk").values_list(*columns(model))
+    return _converted(rows.iterator(), [_encoder(field) for field in model._meta.concrete_fields])
+
+
+def load_rows(model: type[models.Model], names: list[str], rows: Iterable[Sequence[Any]]) -> None:
+    fields = {field.attname: field for field in model._meta.concrete_fields}
+    insert_rows(model, names, _converted(rows, [_decoder(fields[name]) for name in names]))
+
+
+def last_id(model: type[models.Model]) -> int:
+    if not model._meta.auto_field:
+        return 0
+    table, column = model._meta.db_table, model._meta.auto_field.column
+    with connection.cursor() as cursor:
+        if connection.vendor == "postgresql":
+            sequence = "pg_get_serial_sequence(%s, %s)::regclass"
+            cursor.execute(f"SELECT pg_sequence_last_value({sequence})", [table, column])
+        else:
+            cursor.execute("SELECT max(seq) FROM sqlite_sequence WHERE name = %s", [table])
+        return int(cursor.fetchone()[0] or 0)
+
+
+def raise_last_id(model: type[models.Model], least: int) -> None:
+    """Never lower it: PostgreSQL would keep the lower value even if the restore then failed."""
+    if not model._meta.auto_field:
+        return
+    least = max(least, models.QuerySet(model).aggregate(top=models.Max("pk"))["top"] or 0)
+    if least <= last_id(model):
+        return
+    table, column = model._meta.db_table, model._meta.auto_field.column
+    with connection.cursor() as cursor:
+        if connection.vendor == "postgresql":
+            sequence = "pg_get_serial_sequence(%s, %s)"
+            cursor.execute(f"SELECT setval({sequence}, %s)", [table, column, least])
+        else:
+            cursor.execute("DELETE FROM sqlite_sequence WHERE name = %s", [table])
+            cursor.execute("INSERT INTO sqlite_sequence VALUES (%s, %s)", [table, least])
+
+
+def _converted(
+    rows: Iterable[Sequence[Any]], converters: list[Convert | None]
+) -> Iterator[Sequence[Any]]:
+    needed = [(index, convert) for index, convert in enumerate(converters) if convert]
+    if not needed:
+        yield from rows
+        return
+    for row in map(list, rows):
+        for index, convert in needed:
+            if row[index] is not None:
+                row[index] = convert(row[index])
+        yield row
+
+
+def _is_plain(field: Any) -> bool:
+    return _is_plain(field.target_field) if field.is_relation else isinstance(field, _PLAIN)
+
+
+def _encoder(field: Any) -> Convert | None:
+    if isinstance(field, models.JSONField):
+        return None
+    if isinstance(field, models.BinaryField):
+        return lambda value: b64encode(value).decode()
+    return None if _is_plain(field) else str
+
+
+def _decoder(field: Any) -> Convert | None:
+    if isinstance(field, models.BinaryField):
+        return b64decode
+    database = connections["default"]
+    if _is_plain(field):
+        return None
+    return lambda value: field.get_db_prep_save(field.to_python(value), database)
