@@ -61,7 +61,12 @@ def scrolls_sideways(page):
 def serious_axe_findings(page):
     from axe_playwright_python.sync_playwright import Axe
 
-    violations = Axe().run(page).response["violations"]
+    # Its preloading of stylesheets would itself break the content security policy.
+    violations = (
+        Axe()
+        .run(page, options={"preload": False, "resultTypes": ["violations"]})
+        .response["violations"]
+    )
     return [
         (violation["id"], [node["target"] for node in violation["nodes"][:5]])
         for violation in violations

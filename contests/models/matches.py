@@ -73,6 +73,11 @@ class Match(PublicModel):
         indexes = [
             models.Index(name="match_in_category", fields=["category", "played_at", "id"]),
             models.Index(name="match_by_time", fields=["played_at", "id"]),
+            # For the admin's filter and search. Most matches are in neither, so they cost little.
+            models.Index(
+                name="match_not_played", fields=["played_at", "id"], condition=~Q(status="played")
+            ),
+            models.Index(name="match_titled", fields=["title"], condition=~Q(title="")),
         ]
         constraints = [
             models.CheckConstraint(
