@@ -5,12 +5,16 @@ import json
 import os
 import signal
 import socket
+import sqlite3
 import subprocess
 import sys
 import time
 import urllib.error
 import urllib.request
+from contextlib import closing
 from pathlib import Path
+
+import psycopg
 
 MANAGE = Path(__file__).resolve().parents[2] / "manage.py"
 
@@ -18,6 +22,11 @@ MANAGE = Path(__file__).resolve().parents[2] / "manage.py"
 def free_port():
     with socket.create_server(("127.0.0.1", 0)) as probe:
         return probe.getsockname()[1]
+
+
+def is_listening(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
 def eventually(condition, seconds=90):
@@ -52,6 +61,15 @@ class Site:
         """Run code in the site's shell, and return the JSON that it prints."""
         return json.loads(self.run("shell", "-v0", "-c", code).stdout or "null")
 
+    def sql(self, statement):
+        if self.env["DATABASE_URL"]:
+            database = psycopg.connect(self.env["DATABASE_URL"], autocommit=True)
+        else:
+            database = sqlite3.connect(self.folder / "data/arena.sqlite3", 60, isolation_level=None)
+        with closing(database):
+            cursor = database.execute(statement)
+            return cursor.fetchall() if cursor.description else None
+
     def start(self, *arguments):
         with self.log.open("a") as log:
             command = [sys.executable, MANAGE, *map(str, arguments)]
@@ -62,15 +80,11 @@ class Site:
         return process
 
     def serve(self, *options):
-        eventually(lambda: not self.is_listening())
+        eventually(lambda: not is_listening(self.port))
         server = self.start("serve", "--bind", f"127.0.0.1:{self.port}", *options)
         eventually(lambda: server.poll() is not None or self.request("/healthz")[0])
         assert server.poll() is None, self.log.read_text()
         return server
-
-    def is_listening(self):
-        with socket.socket() as probe:
-            return probe.connect_ex(("127.0.0.1", self.port)) == 0
 
     def request(self, path, body=None, method=None, headers=None, opener=None):
         """The status and text of the reply; a status of 0 if there was none."""

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.server.site import eventually
+from tests.server.site import eventually, is_listening
 
 
 def workers_of(server):
@@ -46,7 +46,7 @@ def test_the_worker_is_restarted_and_no_process_outlives_the_server(site):
     os.kill(first, signal.SIGKILL)
     (second,) = eventually(lambda: set(workers_of(server)) - {first})
     server.kill()
-    eventually(lambda: not site.is_listening())
+    eventually(lambda: not is_listening(site.port))
     command = Path(f"/proc/{second}/cmdline")
     eventually(lambda: not (command.exists() and command.read_text()))
 
