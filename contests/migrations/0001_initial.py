@@ -1319,6 +1319,22 @@ class Migration(migrations.Migration):
             model_name="match",
             index=models.Index(fields=["played_at", "id"], name="match_by_time"),
         ),
+        migrations.AddIndex(
+            model_name="match",
+            index=models.Index(
+                condition=models.Q(("status", "played"), _negated=True),
+                fields=["played_at", "id"],
+                name="match_not_played",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="match",
+            index=models.Index(
+                condition=models.Q(("title", ""), _negated=True),
+                fields=["title"],
+                name="match_titled",
+            ),
+        ),
         migrations.AddConstraint(
             model_name="match",
             constraint=models.CheckConstraint(
