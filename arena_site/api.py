@@ -18,8 +18,8 @@ api = NinjaAPI(
     version="1",
     description="Anyone may read. Writing needs a token, made in the admin.",
     urls_namespace="api",
-    # Swagger UI would otherwise send the schema to a validator on another host.
-    docs=Docs({"validatorUrl": None}),
+    # Its validator is on another host, and its deep links put a link inside every button.
+    docs=Docs({"validatorUrl": None, "deepLinking": False}),
 )
 for part in (boards, players, matches, contests):
     api.add_router("", part.router)

@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 from contests.transactions import writing
 from tests.browser import DESKTOP, scrolls_sideways, serious_axe_findings
 from tests.league import category, day, play
-from tests.site.visiting import bring, crowd
+from tests.site.visiting import bring, change_rules, crowd
 
 pytestmark = pytest.mark.browser
 LONG_NAME = "Wolfeschlegelsteinhausenbergerdorff" * 3
@@ -16,6 +16,7 @@ LONG_NAME = "Wolfeschlegelsteinhausenbergerdorff" * 3
 def chess(db):
     with writing():
         chess = category(preset="glicko2", provisional=3)
+        change_rules(chess, inactive_days=100_000)
         crowd(chess, range(1200, 1975, 15))
         bring(chess, LONG_NAME, 2100)
         for number in range(6):
@@ -38,9 +39,8 @@ def test_an_admin_enters_a_result_and_a_visitor_follows_it(open_page, chess, adm
     expect(visitor.locator("td.played")).to_have_text("7")
 
     admin.goto("/admin/contests/match/add/")
-    admin.get_by_label("Side 1, player 1").click()
-    for name in ("Zoë", "Bob"):
-        admin.keyboard.type(name)
+    for side, name in enumerate(("Zoë", "Bob"), 1):
+        admin.get_by_label(f"Side {side}, player 1").press_sequentially(name[:2])
         admin.get_by_role("option", name=name, exact=True).click()
     admin.get_by_role("radio", name="Zoë").check()
     with admin.expect_navigation():

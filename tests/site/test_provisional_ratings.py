@@ -41,11 +41,11 @@ def chess(request, db):
     above the rest, so that their numbers cannot be mistaken for any other."""
     with writing():
         chess = category(preset=request.param, provisional=THRESHOLD)
-        change_rules(chess, advantage=30, margin_weight=1)
+        change_rules(chess, advantage=30, margin_weight=1, damping=0.05, inactive_days=100_000)
         for name, rating in (("Ann", 1610), ("Bob", 1390)):
             bring(chess, name, rating, deviation=60)
-        bring(chess, "New", 4321, matches=0)
-        bring(chess, "Late", 3456, matches=2)
+        bring(chess, "New", 4337, matches=0, deviation=80)
+        bring(chess, "Late", 3456, matches=2, deviation=80)
         play(chess, "Ann", "Bob", played=day(1))
         play(chess, "Ann", "New", played=day(2), scores=[5, 1], first_side=1)
         play(chess, ["Ann", "Bob"], ["New", "Late"], played=day(3))
