@@ -8,6 +8,7 @@ from arena_site.demo.events import create_events
 from arena_site.demo.games import GAMES
 from arena_site.demo.history import Season, store
 from arena_site.demo.members import create_members
+from contests.audit.recording import unaudited
 from contests.models import Site
 from contests.transactions import writing
 from ratings.fair_play.scanning import scan
@@ -19,7 +20,7 @@ SEED = 2024
 def create_demo() -> None:
     random = Random(SEED)
     now = timezone.now().replace(second=0, microsecond=0)
-    with writing():
+    with unaudited(), writing():
         Site.objects.update(name="Riverside Club")
         members = create_members(random)
         seasons = [Season(game, members, now, random) for game in GAMES]

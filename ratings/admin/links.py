@@ -62,6 +62,8 @@ def match_list_links(request: HttpRequest) -> Iterator[Link]:
     if may(request, "add_match"):
         yield _admin(_("Enter a result"), "contests_match_add")
     yield from _transfers(request)
+    if may(request, "view_revision"):
+        yield _admin(_("Restore a match"), "contests_revision_changelist")
 
 
 def _transfers(request: HttpRequest) -> Iterator[Link]:
@@ -73,6 +75,8 @@ def _transfers(request: HttpRequest) -> Iterator[Link]:
 
 def match_links(request: HttpRequest, match: Match) -> Iterator[Link]:
     yield Link(_("Public page"), match.get_absolute_url())
+    if may(request, "view_revision"):
+        yield _admin(_("History"), "contests_revision_changelist", match_id=match.pk)
     if contest := contest_of(match):
         url = first_page(contest) if may(request, "change_contest") else contest.get_absolute_url()
         yield Link(_("Part of %s") % contest, url)

@@ -14,6 +14,7 @@ from django.utils.translation import gettext_lazy as _
 
 from contests.entry.summaries import summaries
 from contests.models import Category, Match
+from contests.models.revisions import Revision
 from ratings.admin.reports import note_edited
 
 # Everyone else waits for the write lock meanwhile.
@@ -56,9 +57,24 @@ def void(model_admin: Any, request: HttpRequest, matches: QuerySet[Match]) -> Ht
 @admin.action(description=_("Unvoid"), permissions=["change"])
 def unvoid(model_admin: Any, request: HttpRequest, matches: QuerySet[Match]) -> HttpResponse | None:
     chosen = _chosen(request, matches).filter(status=Match.Status.VOID)
-    count = chosen.update(status=Match.Status.PLAYED)
+    earlier = _statuses_before_voiding(chosen)
+    count = len(earlier)
+    for status in set(earlier.values()):
+        ids = [pk for pk in earlier if earlier[pk] == status]
+        Match.objects.filter(pk__in=ids).update(status=status)
     messages.success(request, ngettext("Unvoided %d match.", "Unvoided %d matches.", count) % count)
     return _back_to_match(request, matches)
+
+
+def _statuses_before_voiding(void_matches: QuerySet[Match]) -> dict[int, str]:
+    """From the audit trail, since a forfeit must not come back as a rated match."""
+    played: str = Match.Status.PLAYED
+    statuses = dict.fromkeys(void_matches.values_list("pk", flat=True), played)
+    trail = Revision.objects.filter(match_id__in=statuses).order_by("pk")
+    for pk, status in trail.values_list("match_id", "before__status"):
+        if pk and status and status != Match.Status.VOID:
+            statuses[pk] = status
+    return statuses
 
 
 @admin.action(description=_("Move to another category…"), permissions=["change"])

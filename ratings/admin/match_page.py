@@ -98,7 +98,6 @@ class MatchPage:
                 messages.info(self.request, _("This form had already been saved. It counts once."))
             else:
                 match = record_match(with_players_saved(form.result), submission=submission)
-                self.admin.log_addition(self.request, match, [{"added": {}}])
             note_edited(self.request, [match.pk])
         used = [len(side.players) for side in form.result.sides]
         layout = layouts.as_text([max(used)] * len(used))
@@ -116,7 +115,6 @@ class MatchPage:
             if changed:
                 self._check_unchanged_since_shown(stored)
                 correct_match(current, with_players_saved(form.result))
-                self.admin.log_change(self.request, current, _("Corrected."))
         done = _("The correction is saved.") if changed else _("The match already says this.")
         messages.success(self.request, done)
         page = f"?page={self.page.number}" if self.page.has_other_pages() else ""

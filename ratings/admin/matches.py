@@ -7,7 +7,7 @@ from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import redirect
 from django.template.defaultfilters import date
-from django.urls import URLPattern, path
+from django.urls import URLPattern, path, reverse
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
@@ -98,6 +98,13 @@ class MatchAdmin(ReportingAdmin[Match]):
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
         context = {"title": gettext("Matches"), "links": list(match_list_links(request))}
         return super().changelist_view(request, context | (extra_context or {}))
+
+    def history_view(self, request: HttpRequest, object_id: str, *args: Any) -> HttpResponse:
+        """The audit trail, which also sees changes made outside the admin, stands in for it."""
+        if not self.has_view_or_change_permission(request):
+            raise PermissionDenied
+        trail = reverse("admin:contests_revision_changelist", query={"match_id": object_id})
+        return redirect(trail)
 
     def get_changelist(self, request: HttpRequest, **kwargs: Any) -> type[MatchList]:
         return MatchList

@@ -59,6 +59,13 @@ def test_deleting_a_match_is_one_replay(boss, chess, first):
     assert "no longer there" in said(boss.get(page_of(first), follow=True))
 
 
+def test_a_matchs_history_is_its_audit_trail(boss, first):
+    send(boss, page_of(first), outcome="draw")
+    history = said(boss.get(f"{LIST}{first.pk}/history/", follow=True))
+    assert "Corrected" in history
+    assert "Eve" not in history
+
+
 def test_a_long_replay_leads_to_its_job(scorekeeper, first, monkeypatch, run_jobs):
     monkeypatch.setattr(short_replay, "MOST_ENTRIES", 2)
     response = send(scorekeeper, page_of(first), outcome="second")

@@ -7,6 +7,7 @@ from django.utils import timezone
 from arena_site import demo
 from contests.models import Category, Job, Match, Participant, Player
 from contests.models.events import Contest
+from contests.models.revisions import Revision
 from ratings.models.flags import Flag
 from tests import league
 
@@ -18,6 +19,7 @@ def test_the_demo_shows_every_kind_of_match_and_player():
 
     league.assert_exact()
     assert not Job.objects.exists()
+    assert not Revision.objects.exists()
     assert {c.rules.system for c in Category.objects.all()} == {"elo", "glicko2", "expected-rank"}
     span = Match.objects.aggregate(first=Min("played_at"), last=Max("played_at"))
     assert timedelta(0) <= timezone.now() - span["last"] < timedelta(days=1)
