@@ -10,18 +10,19 @@ from contests.models.imports import Receipt
 from contests.progress import Progress
 from contests.transactions import writing
 
-ROWS_PER_BATCH = 2000
+# In the order in which they can be deleted. Each player costs several queries.
+ROWS_PER_BATCH: dict[type[models.Model], int] = {Receipt: 10_000, Match: 2000, Player: 200}
 
 
 def clear_away(source: Import, progress: Progress) -> None:
     batches = Batches()
-    for model in (Receipt, Match, Player):
+    for model, size in ROWS_PER_BATCH.items():
         # A plain queryset, since removing hidden rows changes nothing that needs announcing.
         rows: models.QuerySet[models.Model] = models.QuerySet(model).filter(source=source)
         total, done = rows.count(), 0
-        while ids := list(rows.order_by().values_list("pk", flat=True)[:ROWS_PER_BATCH]):
+        while ids := list(rows.order_by().values_list("pk", flat=True)[:size]):
             with batches.next():
-                rows.filter(pk__in=ids).only("pk").delete()
+                rows.filter(pk__in=ids).delete()
             done += len(ids)
             progress(_("Clearing away"), done, total)
     source.refresh_from_db()

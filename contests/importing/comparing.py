@@ -14,6 +14,7 @@ from contests.transactions import id_batches
 
 # So many rows that agree line by line, in all but their dates, are the same file.
 LINES_THAT_SHOW_A_COPY = 3
+NAMESAKES_TRIED = 5
 
 
 class Comparison:
@@ -30,6 +31,7 @@ class Comparison:
         self.categories, self.numbers = categories, numbers
         self.same: dict[int, int] = {}
         self.changed: dict[int, int] = {}
+        self.continues: int | None = None
         self._taken = set(claims.matches)
 
     def compare(self, file_name: str, file_digest: str) -> list[int]:
@@ -40,12 +42,7 @@ class Comparison:
         by_fixture = _index(self._on_the_same_days(), _fixture)
         self._pair(self.same, by_fixture, _fixture, _is_same)
 
-        earlier = Import.objects.filter(state=Import.State.DONE)
-        copies = set(earlier.filter(file_digest=file_digest).values_list("pk", flat=True))
-        for pk in earlier.filter(file_name=file_name).values_list("pk", flat=True)[:1]:
-            if pk not in copies | self.claims.related and self._differs_only_in_dates(pk):
-                copies.add(pk)
-        related = self.claims.related | copies
+        related, in_place = self._earlier_versions(file_name, file_digest)
         gone = [given for given in self.claims.unclaimed if given.source_id in related]
         shapes = self._load(gone)
 
@@ -53,7 +50,6 @@ class Comparison:
         self._pair(self.changed, _index(shapes.items(), _day), _day, _shares_players)
         in_span = [(pk, shape) for pk, shape in shapes.items() if span[0] <= shape.day <= span[1]]
         self._pair(self.changed, _index(in_span, _result), _result, Shape.same_result)
-        in_place = self.claims.in_place | copies
         by_line = {g.line: g.match_id for g in gone if g.source_id in in_place}
         for index in self.unpaired() if by_line else ():
             pk = by_line.get(self.records[index].line, 0)
@@ -64,6 +60,25 @@ class Comparison:
 
     def unpaired(self) -> list[int]:
         return [i for i in self.claims.fresh if i not in self.same and i not in self.changed]
+
+    def _earlier_versions(self, file_name: str, file_digest: str) -> tuple[set[int], set[int]]:
+        """The imports of this file, and those of them whose line numbers still hold."""
+        done = Import.objects.filter(state=Import.State.DONE)
+        copies = set(done.filter(file_digest=file_digest).values_list("pk", flat=True))
+        if not copies and not self.claims.related:
+            here = {given.source_id for given in self.claims.unclaimed}
+            namesakes = done.filter(file_name=file_name).values_list("pk", flat=True)
+            latest = sorted(here.intersection(namesakes))[-NAMESAKES_TRIED:]
+            copies = set(filter(self._differs_only_in_dates, latest))
+        first_of = {pk: first or pk for pk, first in done.values_list("pk", "continues")}
+
+        def with_their_versions(imports: set[int]) -> set[int]:
+            firsts = {first_of.get(pk) for pk in imports}
+            return {pk for pk, first in first_of.items() if first in firsts}
+
+        related = with_their_versions(self.claims.related | copies)
+        self.continues = min(map(first_of.__getitem__, related), default=None)
+        return related, with_their_versions(self.claims.in_place | copies)
 
     def _shape(self, index: int) -> Shape:
         record = self.records[index]

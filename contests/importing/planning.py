@@ -34,6 +34,7 @@ class Plan:
     replaced: dict[int, int] = field(default_factory=dict)
     imported_before: int = 0
     no_longer_listed: list[int] = field(default_factory=list)
+    continues: int | None = None
 
     @property
     def targets(self) -> list[Target]:
@@ -85,14 +86,15 @@ def plan_results(
         enrolment,
         starts,
         sorted(problems, key=lambda problem: problem.line or 0),
-        records,
-        digests,
-        new,
-        comparison.same,
-        changed if options.changed == KEEP else {},
-        replaced,
-        imported_before,
-        no_longer_listed,
+        records=records,
+        digests=digests,
+        new=new,
+        same=comparison.same,
+        kept=changed if options.changed == KEEP else {},
+        replaced=replaced,
+        imported_before=imported_before,
+        no_longer_listed=no_longer_listed,
+        continues=comparison.continues,
     )
 
 

@@ -129,6 +129,7 @@ class Saver:
 
     def _publish(self) -> None:
         plan, changes = self.plan, self.source.changes
+        self.source.continues = plan.continues
         publish(self.source)
         plan.enrolment.roll.store_new_ids()
         changes["ids"] = list(plan.enrolment.roll.new_ids)

@@ -11,9 +11,11 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from contests.actor import current_actor
+from contests.audit.recording import note_event
 from contests.heartbeat import heartbeat, silent_since
 from contests.importing.clearing import clear_away
 from contests.models import Import, Site
+from contests.models.revisions import Action
 from contests.names import clean_name
 from contests.progress import Progress, no_progress
 from contests.transactions import writing
@@ -49,6 +51,7 @@ def publish(source: Import) -> None:
         check_alive(source)
         source.state, source.seen_at = Import.State.DONE, None
         source.save()
+        note_event(Action.IMPORTED, source.pk, user=source.user)
 
 
 def check_alive(source: Import) -> None:

@@ -7,9 +7,11 @@ from django.dispatch import Signal
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from contests.audit.recording import note_event
 from contests.importing.changes import restore_matches, restore_starts
 from contests.models import Import, Match, Participant, Player
 from contests.models.imports import Receipt
+from contests.models.revisions import Action
 from contests.signals import history_changed
 from contests.transactions import id_batches, writing
 
@@ -39,6 +41,7 @@ def hide(source: Import) -> None:
             history_changed.send(Import, category_id=category_id, since=since)
         source.state, source.seen_at = Import.State.UNDONE, timezone.now()
         source.save()
+        note_event(Action.IMPORT_UNDONE, source.pk)
 
 
 def _hand_over_players_in_use(source: Import) -> None:

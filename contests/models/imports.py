@@ -15,6 +15,8 @@ class Import(models.Model):
 
     file_name = models.CharField(_("file"), max_length=255)
     file_digest = models.CharField(max_length=64, blank=True)
+    # The first import of the file of which this is a later version.
+    continues = models.BigIntegerField(null=True)
     state = models.CharField(_("state"), max_length=10, choices=State, default=State.PENDING)
     created_at = models.DateTimeField(_("when"), auto_now_add=True)
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True)

@@ -143,7 +143,9 @@ def test_upload_map_import_and_undo_on_a_phone(open_page, admin):
         page.get_by_label(column, exact=True).select_option(field)
     page.get_by_role("button", name="Read it again").click()
     page.get_by_text("1. Zoë (11), 2. Björn (7)").wait_for()
-    assert (scrolls_sideways(page), serious_axe_findings(page)) == (False, [])
+    assert (page.problems, scrolls_sideways(page)) == ([], False)
+    assert serious_axe_findings(page) == []
+    page.problems.clear()  # axe styles elements to measure them, which the policy reports
     page.get_by_role("button", name="Import", exact=True).click()
     page.get_by_text("Undo this import").click()
     assert Match.objects.count() == 6

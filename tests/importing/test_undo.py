@@ -7,6 +7,8 @@ from django.utils import timezone
 from contests.importing import saving
 from contests.models import Category, Import, Match, Participant, Player, StartingRating
 from contests.models.imports import Receipt
+from contests.models.revisions import Action, Revision
+from contests.players.anonymising import anonymise
 from contests.progress import no_progress
 from contests.signals import sweeping
 from ratings.importing import undo_import
@@ -41,6 +43,22 @@ def test_players_that_others_use_stay_until_those_go_too(load):
     assert set(ratings()) == {"Zoë", "Eve", "Dmitri", "Fay"}
     undo()
     assert set(Player.everything.values_list("name", flat=True)) == {"Zoë", "Eve"}
+
+
+def test_an_anonymised_name_does_not_return_after_undo(load):
+    load(CLEAN)
+    anonymise(league.player("Zoë"))
+    undo()
+    load(CLEAN)
+    assert len(ratings()) == 4
+    assert "Zoë" not in ratings()
+
+
+def test_an_import_and_its_undo_are_one_line_each_in_the_audit_trail(load):
+    load(CLEAN)
+    undo()
+    actions = Revision.objects.order_by("pk").values_list("action", flat=True)
+    assert list(actions) == [Action.IMPORTED, Action.IMPORT_UNDONE]
 
 
 def test_rows_that_a_later_file_found_in_place_are_added_again(load):
