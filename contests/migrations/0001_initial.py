@@ -439,6 +439,7 @@ class Migration(migrations.Migration):
                 ),
                 ("file_name", models.CharField(max_length=255, verbose_name="file")),
                 ("file_digest", models.CharField(blank=True, max_length=64)),
+                ("continues", models.BigIntegerField(null=True)),
                 (
                     "state",
                     models.CharField(
