@@ -12,13 +12,15 @@ from .chances import chance_of
 SANDBAGGING, BOOSTING, FLOOR_SITTING = "sandbagging", "boosting", "floor-sitting"
 
 CLASSIC_RUN = 6
-# A shorter run drops a rating little and is common, so each loss fewer needs thrice the odds.
+# A shorter run is common and gains little, so each loss fewer needs five times the odds.
 FULL_RUN = 12
 # Each limit is on a chance times the opportunities for it; benchmarks/fair_play.py measures them.
-RUN_LIMIT = 0.03
+RUN_LIMIT = 0.026
 BOOST_LIMIT = 0.002
 FLOOR_LIMIT = 0.0005
 
+UNKNOWN_LEVEL = 80.0
+TELLING_MATCHES = 30
 FEWEST_BOOSTED_WINS = 6
 LEAST_BOOST = 20.0
 LOYAL_SHARE = 0.9
@@ -78,13 +80,18 @@ def _runs(matches: Sequence[Appearance], result: int) -> list[list[Appearance]]:
 
 def _sandbagging(player: int, window: Window) -> Iterator[Finding]:
     matches = window.appearances[player]
+    # A run cannot begin just anywhere: it needs room to finish.
+    beginnings = max(len(matches) - 20, 10)
     for run in _runs(matches, LOSS):
-        if len(run) >= CLASSIC_RUN:
-            chance = chance_of(LOSS, run, run[0], window.draw_rate)
-            # One member of a team has only so much say in its result.
-            opportunities = len(matches) * len(run[0].team)
-            if chance * opportunities * 3 ** max(0, FULL_RUN - len(run)) < RUN_LIMIT:
-                yield Finding(player, SANDBAGGING, run, run, chance)
+        if len(run) < CLASSIC_RUN:
+            continue
+        # A newcomer's rating says too little, so how they play afterwards stands in for it.
+        later = matches[matches.index(run[-1]) + 1 :] if run[0].doubt > UNKNOWN_LEVEL else []
+        chance = chance_of(LOSS, run, run[0], window.draw_rate, later[:TELLING_MATCHES])
+        # One member of a team has only so much say in its result.
+        opportunities = beginnings * len(run[0].team) * 5 ** max(0, FULL_RUN - len(run))
+        if chance * opportunities < RUN_LIMIT:
+            yield Finding(player, SANDBAGGING, run, run, chance)
 
 
 def _boosting(player: int, matches: Sequence[Appearance], window: Window) -> Iterator[Finding]:
