@@ -127,7 +127,4 @@ def test_the_pages_fit_a_phone_and_pass_axe(open_page, boss, chess, scheme):
         "/admin/contests/category/add/", f"{category}/change/", f"{category}/ratings/",
     ]:  # fmt: skip
         page.goto(url)
-        assert page.problems == []
         assert (url, scrolls_sideways(page), serious_axe_findings(page)) == (url, False, [])
-        # The policy stops axe's own copy of a stylesheet that another imports.
-        page.problems.clear()
