@@ -11,7 +11,8 @@ from django.core.management.sql import emit_post_migrate_signal
 from django.db import connection
 
 from contests.bulk import refresh_statistics
-from contests.models import Category, Player, User
+from contests.models import Category, Job, Player, User
+from contests.models.jobs import UNFINISHED
 from contests.progress import Progress
 from contests.transactions import writing
 from ratings.ledger.points import BEGINNING
@@ -40,6 +41,9 @@ def restore_backup(path: Path, progress: Progress, *, overwrite: bool) -> Manife
         load_tables(backup, apps, progress)
         continue_ids(backup, apps)
         _open_ledgers()
+        # Their uploads and their place in the queue are not in the backup.
+        unfinished = Job.objects.filter(state__in=UNFINISHED)
+        unfinished.update(state=Job.State.FAILED, error="The site was restored from a backup.")
         ContentType.objects.clear_cache()
         # As after an upgrade: new models get their permissions, and cached pages are retired.
         emit_post_migrate_signal(0, False, connection.alias, plan=[])

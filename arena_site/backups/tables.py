@@ -51,11 +51,16 @@ def columns(model: type[models.Model]) -> list[str]:
 
 
 def read_rows(model: type[models.Model]) -> Iterator[Sequence[Any]]:
-    rows = models.QuerySet(model).order_by("pk").values_list(*columns(model))
+    rows = models.QuerySet[Any](model).order_by("pk").values_list(*columns(model))
     return _converted(rows.iterator(), [_encoder(field) for field in model._meta.concrete_fields])
 
 
 def load_rows(model: type[models.Model], names: list[str], rows: Iterable[Sequence[Any]]) -> None:
+    if model._meta.auto_created:
+        # A link table's id column can be wider than its model says, which binary COPY refuses.
+        links = (model(**dict(zip(names, row, strict=True))) for row in rows)
+        models.QuerySet[Any](model).bulk_create(links)
+        return
     fields = {field.attname: field for field in model._meta.concrete_fields}
     insert_rows(model, names, _converted(rows, [_decoder(fields[name]) for name in names]))
 

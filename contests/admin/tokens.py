@@ -73,4 +73,8 @@ def _users_within_reach(request: HttpRequest) -> QuerySet[User]:
     """A token for somebody else would lend its maker that user's permissions."""
     user = request.user
     everyone = User.objects.all()
-    return everyone if isinstance(user, User) and user.is_superuser else everyone.filter(pk=user.pk)
+    return (
+        everyone
+        if isinstance(user, User) and user.is_superuser
+        else everyone.filter(pk=user.pk or 0)
+    )

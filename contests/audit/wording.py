@@ -35,8 +35,8 @@ class Wording:
     def __init__(self, revisions: Sequence[Revision], *, brief: bool) -> None:
         subjects = {revision.subject_id for revision in revisions}
         self.imports = Import.objects.only("file_name").in_bulk(subjects - {None})
-        self.merges = Merge.objects.select_related("duplicate", "survivor").defer("moved")
-        self.merge_titles = {merge.pk: str(merge) for merge in self.merges.filter(pk__in=subjects)}
+        merges = Merge.objects.select_related("duplicate", "survivor").defer("moved")
+        self.merge_titles = {merge.pk: str(merge) for merge in merges.filter(pk__in=subjects)}
         self.categories = dict(Category.objects.values_list("pk", "name"))
         versions = [v for revision in revisions for v in (revision.before, revision.after) if v]
         sides = [
@@ -50,12 +50,11 @@ class Wording:
 
     def summary(self, revision: Revision) -> str:
         before, after = revision.before, revision.after
-        if not before and not after:
-            return self.subject(revision)[0]
-        if not before or not after:
-            return (
-                f"{self._details(before or after)[_('Category')]}: {self._result(before or after)}"
-            )
+        if not (before and after):
+            only = before or after
+            if only is None:
+                return self.subject(revision)[0]
+            return f"{self._category(only)}: {self._result(only)}"
         was, now = self._details(before), self._details(after)
         changes = [f"{key}: {was[key]} → {now[key]}" for key in was if was[key] != now[key]]
         result = self._result(before)
@@ -95,13 +94,16 @@ class Wording:
         else:
             when = date_format(played, "j M Y")
         return {
-            _("Category"): self.categories.get(version["category"], _("(deleted)")),
+            _("Category"): self._category(version),
             _("Played"): when,
             _("Status"): str(Status(version["status"]).label),
             _("Title"): version["title"] or "–",
             _("First side"): _("Side %d") % first if first else "–",
             _("Neutral venue"): _("Yes") if version["neutral"] else _("No"),
         }
+
+    def _category(self, version: Version) -> str:
+        return self.categories.get(version["category"], _("(deleted)"))
 
     def _result(self, version: Version) -> str:
         sides = version["sides"]

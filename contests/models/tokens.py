@@ -2,7 +2,6 @@ import hashlib
 import secrets
 from datetime import timedelta
 from math import ceil
-from typing import Self
 
 from django.conf import settings
 from django.db import models
@@ -52,8 +51,8 @@ class Token(models.Model):
         return secret
 
     @classmethod
-    def with_secret(cls, secret: str) -> Self | None:
-        valid = cls._default_manager.filter(revoked_at=None, user__is_active=True)
+    def with_secret(cls, secret: str) -> "Token | None":
+        valid = cls.objects.filter(revoked_at=None, user__is_active=True)
         return valid.select_related("user").filter(secret_hash=hashed(secret)).first()
 
     def count_write(self) -> int:

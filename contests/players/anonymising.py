@@ -10,10 +10,11 @@ from django.utils.translation import gettext as _
 
 from contests import names
 from contests.audit.recording import note_event
-from contests.models import Player, Site, User
+from contests.models import Import, Player, Site, User
 from contests.models.aliases import Alias, digest
 from contests.models.players import free_slug
 from contests.models.revisions import Action, DeletedPlayer, Revision
+from contests.models.uploads import Upload
 from contests.transactions import writing
 
 from .mentions import Mentions, Rewrite
@@ -33,6 +34,8 @@ class Anonymising:
         self.names = list(dict.fromkeys(one.name for one in (*self.selves, *self.aliases)))
         self.external_ids = [one.external_id for one in self.selves if one.external_id]
         self.logins = list(User.objects.filter(player__in=self.selves))
+        # Files not yet imported may hold the name, in a form that cannot be rewritten.
+        self.uploads = Upload.objects.defer("preview")
         self.stand_in = _stand_in(player)
 
     def rewrites(self) -> list[Rewrite]:
@@ -47,10 +50,13 @@ def anonymise(player: Player) -> Player:
         current = Player.objects.filter(pk=player.pk).first()
         if current is None:
             raise ValidationError(_("This player has been merged or deleted."))
+        if Import.objects.filter(seen_at__isnull=False).exists():
+            raise ValidationError(_("An import is under way. Anonymise the player afterwards."))
         # First, so that this line too is anonymised if the player is the one acting.
         note_event(Action.ANONYMISED, player.pk)
         plan = Anonymising(current)
         _keep_digests(plan)
+        plan.uploads.delete()
         DeletedPlayer.objects.filter(external_id__in=plan.external_ids).update(external_id="")
         for rewrite in plan.rewrites():
             _apply(rewrite)
@@ -108,5 +114,7 @@ def _blank_log(row: models.Model, label: str) -> None:
 
 
 def _free(model: type[models.Model], pk: int, field: str, stem: str) -> str:
-    alike = models.QuerySet(model).filter(**{f"{field}__startswith": stem}).exclude(pk=pk)
+    alike = (
+        models.QuerySet[models.Model](model).filter(**{f"{field}__startswith": stem}).exclude(pk=pk)
+    )
     return free_slug(stem, set(alike.values_list(field, flat=True)))

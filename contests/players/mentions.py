@@ -20,13 +20,13 @@ TEXT_FIELDS = {
     "contests.Contest": ["name", "slug", "description"],
     "contests.DeletedPlayer": ["name"],
     "contests.Entrant": ["team"],
-    "contests.Import": ["file_name", "changes"],
-    "contests.Job": ["title", "error", "result", "arguments"],
+    "contests.Import": ["file_name"],
+    "contests.Job": ["title", "error", "result"],
     "contests.Match": ["title"],
     "contests.Revision": ["token_name", "before", "after"],
     "contests.Token": ["name"],
 }
-TEXT_KEYS = {"title", "message", "file_name", "object"}
+TEXT_KEYS = {"title", "message", "object"}
 
 
 class Rewrite(NamedTuple):
@@ -60,7 +60,7 @@ class Mentions:
                 yield from self._in_field(model, model._meta.get_field(name))
 
     def _in_field(self, model: type[models.Model], field: Any) -> Iterator[Rewrite]:
-        rows = models.QuerySet(model).order_by()
+        rows = models.QuerySet[Any](model).order_by()
         if model._meta.label == "admin.LogEntry":
             # Entries about a player are the caller's: a namesake keeps their name.
             rows = rows.exclude(content_type__model="player")

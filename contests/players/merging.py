@@ -11,7 +11,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from contests.audit.recording import note_event
-from contests.models import Import, Match, Participant, Player
+from contests.models import Match, Participant, Player
 from contests.models.aliases import Alias
 from contests.models.entrants import Member
 from contests.models.merges import Merge
@@ -108,16 +108,9 @@ def undo_merge(merge: Merge) -> None:
         note_event(Action.MERGE_UNDONE, merge.pk)
 
 
-def check_none_merged(source: Import) -> None:
-    """An import finds its players long before it is published."""
-    merged = Player.everything.exclude(merged_into=None)
-    if Participant.objects.filter(player__in=merged, match__source=source).exists():
-        raise ValidationError(_("A player was merged while the import ran. Import the file again."))
-
-
 def _move_participants(match_ids: Iterable[int], source: Player, target: Player) -> None:
     # Unannounced: a merge is one line of the audit trail, and one replay for each category.
-    rows = models.QuerySet(Participant).filter(player=source)
+    rows = models.QuerySet[Participant](Participant).filter(player=source)
     for batch in id_batches(match_ids):
         rows.filter(match_id__in=batch).update(player=target)
         by_category = Match.everything.filter(pk__in=batch).values_list("category_id")

@@ -51,7 +51,7 @@ class Reference:
 def references() -> list[Reference]:
     """Participants move by match instead, and the ledger follows them by replay."""
     return [
-        Reference(relation.related_model, relation.field.name, relation.on_delete)
+        Reference(relation.field.model, relation.field.name, relation.on_delete)
         for relation in Player._meta.get_fields(include_hidden=True)
         if isinstance(relation, models.ManyToOneRel)
         and relation.related_model not in {Participant, Merge}

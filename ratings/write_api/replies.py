@@ -6,9 +6,11 @@ from pydantic import BaseModel, Field
 
 from contests.models import Match, Participant
 from contests.transactions import reading
-from ratings.engine.tiers import shown, shown_change
+from ratings.engine.rules import Rules
+from ratings.engine.tiers import shown
 from ratings.ledger.catching_up import is_stale
 from ratings.models import Entry, Ledger
+from ratings.public.disclosure import public_change
 
 
 class WrittenPlayer(BaseModel):
@@ -47,8 +49,8 @@ def written_match(match_id: int) -> WrittenMatch | None:
         if match is None:
             return None
         updating = is_stale(match.category_id)
-        threshold = Ledger.objects.get(pk=match.category_id).rules.provisional_matches
-        rated = Entry.objects.filter(match_id=match_id).within(match.category_id)  # type: ignore[attr-defined]
+        rules = Ledger.objects.get(pk=match.category_id).rules
+        rated = Entry.objects.filter(match_id=match_id)
         entries = {} if updating else {entry.player_id: entry for entry in rated}
         rows = match.participants.select_related("player").order_by("side", "pk")
         teams = [list(team) for _side, team in groupby(rows, lambda row: row.side)]
@@ -62,7 +64,7 @@ def written_match(match_id: int) -> WrittenMatch | None:
         title=match.title,
         sides=[
             WrittenSide(
-                players=[_player(row, entries.get(row.player_id), threshold) for row in team],
+                players=[_player(row, entries.get(row.player_id), rules) for row in team],
                 place=team[0].place,
                 score=team[0].score,
             )
@@ -72,10 +74,11 @@ def written_match(match_id: int) -> WrittenMatch | None:
     )
 
 
-def _player(row: Participant, entry: Entry | None, threshold: int) -> WrittenPlayer:
-    rating = change = None
-    if entry and entry.matches >= threshold:
-        rating = shown(entry.rating)
-        if entry.matches > threshold:
-            change = shown_change(entry.rating_before, entry.rating)
-    return WrittenPlayer(slug=row.player.slug, name=row.player.name, rating=rating, change=change)
+def _player(row: Participant, entry: Entry | None, rules: Rules) -> WrittenPlayer:
+    public = public_change(entry, rules) if entry else None
+    return WrittenPlayer(
+        slug=row.player.slug,
+        name=row.player.name,
+        rating=shown(public.after) if public and public.after is not None else None,
+        change=public.shown_change if public else None,
+    )

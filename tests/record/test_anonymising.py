@@ -8,6 +8,7 @@ from django.db import connection
 from contests.models import Import, Job, Match, Player, User
 from contests.models.entrants import Entrant
 from contests.models.events import Contest
+from contests.models.uploads import Upload
 from contests.names import search_key
 from contests.players.anonymising import anonymise
 from contests.players.lookup import find_player
@@ -58,10 +59,11 @@ def test_no_table_keeps_any_of_the_players_names_or_ids(chess, boss, log_in):
     )
     added = [{"added": {"name": "starting rating", "object": "Zoë Quixby, Chess"}}]
     LogEntry.objects.log_actions(boss.pk, [chess], CHANGE, added)
+    Upload.objects.create(file_name="new.csv", size=1, user=boss, preview=["Zoë Quixby"])
     cup = Contest.objects.create(name="Zoë Quixby Cup", slug="zoë-quixby-cup", category=chess)
     Entrant.objects.create(contest=cup, team="Team Zozo")
     ratings = sorted(league.ratings(chess).values())
-    assert len(tables_holding(*names)) == 10
+    assert len(tables_holding(*names)) == 11
 
     url = f"/admin/contests/player/{zoe.pk}/anonymise/"
     assert f"Anonymous {zoe.pk} Cup" in admin.get(url).text
