@@ -2,6 +2,7 @@
 
 from django.core.exceptions import BadRequest
 from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import redirect
 from ninja import NinjaAPI, Swagger
 from ninja.errors import ValidationError
 
@@ -23,6 +24,11 @@ api = NinjaAPI(
 )
 for part in (boards, players, matches, contests):
     api.add_router("", part.router)
+
+
+@api.get("/", include_in_schema=False)
+def root(request: HttpRequest) -> HttpResponse:
+    return redirect("api:openapi-view")
 
 
 @api.exception_handler(Http404)

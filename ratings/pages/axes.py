@@ -28,7 +28,7 @@ UNITS = (
 
 def round_step(span: float, most: int) -> int:
     """The smallest round step that divides the span into at most that many parts."""
-    steps = (first * 10**power for power in count() for first in (1, 2, 5))
+    steps: Iterator[int] = (first * 10**power for power in count() for first in (1, 2, 5))
     return next(step for step in steps if span <= step * most)
 
 
@@ -46,7 +46,7 @@ def time_ticks(start: int, end: int) -> list[tuple[int, str]]:
         if end - start < step * days * DAY * MOST_TICKS
     )
     first = timezone.localtime(moment(start))
-    ticks = []
+    ticks: list[tuple[int, str]] = []
     for tick in _round_moments(first, unit, step):
         if micros(tick) > end:
             break
@@ -63,7 +63,7 @@ def _round_moments(near: datetime, unit: str, step: int) -> Iterator[datetime]:
         origin = origin.replace(year=max(1, origin.year - origin.year % step))
     if unit == "minute":
         origin = origin.replace(hour=near.hour)
-    return (origin + relativedelta(None, None, **{f"{unit}s": n * step}) for n in count())  # type: ignore[arg-type]
+    return (origin + relativedelta(None, None, **{f"{unit}s": n * step}) for n in count())
 
 
 def _label(tick: datetime, unit: str, *, is_first: bool) -> str:

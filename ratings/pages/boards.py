@@ -78,12 +78,13 @@ def _board(request: HttpRequest, ledgers: list[Ledger], ledger: Ledger | None) -
     )
     rows = leaderboard.rows(ranked[pager.rows] + on_the_way[way_pager.rows])
     csv = reverse("category-csv", args=[ledger.category.slug]) if ledger else reverse("overall-csv")
-    filters = urlencode({k: v for k, v in {"date": day, "inactive": int(inactive)}.items() if v})
+    filters = urlencode([("date", str(day))] * bool(day) + [("inactive", "1")] * inactive)
     return {
         "day": day,
         "inactive": inactive,
         "search": search,
         "updating": leaderboard.updating,
+        "has_categories": bool(leaderboard.ledgers),
         "rows": ranked_rows(rows, with_movement=bool(len(leaderboard.earlier))),
         "ranked_count": len(ranked),
         "pager": pager,

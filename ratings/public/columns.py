@@ -18,6 +18,13 @@ def joined(expression: str) -> str:
     return JOINED[connection.vendor].format(expression)
 
 
+def looked_up(table: str, alias: str, condition: str) -> str:
+    """SQL for a join by index. Left to choose, PostgreSQL scans the table for a busy player."""
+    if connection.vendor == "sqlite":
+        return f"CROSS JOIN {table} {alias} ON {condition}"
+    return f"CROSS JOIN LATERAL (SELECT * FROM {table} {alias} WHERE {condition} OFFSET 0) {alias}"
+
+
 def fetch_columns(
     expressions: Sequence[str], source: str, params: Sequence[Any] | None = None
 ) -> list[Column]:

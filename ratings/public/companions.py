@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ratings.engine.rater import DRAW, LOSS, WIN
-from ratings.public.columns import Column, fetch_columns
+from ratings.public.columns import Column, fetch_columns, looked_up
 from ratings.public.form import Record
 from ratings.public.lookups import Named, names_of
 from ratings.public.trails import Trail
@@ -25,10 +25,10 @@ def companions(player_id: int, trail: Trail) -> tuple[list[Companion], list[Comp
     """The opponents met most often, and the teammates with whom the player does best."""
     trail = trail[trail["sides"] <= MOST_SIDES_MET]
     trail = trail[trail["match_id"].argsort()]
-    ids = ", ".join(map(str, [0, *trail["match_id"].tolist()]))
+    ids = "), (".join(map(str, [0, *trail["match_id"].tolist()]))
     matches, seated, sides, places = fetch_columns(
         ["match_id", "player_id", "side", "place"],
-        f"contests_participant WHERE match_id IN ({ids})",
+        f"(VALUES ({ids})) AS m {looked_up('contests_participant', 'p', 'match_id = m.column1')}",
     )
     # Each participant's match in the trail, and the player's own seat in that match.
     turn, mine = trail["match_id"].searchsorted(matches), np.flatnonzero(seated == player_id)

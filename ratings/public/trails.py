@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from ratings.ledger import rows
 from ratings.models import Ledger
-from ratings.public.columns import fetch_columns
+from ratings.public.columns import fetch_columns, looked_up
 
 TRAIL = np.dtype(
     [
@@ -38,11 +38,11 @@ def read_trail(player_id: int, category_id: int | None = None) -> Trail:
     """Not for visitors: it has provisional ratings."""
     floats = [name for name in COLUMNS if TRAIL[name].kind == "f"]
     cut = CUT[connection.vendor]
+    entries = looked_up(rows.ENTRIES, "e", "e.match_id = p.match_id AND e.player_id = p.player_id")
     columns = fetch_columns(
         [cut.format(f"e.{name} * {PARTS}") if name in floats else f"e.{name}" for name in COLUMNS],
-        f"contests_participant p CROSS JOIN {rows.ENTRIES} e CROSS JOIN ratings_ledger l"
-        f" WHERE p.player_id = {player_id:d} AND e.match_id = p.match_id"
-        " AND e.player_id = p.player_id AND l.category_id = e.category_id + 0"
+        f"contests_participant p {entries} CROSS JOIN ratings_ledger l"
+        f" WHERE p.player_id = {player_id:d} AND l.category_id = e.category_id + 0"
         " AND (e.generation = l.generation OR e.generation < l.generation"
         " AND (e.at, e.match_id) < (l.cut_at, l.cut_match_id))",
     )

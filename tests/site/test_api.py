@@ -64,3 +64,7 @@ def test_a_refusal_gives_its_reason(client, db, address, status, detail):
     response = client.get(f"/api/v1/{address}")
     assert response.status_code == status
     assert response.json()["detail"].startswith(detail)
+
+
+def test_the_root_leads_to_the_docs(client, db):
+    assert client.get("/api/v1/")["Location"] == "/api/v1/docs"

@@ -10,7 +10,7 @@ from contests.transactions import reading, writing
 from ratings.boards import Boards, read_ledgers
 from ratings.ledger import short_replay
 from ratings.ledger.points import END, Point, micros
-from ratings.models import Entry
+from ratings.models import CategoryRules, Entry
 from ratings.pages.paging import PAGE_SIZE
 from ratings.public.form import latest_finishes
 from tests.league import category, day, play
@@ -154,3 +154,10 @@ def test_during_a_long_replay_pages_keep_the_last_board_and_say_so(client, run_j
     run_jobs()
     assert not any("Updating." in read(client, page) for page in pages)
     assert ranked(client, CHESS)[0] == (1, "Ann", 1529)
+
+
+def test_an_overall_board_that_nothing_counts_toward_says_so(client, db):
+    play(category(), "Ann", "Bob")
+    CategoryRules.objects.update(counts_overall=False)
+    assert "No category counts toward an overall rating" in read(client, "/")
+    assert "Chess 1520 Gold #1 of 2" in read(client, "/players/ann/")

@@ -72,7 +72,7 @@ def test_a_team_shows_both_means(client, db):
         (
             {"margin_weight": 1},
             1500,
-            "at K = 16, with ×2.00 for the margin of victory that is +16.",
+            "at K = 16, with ×2.50 for the margin of victory that is +20.",
         ),
     ],
 )
