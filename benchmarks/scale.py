@@ -9,6 +9,7 @@ import sys
 import tempfile
 from contextlib import ExitStack, contextmanager
 
+from benchmarks import during_rebuild
 from tests.server import postgres
 from tests.server.site import Site
 
@@ -48,7 +49,7 @@ def requests_per_second(site, settings, path):
 
 def measure(matches, use_postgres):
     with large_site(matches, use_postgres) as site:
-        figures = step(site, "replay") | step(site, "pages")
+        figures = step(site, "replay") | step(site, "pages") | during_rebuild.measure(site)
         if shutil.which("wrk"):
             figures["cached"] = requests_per_second(
                 site, "arena_site.settings", "/categories/main/"
@@ -76,6 +77,9 @@ def comparisons(small, large):
     for name in ("middle page", "overall board", "search", "one-letter search", "busiest profile"):
         yield f"{name} / first page", large[name], large["first page"], "ms", "≤ 5"
     yield "past date / first page", large["past date"], large["first page"], "ms", "≤ 25"
+    for step_name in ("login", "entry"):
+        slowest, usual = large[f"{step_name}, rebuilding"], large[f"{step_name}, quiet"]
+        yield f"slowest admin {step_name} during a rebuild / without", slowest, usual, "ms", ""
     if "cached" in large:
         yield "cached board / empty view", large["cached"], large["empty"], "requests/s", "≥ 0.33"
 
