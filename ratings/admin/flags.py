@@ -94,8 +94,9 @@ class FlagAdmin(admin.ModelAdmin[Flag]):
             for decision, needed in DECISIONS.items()
         }
         if request.method != "POST":
+            title = f"{flag.get_kind_display()}: {flag.player}"
             with reading():
-                return self._page(request, "page", title=str(flag), may=may, **describe(flag))
+                return self._page(request, "page", title=title, may=may, **describe(flag))
         decision = request.POST.get("decision", "")
         if not may.get(decision):
             raise PermissionDenied

@@ -52,7 +52,8 @@ class Flag(models.Model):
         ordering = ["-until", "id"]
 
     def __str__(self) -> str:
-        return f"{self.get_kind_display()}: {self.player}"
+        # The admin's log keeps this text, so it names nobody.
+        return f"{self.get_kind_display()} #{self.pk}"
 
     def get_absolute_url(self) -> str:
         return reverse("admin:ratings_flag_change", args=[self.pk])

@@ -1,4 +1,5 @@
 import json
+import random
 from dataclasses import replace
 from itertools import product
 
@@ -48,6 +49,37 @@ def test_the_command_scores_each_preset_and_changes_nothing(club):
     assert min(scores, key=lambda score: score["log_loss"])["name"] == "tuned"
     assert ratings(club) == before
     assert "coin flip      0.6931" in command("backtest", "--category", club.slug)
+
+
+@pytest.mark.parametrize(
+    ("header", "row"),
+    [
+        ("home,away,home_score,away_score", "{home},{away},{scores}"),
+        ("winner,loser", "{winner},{loser}"),
+        ("player1,player2,score1,score2", "{winner},{loser},3,1"),
+    ],
+)
+def test_nothing_forecasts_a_file_of_coin_flips(db, tmp_path, header, row):
+    draw, lines = random.Random(1), [f"date,{header}"]
+    for number in range(1000):
+        home, away = (f"P{n}" for n in draw.sample(range(20), 2))
+        winner, loser, scores = draw.choice([(home, away, "3,1"), (away, home, "1,3")])
+        cells = row.format(home=home, away=away, winner=winner, loser=loser, scores=scores)
+        lines.append(f"{day(1 + number // 10).date()},{cells}")
+    (tmp_path / "flips.csv").write_text("\n".join(lines))
+    command("import_results", tmp_path / "flips.csv", "--category", "flips")
+    scores = json.loads(command("backtest", "--category", "flips", "--json"))
+    assert min(score["log_loss"] for score in scores) > 0.69
+
+
+def test_a_match_page_explains_the_advantage_and_the_margin(db, client):
+    club = category()
+    CategoryRules.objects.update(advantage=60, margin_weight=1, usual_margin=2)
+    play(club, "Ann", "Bo", places=[1, 1], played=day(1))
+    match = play(club, "Ann", "Bo", scores=[5, 0], first_side=1, played=day(2))
+    explained = client.get(match.get_absolute_url()).text
+    assert "×2.03 for the margin" in explained
+    assert "60 points" in explained
 
 
 def test_the_command_explains_an_empty_or_unknown_category(db):

@@ -1,6 +1,7 @@
 import json
 
 import pytest
+from django.contrib.admin.models import LogEntry
 from django.core.management import CommandError
 from django.urls import reverse
 
@@ -102,6 +103,7 @@ def test_voiding_gives_everyone_back_exactly_what_they_had(club, staff):
     decide(client, flag, "void")
     assert ratings(club) == before
     assert_exact()
+    assert not LogEntry.objects.filter(content_type__model="flag", object_repr__contains="Ann")
     assert "Matches voided" in client.get(flag.get_absolute_url()).text
     assert flags() == []
 
