@@ -72,6 +72,7 @@ def test_submissions_make_a_rated_icpc_contest_in_a_new_category(load):
     rules = contest.category.rules
     assert (rules.system, rules.provisional_matches) == ("expected-rank", 5)
     assert set(ratings(contest.category)) == {"Ann", "Bob", "Cy"}
+    assert Player.objects.count() == 3
     assert Match.objects.get().played == date(2025, 3, 1)
 
 
@@ -142,6 +143,7 @@ def test_exported_standings_import_again_with_awkward_names(load):
         (SUBMISSIONS + "Ed,A,5,XX\nEd,A,1:30,AC", r'(?s)line 11.*"XX".*line 12.*"1:30"'),
         ("place,player\n1,A\n2,a", "line 3.*entered twice"),
         ("place,player\n1,A\n,B", 'line 3, column "place"'),
+        ("player,points\nA,1\nB,2\nTotal,3", "line 4.*summary row"),
         ("Datum,Rot\n1,2", "The columns are Datum, Rot"),
         ("place,player\n1,A", "at least two"),
         ("#,1,2\n1,+W2,--\n2,+B1,--", "line 2.*does not fit"),

@@ -40,7 +40,8 @@ def read_contest(source: Source, options: ReadOptions) -> ContestRecord:
     if len(record.entrants) > limits.SIDES:
         raise Refused(_("A contest takes at most {limit:,} entrants.").format(limit=limits.SIDES))
     if len(record.entrants) < 2:
-        raise Refused(_("A contest needs at least two entrants, and the file has fewer."))
+        message = _("A contest needs at least two entrants, and the file has fewer.")
+        raise Refused(" ".join([message, *record.notes]))
     return record
 
 

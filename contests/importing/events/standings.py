@@ -15,6 +15,7 @@ from contests.names import name_key
 from contests.results import MAX_PLACE
 
 RANKING_FIELDS = ("place", "out_in", "solved", "points")
+SUMMARY_ROWS = {"total", "totals", "grandtotal", "sum", "average", "mean"}
 SURVIVED = {"", "winner", "won", "survived", "alive"}
 LAST = MAX_PLACE  # only the order matters, so this is one shared last place
 
@@ -38,6 +39,9 @@ def read_standings(columns: Columns, *, lower_is_better: bool = False) -> Contes
 def _entrant(row: Row, basis: str) -> EntrantRecord:
     columns = row.columns
     entrant = EntrantRecord([row.person()], row.line, row["team"] if "player" in columns else "")
+    if basis != "place" and header_key(row["player"]) in SUMMARY_ROWS:
+        message = _("This looks like a summary row. Remove it, or add a place column.")
+        row.fault(columns.index["player"], message)
     if basis == "out_in":
         if header_key(row["out_in"]) not in SURVIVED:
             entrant.out_in = row.read("out_in", columns.count)

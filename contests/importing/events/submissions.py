@@ -26,6 +26,7 @@ SPELLINGS = {
     Verdict.IGNORED: "ignored skipped toolate je judgingerror ie internalerror",
 }
 VERDICTS = {word: verdict for verdict, words in SPELLINGS.items() for word in words.split()}
+RUN_FIELDS = "problem", "minute", "second", "verdict", "points"
 LONGEST_LABEL = 100
 _ON_TEST = re.compile(r"on(?:pre)?test\d+$")
 _CLOCK = re.compile(r"(\d{1,6}):([0-5]\d):([0-5]\d(?:\.\d+)?)")
@@ -35,18 +36,27 @@ def read_submissions(columns: Columns, scoring: str = "") -> ContestRecord:
     by_points = _is_by_points(columns, scoring)
     entrants: dict[str | Person, EntrantRecord] = {}
     labels: dict[str, str] = {}
+    idle = []
     for row in columns:
         person = row.person()
         team = row["team"] if "player" in columns else ""
+        blank = not any(row[field] for field in RUN_FIELDS)
+        if blank and not team:
+            idle.append(person.name)  # it may be a footer, so it must not become a player
+            continue
         key = name_key(team) if team else person
         entrant = entrants.get(key) or entrants.setdefault(key, EntrantRecord([], row.line, team))
         if person not in entrant.people:
             entrant.people.append(person)
-        if not any(row[field] for field in ("problem", "minute", "second", "verdict", "points")):
-            continue  # a name alone is an entrant who submitted nothing
+        if blank:
+            continue
         label = row.read("problem", _label, required=True) or ""
         entrant.runs.append(_run(row, labels.setdefault(label.casefold(), label), by_points))
-    return ContestRecord(Format.POINTS if by_points else Format.ICPC, list(entrants.values()))
+    record = ContestRecord(Format.POINTS if by_points else Format.ICPC, list(entrants.values()))
+    if idle:
+        note = _("Rows with no submission were left out ({count}): {names}.")
+        record.notes.append(note.format(count=len(idle), names=", ".join(idle[:10])))
+    return record
 
 
 def _is_by_points(columns: Columns, scoring: str) -> bool:

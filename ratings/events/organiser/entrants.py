@@ -15,6 +15,7 @@ from contests.models.events import TOURNAMENTS, Contest, Format, State
 from ratings.events.changes import seeding_ratings
 from ratings.events.organiser.entry_form import EntryForm, regulars
 from ratings.events.organiser.frame import (
+    address,
     cleaned,
     first_page,
     number_in,
@@ -70,12 +71,12 @@ def _format_choices(contest: Contest, size: int) -> list[dict[str, object]]:
     ]
 
 
-def enter(request: HttpRequest, contest: Contest) -> HttpResponse | None:
+def enter(request: HttpRequest, contest: Contest) -> HttpResponse:
     form = EntryForm(request.POST, may_create=request.user.has_perm("contests.add_player"))
     if not form.is_valid():
         return show(request, contest, form)
     form.save(contest, numbers_in(request.POST, "players"))
-    return None
+    return redirect(f"{address('entrants', contest)}#field")
 
 
 def start(request: HttpRequest, contest: Contest) -> HttpResponse:
