@@ -38,6 +38,9 @@ class RevisionAdmin(HistoryAdmin[Revision]):
     search_help_text = _("A match's number, or a user's name.")
     actions = ["restore_selected"]
 
+    class Media:
+        css = {"all": ["arena/record-admin.css"]}
+
     def get_changelist(self, request: HttpRequest, **kwargs: Any) -> type[ChangeList]:
         return WordedChangeList
 

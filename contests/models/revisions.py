@@ -45,8 +45,8 @@ class Revision(models.Model):
     after = models.JSONField(null=True)
 
     class Meta:
-        verbose_name = _("change")
-        verbose_name_plural = _("audit trail")
+        verbose_name = _("audit trail line")
+        verbose_name_plural = _("audit trail lines")
         default_permissions = ("view",)
         ordering = ["-id"]
 
