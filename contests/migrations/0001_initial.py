@@ -997,8 +997,8 @@ class Migration(migrations.Migration):
                 ),
             ],
             options={
-                "verbose_name": "change",
-                "verbose_name_plural": "audit trail",
+                "verbose_name": "audit trail line",
+                "verbose_name_plural": "audit trail lines",
                 "ordering": ["-id"],
                 "default_permissions": ("view",),
             },
