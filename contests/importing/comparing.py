@@ -39,7 +39,8 @@ class Comparison:
         if not self.records:
             return []
         span = day_of(self.records[0].when), day_of(self.records[-1].when)
-        by_fixture = _index(self._on_the_same_days(), _fixture)
+        same_days = list(self._on_the_same_days())
+        by_fixture = _index(same_days, _fixture)
         self._pair(self.same, by_fixture, _fixture, _is_same)
 
         related, in_place = self._earlier_versions(file_name, file_digest)
@@ -47,6 +48,8 @@ class Comparison:
         shapes = self._load(gone)
 
         self._pair(self.changed, by_fixture, _fixture, _is_same_fixture)
+        fields = [(pk, shape) for pk, shape in same_days if len(shape.outcome) > 2]
+        self._pair(self.changed, _index(fields, _event), _event, _is_same_field)
         self._pair(self.changed, _index(shapes.items(), _day), _day, _shares_players)
         in_span = [(pk, shape) for pk, shape in shapes.items() if span[0] <= shape.day <= span[1]]
         self._pair(self.changed, _index(in_span, _result), _result, Shape.same_result)
@@ -155,6 +158,10 @@ def _fixture(shape: Shape) -> Hashable:
     return shape.category_id, shape.day, shape.players
 
 
+def _event(shape: Shape) -> Hashable:
+    return shape.category_id, shape.day, shape.title
+
+
 def _result(shape: Shape) -> Hashable:
     return shape.category_id, shape.outcome
 
@@ -166,6 +173,11 @@ def _is_same(row: Shape, stored: Shape) -> bool:
 def _is_same_fixture(row: Shape, stored: Shape) -> bool:
     """Under another title, only an identical result is in doubt: it may have been renumbered."""
     return row.could_coincide(stored) and (not row.named_apart(stored) or row.same_result(stored))
+
+
+def _is_same_field(row: Shape, stored: Shape) -> bool:
+    """A race whose list of entrants has been corrected."""
+    return len(row.outcome) > 2 and row.could_coincide(stored) and _shares_players(row, stored)
 
 
 def _shares_players(row: Shape, stored: Shape) -> bool:

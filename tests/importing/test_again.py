@@ -105,6 +105,12 @@ def test_a_change_to_the_only_row_that_the_last_import_added_is_noticed(load, re
     assert "disagrees with match" in refused(CLEAN + MORE.replace("Chloé", "Eve"))
 
 
+def test_a_race_that_gains_an_entrant_is_not_a_second_race(load, refused):
+    race = log("player,place", "Ann,1", "Bob,2", "Cy,3")
+    load(race)
+    assert "disagrees with match" in refused(race + "2025-03-01,Di,4\n")
+
+
 def test_keeping_the_sites_version_is_remembered_and_creates_nobody(load):
     load(CLEAN)
     before, edited = ratings(), CLEAN.replace(*EDITS["name"])
