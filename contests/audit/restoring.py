@@ -8,6 +8,7 @@ from django.utils.translation import gettext as _
 
 from contests.models import Category, Import, Match, Player
 from contests.models.revisions import DeletedPlayer, Revision
+from contests.players.merging import follow_merges
 from contests.players.roll import find_or_create_players
 from contests.results import Result, SideResult, correct_match
 from contests.transactions import id_batches, writing
@@ -26,7 +27,9 @@ def restore_match(revision: Revision) -> Match:
             raise ValidationError(_("The import that this match came from has been undone."))
         stored = Match.everything.filter(pk=revision.match_id or 0).first()
         match = stored or Match(pk=revision.match_id, source_id=source)
-        correct_match(match, _result(version))
+        now = follow_merges(match.pk, player_ids(version), revision.at)
+        found = _players(set(now.values()))
+        correct_match(match, _result(version, {pk: found[now[pk]] for pk in now}))
         write.notes.setdefault("restored", set()).add(match.pk)
     return match
 
@@ -36,11 +39,10 @@ def played_of(version: Version) -> date | datetime:
     return kind.fromisoformat(version["played"])
 
 
-def _result(version: Version) -> Result:
+def _result(version: Version, players: dict[int, Player]) -> Result:
     category = Category.objects.filter(pk=version["category"]).first()
     if category is None:
         raise ValidationError(_("The category that this match was in has been deleted."))
-    players = _players_now(set(player_ids(version)))
     return Result(
         category=category,
         sides=[
@@ -55,12 +57,11 @@ def _result(version: Version) -> Result:
     )
 
 
-def _players_now(ids: Collection[int]) -> dict[int, Player]:
-    """A merged player is their survivor. A deleted one is found by name, or created again."""
+def _players(ids: Collection[int]) -> dict[int, Player]:
+    """A deleted player is found by name, or created again."""
     players: dict[int, Player] = {}
     for batch in id_batches(ids):
-        stored = Player.everything.filter(pk__in=batch).select_related("merged_into")
-        players |= {player.pk: player.merged_into or player for player in stored}
+        players |= Player.objects.in_bulk(batch)
         deleted = DeletedPlayer.objects.filter(pk__in=set(batch) - players.keys())
         if deleted:
             again = find_or_create_players([(one.name, one.external_id) for one in deleted])

@@ -1,6 +1,7 @@
 """Folds a duplicate player into the real one, and takes that back."""
 
 from collections.abc import Iterable
+from datetime import datetime
 from typing import Any, TypedDict
 
 from django.core import serializers
@@ -106,6 +107,21 @@ def undo_merge(merge: Merge) -> None:
         merge.undone_at = timezone.now()
         merge.save()
         note_event(Action.MERGE_UNDONE, merge.pk)
+
+
+def follow_merges(match_id: int, player_ids: Iterable[int], as_of: datetime) -> dict[int, int]:
+    """Who the players in an old version of a match are now. For the write that restores it."""
+    now = {pk: pk for pk in player_ids}
+    for merge in Merge.objects.filter(created_at__lt=as_of, undone_at__gt=as_of).order_by("-pk"):
+        if match_id in merge.moved["matches"]:
+            now |= {pk: merge.duplicate_id for pk in now if now[pk] == merge.survivor_id}
+    for merge in Merge.objects.filter(undone_at=None).defer("moved").order_by("pk"):
+        if merge.duplicate_id in now.values():
+            now |= {pk: merge.survivor_id for pk in now if now[pk] == merge.duplicate_id}
+            # The match has now moved too, so undoing the merge must give it back.
+            merge.moved["matches"] = sorted({*merge.moved["matches"], match_id})
+            merge.save(update_fields=["moved"])
+    return now
 
 
 def _move_participants(match_ids: Iterable[int], source: Player, target: Player) -> None:

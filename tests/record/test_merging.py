@@ -11,6 +11,7 @@ from contests.players.lookup import find_player
 from contests.players.merging import merge_players, undo_merge
 from contests.results import correct_match, result_of
 from tests import league
+from tests.events import hall
 
 GAMES = [("Jon", "Ann"), ("Bob", "John"), ("Ann", "Bob"), ("Jon", "Bob"), ("John", "Ann")]
 MERGE = "/admin/contests/player/merge/"
@@ -83,6 +84,16 @@ def test_a_place_in_a_contest_moves_unless_both_have_one(chess):
         merge()
 
 
+def test_undo_gives_back_the_rounds_of_a_contest_played_since(db):
+    contest = hall.started("knockout", ["Ann", "Bob", "Cy", "Di"])
+    hall.play_round(contest)
+    merged = merge("Ann", "Anne")
+    hall.beats(contest, "Anne", "Bob")
+    undo_merge(merged)
+    assert hall.exported()[0]["player"] == "Ann"
+    assert not league.player("Anne").participations.exists()
+
+
 def test_starting_ratings_and_logins_move_where_there_is_room(chess):
     go = league.category("go")
     for name, category, rating in [("Jon", chess, 1000), ("John", chess, 2000), ("Jon", go, 900)]:
@@ -100,11 +111,26 @@ def test_starting_ratings_and_logins_move_where_there_is_room(chess):
     assert all(user.username == user.player.name for user in User.objects.all())
 
 
-def test_a_match_deleted_before_a_merge_is_restored_to_the_survivor(chess):
-    chess.matches.earliest("played_at").delete()
-    merge()
-    match = restore_match(Revision.objects.get(action="deleted"))
-    assert result_of(match).sides[0].players == [league.player("John")]
+@pytest.mark.parametrize(
+    ("steps", "winner"),
+    [
+        ("delete merge restore", "John"),
+        ("delete merge restore undo", "Jon"),
+        ("merge delete restore undo", "Jon"),
+        ("merge delete undo restore", "Jon"),
+        ("merge delete undo merge restore", "John"),
+    ],
+)
+def test_a_restored_match_goes_to_the_right_player_in_any_order(chess, steps, winner):
+    take = {
+        "delete": lambda: chess.matches.earliest("played_at").delete(),
+        "merge": merge,
+        "undo": lambda: undo_merge(Merge.objects.first()),
+        "restore": lambda: restore_match(Revision.objects.get(action="deleted")),
+    }
+    for step in steps.split():
+        take[step]()
+    assert result_of(chess.matches.earliest("played_at")).sides[0].players[0].name == winner
 
 
 def test_the_admin_previews_merges_and_undoes_with_permission(chess, staff, log_in):
