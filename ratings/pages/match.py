@@ -3,6 +3,7 @@
 from itertools import groupby
 from typing import Any
 
+from django.contrib.humanize.templatetags.humanize import ordinal
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils.translation import gettext as _
@@ -10,12 +11,13 @@ from django.utils.translation import gettext as _
 from contests.models.matches import Status
 from contests.page_cache import public_page
 from ratings.boards import read_ledgers
+from ratings.engine.rater import DRAW, LOSS, WIN
 from ratings.engine.rules import EXPECTED_RANK, Rules
 from ratings.engine.tiers import shown
 from ratings.pages.explanations import expectation, explain, score_or_rank
 from ratings.pages.match_lines import as_plain_text, neutral_line
 from ratings.pages.paging import PAGE_SIZE, paginate
-from ratings.pages.wording import plain_number
+from ratings.pages.wording import finish_text, plain_number
 from ratings.public.leaderboard import is_updating
 from ratings.public.lookups import find_player, match_at
 from ratings.public.sheet import Line, Sheet
@@ -44,7 +46,7 @@ def match(request: HttpRequest, match_id: int) -> HttpResponse:
         if len(sheet) == 2
         else [],
         "sides": [
-            _side(list(members), rules, sheet.side_count)
+            _side(list(members), rules, sheet.side_count, is_draw=sheet.is_draw)
             for _number, members in groupby(lines, lambda line: line.side)
         ],
         "side_count": sheet.side_count,
@@ -60,11 +62,13 @@ def _page_of(request: HttpRequest, sheet: Sheet) -> int:
     return players.index(player.pk) // PAGE_SIZE + 1 if player and player.pk in players else 1
 
 
-def _side(members: list[Line], rules: Rules, side_count: int) -> dict[str, Any]:
+def _side(members: list[Line], rules: Rules, side_count: int, *, is_draw: bool) -> dict[str, Any]:
     first = members[0]
+    outcome = DRAW if is_draw else WIN if first.place == 1 else LOSS
     return {
         "number": first.side,
-        "place": first.place,
+        "place": finish_text(outcome, first.place, 2) if side_count == 2 else ordinal(first.place),
+        "won": outcome == WIN,
         "score": "" if first.score is None else plain_number(first.score),
         "members": [
             {

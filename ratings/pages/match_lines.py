@@ -13,13 +13,13 @@ from ratings.engine.rater import DRAW, LOSS, WIN
 from ratings.engine.tiers import shown
 from ratings.pages.paging import PAGE_SIZE
 from ratings.pages.wording import (
+    day_text,
     direction,
     finish_mark,
     finish_text,
     match_address,
     plain_number,
     signed,
-    when_text,
 )
 from ratings.public.summaries import Side, Summary
 
@@ -125,7 +125,7 @@ def _names(sides: Iterable[Side]) -> str:
 
 def _line(summary: Summary, text: str, *details: str) -> MatchLine:
     match = summary.match
-    parts = filter(None, [*details, match.category.name, when_text(match.played)])
+    parts = filter(None, [*details, match.category.name, day_text(match.played)])
     detail = format_html_join(" · ", "{}", zip(parts))
     status = "" if match.status == Status.PLAYED else str(Status(match.status).label)
     return MatchLine(match_address(match.pk), text, detail, status)

@@ -34,7 +34,7 @@ class Sheet:
             self._members[side] = self._members.get(side, 0) + 1
             places[side] = place
         self._places = shown_places(places.values())
-        self.side_count = len(places)
+        self.side_count, self.is_draw = len(places), len(self._places) == 1
 
     def __len__(self) -> int:
         return len(self._rows)

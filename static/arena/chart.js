@@ -30,7 +30,7 @@
     document.addEventListener(type, (event) => {
       touched = event.pointerType !== "mouse";
       const plot = plotOf(event);
-      if (plot) choose(event.target.closest(".point") || nearest(plot, event));
+      if (plot) choose(nearest(plot, event));
     });
   }
 
@@ -38,16 +38,18 @@
   document.addEventListener("click", (event) => {
     const plot = plotOf(event);
     if (!plot) return;
-    if (touched) event.preventDefault();
-    else if (!event.target.closest(".point")) location.assign(nearest(plot, event).getAttribute("href"));
+    const byKey = event.detail === 0;
+    if (byKey || (!touched && event.target.closest(".point.chosen"))) return;
+    event.preventDefault();
+    // Points overlap, so the one under the pointer need not be the one in the readout.
+    if (!touched) location.assign(nearest(plot, event).getAttribute("href"));
   });
 
   document.addEventListener("focusin", (event) => {
-    if (event.target.matches(".chart .point")) choose(event.target);
+    if (event.target.matches(".chart .point:focus-visible")) choose(event.target);
   });
 
   document.addEventListener("keydown", (event) => {
-    touched = false;
     if (!event.target.matches(".chart .point")) return;
     const points = pointsOf(event.target);
     const at = points.indexOf(event.target);

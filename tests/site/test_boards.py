@@ -58,7 +58,7 @@ def test_the_home_page_has_the_overall_board_the_categories_and_the_latest_resul
     assert ranked(client, "/") == [(1, "Ann", 1520), (2, "Bob", 1480), (2, "Cat", 1480)]
     page = read(client, "/")
     assert "Darts Led by Ann 2 ranked" in page
-    assert "results Ann beat Cat Darts · 2 Jan 2025, 12:00 Ann beat Bob Chess" in page
+    assert "results Ann beat Cat Darts · 2 Jan 2025 Ann beat Bob Chess" in page
 
 
 @pytest.mark.parametrize("search", ["zoe", "ZOË", " o'n  zo ", "o’n"])

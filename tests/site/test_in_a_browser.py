@@ -88,6 +88,14 @@ def test_a_tap_shows_a_points_details_and_their_link_opens_the_match(open_page, 
     expect(page).to_have_url(re.compile("/matches/"))
 
 
+def test_a_click_near_a_point_opens_the_match_in_the_readout(open_page, chess):
+    page = open_page(viewport=DESKTOP)
+    page.goto("/players/zoë/")
+    box = page.locator(".point").nth(1).bounding_box()
+    page.mouse.click(box["x"] + 20, box["y"] + 20)
+    expect(page.locator("main")).to_contain_text("1 Mar 2025, 12:00")
+
+
 @pytest.mark.parametrize("scheme", ["light", "dark"])
 def test_every_page_fits_a_phone_and_passes_axe(open_page, chess, scheme):
     page = open_page(color_scheme=scheme)

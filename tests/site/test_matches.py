@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from contests.transactions import writing
@@ -82,6 +84,13 @@ def test_floors_limits_advantage_and_margin_are_explained(client, db, rules, rat
     bring(chess, "Ann", rating)
     bring(chess, "Bob", rating)
     assert sentence in page_of(client, play(chess, "Ann", "Bob", scores=[3, 0], first_side=1))
+
+
+def test_two_sides_won_lost_or_drew(client, db):
+    chess = category()
+    assert re.search("Won Ann .* Lost Bob", page_of(client, play(chess, "Ann", "Bob")))
+    drawn = play(chess, "Ann", "Bob", places=[3, 3])
+    assert re.search("Drew Ann .* Drew Bob", page_of(client, drawn))
 
 
 @pytest.mark.parametrize("status", ["void", "forfeit", "unrated"])

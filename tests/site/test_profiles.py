@@ -29,10 +29,7 @@ def test_best_wins_most_played_opponents_and_best_teammates(client, db):
     play(chess, ["Cat", "Dan"], ["Ann", "Bob"], played=day(5))
     play(chess, ["Ann", "Eve"], ["Cat", "Bob"], played=day(6))
     page = read(client, "/players/ann/")
-    assert (
-        "beaten v Cat Chess · 2 Jan 2025, 12:00 1800 v Bob Chess · 1 Jan 2025, 12:00 1400 Most"
-        in page
-    )
+    assert "beaten v Cat Chess · 2 Jan 2025 1800 v Bob Chess · 1 Jan 2025 1400 Most" in page
     assert "Most played W–D–L Cat 4–0–1 Bob 2–0–0 Dan 0–0–2" in page
     assert "Best teammates W–D–L Eve 1–0–0 Bob 0–0–1" in page
 
@@ -44,7 +41,7 @@ def test_match_history_is_paged_by_time_and_includes_what_was_not_rated(client, 
     for number in range(1, 20):
         play(chess, "Ann", f"Rival {number}", played=day(number))
     first = read(client, "/players/ann/")
-    assert "Matches 21 L v Bob Darts · 30 Jan 2025, 12:00 0.5–3 1480 W v Bob Forfeit" in first
+    assert "Matches 21 L v Bob Darts · 30 Jan 2025 0.5–3 1480 W v Bob Forfeit" in first
     assert "Matches 21 W v Rival 1 Chess" in read(client, "/players/ann/?page=2")
 
 

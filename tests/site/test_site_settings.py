@@ -16,11 +16,11 @@ def save(client, **fields):
 
 
 def test_the_name_and_time_zone_reach_the_pages(admin_client):
-    play(category(), "Ann", "Bob", played=day(1))
+    match = play(category(), "Ann", "Bob", played=day(1))
     assert admin_client.get("/admin/contests/site/")["Location"] == SETTINGS
     save(admin_client, name="Harbour Club", time_zone="Asia/Tokyo")
     assert "<title>Overall · Harbour Club</title>" in source(admin_client, "/")
-    assert "1 Jan 2025, 21:00" in read(admin_client, "/")
+    assert "1 Jan 2025, 21:00" in read(admin_client, match.get_absolute_url())
 
 
 def test_a_logo_is_served_as_the_picture_it_is_until_it_is_removed(admin_client):
