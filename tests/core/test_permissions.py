@@ -76,7 +76,7 @@ def test_every_admin_write_is_refused_without_its_permission(admin_user):
     for address, form in tried:
         assert Client().post(address, form).url.startswith("/admin/login/"), address
         for method in (nobody.post, nobody.get):
-            assert method(address, form).status_code in {302, 403, 404}, address
+            assert method(address, form).status_code in {302, 403, 404, 405}, address
         assert viewer.post(address, form).status_code < 500, address
         if not address.startswith("/admin/contests/match/") or "delete" in f"{address}{form}":
             reply = scorekeeper.post(address, form)
