@@ -75,7 +75,7 @@ def football(folder, rules):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--leagues", type=int, default=40)
-    parser.add_argument("--first-seed", type=int, default=1000, help="the limits were set on 0-99")
+    parser.add_argument("--first-seed", type=int, default=2000, help="the limits were set on 0-99")
     parser.add_argument("--paces", type=int, nargs="+", default=[30, 100, 300])
     parser.add_argument("--choice", type=int, default=12, help="1 pairs players at random")
     parser.add_argument("--system", choices=PRESETS, default=DEFAULT_PRESET)

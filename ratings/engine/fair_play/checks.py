@@ -12,10 +12,9 @@ from .chances import chance_of
 SANDBAGGING, BOOSTING, FLOOR_SITTING = "sandbagging", "boosting", "floor-sitting"
 
 CLASSIC_RUN = 6
-# A shorter run is common and gains little, so each loss fewer needs five times the odds.
 FULL_RUN = 12
 # Each limit is on a chance times the opportunities for it; benchmarks/fair_play.py measures them.
-RUN_LIMIT = 0.026
+RUN_LIMIT = 0.02
 BOOST_LIMIT = 0.002
 FLOOR_LIMIT = 0.0005
 
@@ -89,9 +88,16 @@ def _sandbagging(player: int, window: Window) -> Iterator[Finding]:
         later = matches[matches.index(run[-1]) + 1 :] if run[0].doubt > UNKNOWN_LEVEL else []
         chance = chance_of(LOSS, run, run[0], window.draw_rate, later[:TELLING_MATCHES])
         # One member of a team has only so much say in its result.
-        opportunities = beginnings * len(run[0].team) * 5 ** max(0, FULL_RUN - len(run))
-        if chance * opportunities < RUN_LIMIT:
+        opportunities = beginnings * len(run[0].team)
+        if chance * opportunities < RUN_LIMIT * _allowance(len(run)):
             yield Finding(player, SANDBAGGING, run, run, chance)
+
+
+def _allowance(length: int) -> float:
+    """A short run is common and gains a cheat little, so it needs far longer odds to be flagged."""
+    if length < FULL_RUN:
+        return 5.0 ** (length - FULL_RUN)
+    return 1.2 ** min(length - FULL_RUN, 8)
 
 
 def _boosting(player: int, matches: Sequence[Appearance], window: Window) -> Iterator[Finding]:
