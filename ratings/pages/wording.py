@@ -1,14 +1,14 @@
 """Numbers, dates and tiers as pages print them."""
 
 from datetime import date, datetime
-from functools import cache
+from functools import cache, lru_cache
 from urllib.parse import quote
 
 from django.contrib.humanize.templatetags.humanize import ordinal
 from django.urls import reverse
 from django.utils.dateformat import format as format_date
+from django.utils.translation import get_language, gettext_noop
 from django.utils.translation import gettext as _
-from django.utils.translation import gettext_noop
 
 from ratings.engine.rater import DRAW, LOSS, WIN
 
@@ -37,6 +37,12 @@ def plain_number(value: float, decimals: int = 6) -> str:
 
 
 def day_text(day: date) -> str:
+    return _day_text(day.date() if isinstance(day, datetime) else day, get_language())
+
+
+@lru_cache(maxsize=4096)
+def _day_text(day: date, language: str) -> str:
+    """Remembered, since a chart prints over a hundred dates and Django is slow at each."""
     # Translators: a date, in the letters of Django's date filter.
     return format_date(day, _("j M Y"))
 
