@@ -1,6 +1,6 @@
 """Entering the result at a table. What is stored is an ordinary match."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from enum import StrEnum
 
@@ -27,14 +27,15 @@ class Remedy(StrEnum):
 
 
 class ResultsDependOnIt(ValidationError):
-    def __init__(self, tournament: Tournament, tables: list[Table], *, flipped: bool) -> None:
-        self.tables, self.flipped = tables, flipped
-        listed = "; ".join(describe(tournament, table) for table in tables)
+    def __init__(self, lost: Sequence[tuple[Tournament, Table]], *, flipped: bool) -> None:
+        self.flipped = flipped
+        self.dependents = [describe(tournament, table) for tournament, table in lost]
+        self.contests = ", ".join(dict.fromkeys(each.contest.name for each, _table in lost))
         message = _(
             "Later results depend on this one: %(listed)s. "
             "Choose what becomes of them on the organiser's screen of %(contest)s."
         )
-        super().__init__(message % {"listed": listed, "contest": tournament.contest})
+        super().__init__(message % {"listed": "; ".join(self.dependents), "contest": self.contests})
 
 
 def describe(tournament: Tournament, table: Table) -> str:
@@ -52,16 +53,21 @@ def match_title(tournament: Tournament, table: Table) -> str:
     return f"{tournament.contest.name}: {stage(tournament, table)}"
 
 
-def check_change(tournament: Tournament, changed: Table, remedy: Remedy | None) -> list[Table]:
-    """Refuse what the bracket cannot take; otherwise return the results that lose their place."""
+def make_way(tournament: Tournament, changed: Table, remedy: Remedy | None) -> None:
+    """Refuse what the bracket cannot take, or apply the remedy to results that lose their place."""
     if tournament.is_knockout and changed.result and not changed.win:
         raise ValidationError(_("A knockout match needs a winner: it cannot be drawn."))
     lost = tournament.results_lost_if(changed)
     before = tournament.tables.get(changed.position)
     flipped = bool(changed.win and before and before.win)
-    if lost and (remedy is None or (remedy is Remedy.HAND_OVER and not flipped)):
-        raise ResultsDependOnIt(tournament, lost, flipped=flipped)
-    return lost
+    if not lost:
+        return
+    if remedy is Remedy.HAND_OVER and flipped:
+        _hand_over(tournament, changed, lost)
+    elif remedy in (Remedy.VOID, Remedy.KEEP):
+        release(lost, void=remedy is Remedy.VOID)
+    else:
+        raise ResultsDependOnIt([(tournament, table) for table in lost], flipped=flipped)
 
 
 def enter_result(
@@ -84,17 +90,13 @@ def enter_result(
     changed = replace(table, result=result, scores=scores)
     _check_scores(contest, changed)
     with writing():
-        lost = check_change(tournament, changed, remedy)
-        if remedy is Remedy.HAND_OVER:
-            _hand_over(tournament, table, lost)
-        else:
-            _release(lost, void=remedy is Remedy.VOID)
+        make_way(tournament, changed, remedy)
         _store(tournament, changed)
 
 
 def settle_strays(contest: Contest, *, void: bool) -> None:
     with writing():
-        _release(read_tournament(contest).strays, void=void)
+        release(read_tournament(contest).strays, void=void)
 
 
 def as_match(contest: Contest, table: Table, played: When | None, title: str) -> results.Result:
@@ -171,7 +173,7 @@ def _hand_over(tournament: Tournament, flipped: Table, lost: Iterable[Table]) ->
         _store(tournament, replace(table, first=first, second=second))
 
 
-def _release(tables: Iterable[Table], *, void: bool) -> None:
+def release(tables: Iterable[Table], *, void: bool) -> None:
     match_ids = [table.match_id for table in tables]
     Pairing.objects.filter(match__in=match_ids).update(match=None)
     if void:

@@ -7,16 +7,13 @@ from django.core.exceptions import ValidationError
 from django.dispatch import receiver
 from django.utils.translation import gettext as _
 
+from contests.events.corrections import admit_correction
 from contests.events.lifecycle import delete_contest, refresh_later
-from contests.events.lineups import lineups
-from contests.events.recording import check_change
 from contests.events.scoreboards import Lines, match_lines, scoreboard_lines
-from contests.events.tables import Played, Table
-from contests.events.tournaments import read_tournament
 from contests.importing.undoing import undoing
 from contests.models import Import, Match, Site
 from contests.models.entrants import Pairing
-from contests.models.events import Contest, Format, State, contests_touched
+from contests.models.events import Contest, State, contests_touched
 from contests.results import Result
 from contests.signals import correction_proposed, matches_changed
 
@@ -58,9 +55,7 @@ def check_correction(match: Match, result: Result, **kwargs: Any) -> None:
     if contest := Contest.objects.filter(match=match).first():
         lines = {(frozenset(p.pk for p in side.players), side.place) for side in result.sides}
         _check_scoreboard(contest, lines)
-    pairing = Pairing.objects.filter(match=match).select_related("contest").first()
-    if pairing and result.status != Match.Status.VOID:
-        _check_table(pairing, result)
+    admit_correction(match, result)
 
 
 def _check_scoreboard(contest: Contest, lines: Lines) -> None:
@@ -70,23 +65,3 @@ def _check_scoreboard(contest: Contest, lines: Lines) -> None:
             "Correct them on its organiser's screen."
         )
         raise ValidationError(message % contest)
-
-
-def _check_table(pairing: Pairing, result: Result) -> None:
-    played = [
-        Played(player.pk, number, side.place, side.score)
-        for number, side in enumerate(result.sides, start=1)
-        for player in side.players
-    ]
-    first, second = lineups([pairing.first, pairing.second] if pairing.second else [])
-    changed = Table.read(pairing, first, second, result.status, played)
-    if changed.result is None:
-        message = _(
-            "In %(contest)s this match is between %(first)s and %(second)s. "
-            "To change who played, use its organiser's screen."
-        )
-        raise ValidationError(
-            message % {"contest": pairing.contest, "first": first, "second": second}
-        )
-    if pairing.contest.format == Format.KNOCKOUT:
-        check_change(read_tournament(pairing.contest), changed, remedy=None)

@@ -15,6 +15,7 @@ from django.utils.translation import gettext_lazy as _
 from contests.entry.summaries import summaries
 from contests.models import Category, Match
 from contests.models.revisions import Revision
+from ratings.admin.match_dependents import minding_later_results
 from ratings.admin.reports import note_edited
 
 # Everyone else waits for the write lock meanwhile.
@@ -35,6 +36,10 @@ def _chosen(request: HttpRequest, matches: QuerySet[Match]) -> QuerySet[Match]:
     return Match.objects.filter(pk__in=ids)
 
 
+def _ids(matches: QuerySet[Match]) -> list[int]:
+    return list(matches.values_list("pk", flat=True))
+
+
 def _is_confirmed(request: HttpRequest, chosen: QuerySet[Match]) -> bool:
     """A whole list may have grown since the question was put, and then it is put again."""
     count = str(chosen.count())
@@ -49,7 +54,8 @@ def _back_to_match(request: HttpRequest, matches: QuerySet[Match]) -> HttpRespon
 @admin.action(description=_("Void"), permissions=["change"])
 def void(model_admin: Any, request: HttpRequest, matches: QuerySet[Match]) -> HttpResponse | None:
     chosen = _chosen(request, matches).exclude(status=Match.Status.VOID)
-    count = chosen.update(status=Match.Status.VOID)
+    with minding_later_results(request, _ids(chosen)):
+        count = chosen.update(status=Match.Status.VOID)
     messages.success(request, ngettext("Voided %d match.", "Voided %d matches.", count) % count)
     return _back_to_match(request, matches)
 
@@ -59,9 +65,10 @@ def unvoid(model_admin: Any, request: HttpRequest, matches: QuerySet[Match]) -> 
     chosen = _chosen(request, matches).filter(status=Match.Status.VOID)
     earlier = _statuses_before_voiding(chosen)
     count = len(earlier)
-    for status in set(earlier.values()):
-        ids = [pk for pk in earlier if earlier[pk] == status]
-        Match.objects.filter(pk__in=ids).update(status=status)
+    with minding_later_results(request, list(earlier)):
+        for status in set(earlier.values()):
+            ids = [pk for pk in earlier if earlier[pk] == status]
+            Match.objects.filter(pk__in=ids).update(status=status)
     messages.success(request, ngettext("Unvoided %d match.", "Unvoided %d matches.", count) % count)
     return _back_to_match(request, matches)
 
@@ -102,14 +109,15 @@ def delete_selected(
     if not _is_confirmed(request, chosen):
         title = ngettext("Delete %d match", "Delete %d matches", count) % count
         return _confirmation(model_admin, request, chosen, title, None)
-    delete_matches(chosen)
+    delete_matches(request, chosen)
     messages.success(request, ngettext("Deleted %d match.", "Deleted %d matches.", count) % count)
     return None
 
 
-def delete_matches(matches: QuerySet[Match]) -> None:
+def delete_matches(request: HttpRequest, matches: QuerySet[Match]) -> None:
     try:
-        matches.delete()
+        with minding_later_results(request, _ids(matches)):
+            matches.delete()
     except ProtectedError as error:
         message = gettext("The match of “%s” cannot be deleted while that stands. Void it instead.")
         raise ValidationError(message % next(iter(error.protected_objects))) from None

@@ -16,11 +16,13 @@ from contests.entry.places import DUEL_PLACES
 from contests.entry.player_box import PlayerBox
 from contests.entry.saving import submission_of, version_of, with_players_saved
 from contests.entry.summaries import summaries
+from contests.events.corrections import admit_correction
 from contests.models import Category, Match
 from contests.names import search_key
 from contests.results import Result, correct_match, record_match, result_of
 from contests.transactions import new_token, reading, writing
 from ratings.admin.links import match_links
+from ratings.admin.match_dependents import minding_later_results
 from ratings.admin.reports import note_edited, rating_changes, reporting_replays
 from ratings.ledger.catching_up import is_stale
 
@@ -106,7 +108,10 @@ class MatchPage:
 
     def _correct(self, match: Match, form: ResultForm) -> HttpResponse:
         note_edited(self.request, [match.pk])
-        with reporting_replays(self.request), writing():
+        with (
+            reporting_replays(self.request),
+            minding_later_results(self.request, [match.pk]) as remedy,
+        ):
             current = Match.objects.filter(pk=match.pk).first()
             if current is None:
                 raise ValidationError(_("This match has just been deleted."))
@@ -114,7 +119,10 @@ class MatchPage:
             changed = form.result != stored
             if changed:
                 self._check_unchanged_since_shown(stored)
-                correct_match(current, with_players_saved(form.result))
+                result = with_players_saved(form.result)
+                if remedy:
+                    admit_correction(current, result, remedy)
+                correct_match(current, result)
         done = _("The correction is saved.") if changed else _("The match already says this.")
         messages.success(self.request, done)
         page = f"?page={self.page.number}" if self.page.has_other_pages() else ""

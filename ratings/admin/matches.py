@@ -18,6 +18,7 @@ from contests.models import Match
 from contests.names import MAX_NAME_LENGTH, clean_name, name_key
 from ratings.admin import match_actions
 from ratings.admin.links import match_list_links
+from ratings.admin.match_dependents import asking
 from ratings.admin.match_list import CappedPaginator, MatchList, search_matches
 from ratings.admin.match_page import MatchPage
 from ratings.admin.reports import ReportingAdmin, note_edited
@@ -93,11 +94,16 @@ class MatchAdmin(ReportingAdmin[Match]):
         if object_id and match is None:
             self.message_user(request, gettext("That match is no longer there."), "warning")
             return redirect("admin:contests_match_changelist")
-        return MatchPage(self, request, match).respond()
+        return asking(lambda request: MatchPage(self, request, match).respond(), request)
 
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
         context = {"title": gettext("Matches"), "links": list(match_list_links(request))}
-        return super().changelist_view(request, context | (extra_context or {}))
+        return asking(super().changelist_view, request, context | (extra_context or {}))
+
+    def delete_view(
+        self, request: HttpRequest, object_id: str, extra_context: Any = None
+    ) -> HttpResponse:
+        return asking(super().delete_view, request, object_id, extra_context)
 
     def history_view(self, request: HttpRequest, object_id: str, *args: Any) -> HttpResponse:
         """The audit trail, which also sees changes made outside the admin, stands in for it."""
@@ -123,4 +129,4 @@ class MatchAdmin(ReportingAdmin[Match]):
 
     def delete_model(self, request: HttpRequest, obj: Match) -> None:
         note_edited(request, [obj.pk])
-        match_actions.delete_matches(Match.objects.filter(pk=obj.pk))
+        match_actions.delete_matches(request, Match.objects.filter(pk=obj.pk))

@@ -103,7 +103,7 @@ def test_losing_a_semi_final_from_outside_empties_the_final(finished_cup, action
 
 def test_deleting_in_the_match_admin_leaves_a_consistent_bracket(finished_cup, admin_client):
     url = f"/admin/contests/match/{semi_final(finished_cup).pk}/delete/"
-    assert admin_client.post(url, {"post": "yes"}).status_code == 302
+    assert admin_client.post(url, {"post": "yes", "remedy": "keep"}).status_code == 302
     assert [str(table.first) for table in now_is(finished_cup).unplayed] == ["A"]
     assert pairs(finished_cup, 2) == []
 

@@ -11,7 +11,7 @@ from django.core.exceptions import ValidationError
 from django.http import QueryDict
 from django.utils.translation import gettext as _
 
-from contests.events.recording import Remedy, ResultsDependOnIt, describe, enter_result, stage
+from contests.events.recording import Remedy, ResultsDependOnIt, enter_result, stage
 from contests.events.tables import Table
 from contests.events.tournaments import Tournament, read_tournament
 from contests.formats.cards import Result
@@ -109,8 +109,8 @@ def _save(
             raise ValidationError(_("Choose the result too."))
         enter_result(tournament, table.position, result, scores=scores, remedy=remedy)
     except ResultsDependOnIt as question:
-        dependents = [describe(tournament, each) for each in question.tables]
-        return Attempt(typed, _("Later results depend on this one:"), dependents, question.flipped)
+        error = _("Later results depend on this one:")
+        return Attempt(typed, error, question.dependents, question.flipped)
     except ValidationError as refusal:
         return Attempt(typed, " ".join(refusal.messages))
     return None
