@@ -45,14 +45,20 @@ class Cell(NamedTuple):
 @dataclass(frozen=True, slots=True)
 class Tally:
     cells: dict[str, Cell]
-    key: SortKey
     solved: int | None = None
     penalty: int | None = None
     points: float | None = None
 
+    @property
+    def key(self) -> SortKey:
+        """Most points; or most solved, then least penalty, then earliest last accept."""
+        if self.solved is None:
+            return (-(self.points or 0),)
+        last_accept = max((cell.minute or 0 for cell in self.cells.values()), default=0)
+        return -self.solved, self.penalty or 0, last_accept
+
 
 def icpc_tally(runs: Iterable[Run], penalty_minutes: int = 20) -> Tally:
-    """Most solved, then least penalty, then earliest last accept."""
     cells: dict[str, Cell] = {}
     for run in _judged_in_order(runs):
         cell = cells.get(run.problem, Cell())
@@ -67,8 +73,7 @@ def icpc_tally(runs: Iterable[Run], penalty_minutes: int = 20) -> Tally:
         cells[run.problem] = cell
     accepts = [(cell.minute, cell.rejected) for cell in cells.values() if cell.minute is not None]
     penalty = sum(minute + rejected * penalty_minutes for minute, rejected in accepts)
-    last_accept = max((minute for minute, _ in accepts), default=0)
-    return Tally(cells, (-len(accepts), penalty, last_accept), len(accepts), penalty)
+    return Tally(cells, len(accepts), penalty)
 
 
 def points_tally(runs: Iterable[Run]) -> Tally:
@@ -85,7 +90,7 @@ def points_tally(runs: Iterable[Run]) -> Tally:
         cells[run.problem] = cell
     # Rounded so that 0.1 + 0.2 ties with 0.3.
     points = round(sum(cell.score or 0.0 for cell in cells.values()), 6)
-    return Tally(cells, (-points,), points=points)
+    return Tally(cells, points=points)
 
 
 def _judged_in_order(runs: Iterable[Run]) -> list[Run]:

@@ -7,6 +7,7 @@ from django.db.models import F, Q
 from django.utils.translation import gettext_lazy as _
 
 from contests.formats.scoring import Verdict
+from contests.transactions import current_write
 
 from .categories import between
 from .events import MAX_ROUNDS, Contest, touch_contests
@@ -26,11 +27,18 @@ VERDICT_NAMES = {
 LARGEST = 10**9
 
 
+def touched_entrants() -> set[int]:
+    """Those whose own row or submissions this write has changed."""
+    found: set[int] = current_write().notes.setdefault("entrants", set())
+    return found
+
+
 class ContestPart(PublicModel):
     """A row whose contest is brought up to date by the end of any write to it."""
 
     announces = True
     path_to_contest = "contest_id"
+    path_to_entrant = ""  # on rows that bear on one entrant's line of the scoreboard
 
     class Meta:
         abstract = True
@@ -38,10 +46,14 @@ class ContestPart(PublicModel):
     @classmethod
     def announce(cls, rows: models.QuerySet[Self], *, before: bool) -> None:
         touch_contests(rows.values_list(cls.path_to_contest, flat=True).distinct())
+        if cls.path_to_entrant:
+            touched_entrants().update(rows.values_list(cls.path_to_entrant, flat=True))
 
 
 class Entrant(ContestPart):
     """One player or one team."""
+
+    path_to_entrant = "pk"
 
     contest = models.ForeignKey(Contest, models.CASCADE, related_name="entrants", db_index=False)
     team = models.CharField(_("team name"), max_length=200, blank=True)
@@ -93,6 +105,7 @@ class Member(ContestPart):
 
 class Submission(ContestPart):
     path_to_contest = "entrant__contest_id"
+    path_to_entrant = "entrant_id"
 
     entrant = models.ForeignKey(
         Entrant, models.CASCADE, related_name="submissions", verbose_name=_("entrant")

@@ -1,3 +1,4 @@
+from collections import defaultdict
 from collections.abc import Iterable
 from datetime import date, datetime
 from typing import Self
@@ -11,6 +12,7 @@ from django.utils.translation import gettext_lazy as _
 
 from contests.formats.cards import Points
 from contests.formats.tiebreaks import ROUND_ROBIN_ORDER, SWISS_ORDER, TieBreak
+from contests.transactions import current_write
 
 from .categories import between
 from .public import PublicModel, PublicQuerySet
@@ -57,6 +59,13 @@ class State(models.TextChoices):
 
 def touch_contests(contest_ids: Iterable[int]) -> None:
     contests_touched.send(None, contest_ids=set(contest_ids))
+
+
+def earlier_scorings() -> defaultdict[int, set[tuple[str, int]]]:
+    """Each format and penalty that a contest has had during this write."""
+    found: defaultdict[int, set[tuple[str, int]]]
+    found = current_write().notes.setdefault("scorings", defaultdict(set))
+    return found
 
 
 class ContestQuerySet(PublicQuerySet["Contest"]):
@@ -178,4 +187,7 @@ class Contest(PublicModel):
 
     @classmethod
     def announce(cls, rows: models.QuerySet[Self], *, before: bool) -> None:
-        touch_contests(rows.values_list("pk", flat=True))
+        scorings = list(rows.values_list("pk", "format", "penalty_minutes"))
+        for pk, format_, penalty_minutes in scorings:
+            earlier_scorings()[pk].add((format_, penalty_minutes))
+        touch_contests(pk for pk, *_scoring in scorings)

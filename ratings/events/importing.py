@@ -9,13 +9,14 @@ from django.utils.translation import gettext as _
 from contests.events.lifecycle import matches_of
 from contests.importing.events.reading import ReadOptions, read_contest
 from contests.importing.events.records import ContestRecord
-from contests.importing.events.saving import save_contest
+from contests.importing.events.saving import Field, save_contest
 from contests.importing.problems import Problem, Refused
 from contests.importing.sources import Source
 from contests.importing.turns import importing, publish
-from contests.models import Category
+from contests.models import Category, Import
 from contests.models.events import TOURNAMENTS, Contest, State, When
 from contests.names import clean_name
+from contests.progress import Progress, no_progress
 from contests.transactions import writing
 from ratings.categories import create_category
 from ratings.engine.rules import DEFAULT_PRESET
@@ -39,14 +40,32 @@ class Destination:
 
 
 def import_contest(
-    source: Source, options: ReadOptions, to: Destination
+    source: Source, options: ReadOptions, to: Destination, progress: Progress = no_progress
 ) -> tuple[Contest, list[str]]:
     """Returns the contest, and what to tell whoever imported it."""
+    progress(_("Reading the file"), 0, 0)
     lower_wins = Category.objects.filter(slug=to.category, lower_score_wins=True).exists()
     record = read_contest(source, replace(options, lower_is_better=lower_wins))
     with source.path.open("rb") as file:
         digest = hashlib.file_digest(file, "sha256").hexdigest()
-    with importing(to.file_name or source.path.name) as receipt, writing():
+    with importing(to.file_name or source.path.name, progress=progress) as receipt:
+        progress(_("Finding the players and scoring"), 0, 0)
+        field = Field(record, _penalty_minutes(to))
+        progress(_("Storing the contest"), 0, 0)
+        return _store(field, to, digest, receipt)
+
+
+def _penalty_minutes(to: Destination) -> int:
+    if to.penalty_minutes is not None:
+        return to.penalty_minutes
+    return (Contest.objects.filter(slug=to.slug).first() or Contest()).penalty_minutes
+
+
+def _store(
+    field: Field, to: Destination, digest: str, receipt: Import
+) -> tuple[Contest, list[str]]:
+    record = field.record
+    with writing():
         contest = Contest.objects.filter(slug=to.slug).first()
         if contest and not to.replace:
             if (contest.digest, contest.category.slug) == (digest, to.category):
@@ -59,10 +78,9 @@ def import_contest(
         contest = contest or Contest(slug=to.slug, name=name, source=receipt)
         contest.name = clean_name(to.name) or contest.name
         contest.category, contest.digest = _category(record, to), digest
-        if to.penalty_minutes is not None:
-            contest.penalty_minutes = to.penalty_minutes
+        contest.penalty_minutes = field.penalty_minutes
         _check_fields(contest)
-        created = save_contest(contest, record, when=to.when, final=to.final)
+        created = save_contest(contest, field, when=to.when, final=to.final)
         _check_not_a_copy(contest)
         if is_new:
             receipt.matches_added, receipt.players_created = matches_of(contest).count(), created

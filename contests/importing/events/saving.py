@@ -11,34 +11,57 @@ from django.utils.translation import gettext as _
 
 from contests.bulk import insert_rows, reserve_ids
 from contests.events.lifecycle import check_size, clear_entrants, finish
+from contests.events.tallies import tally
 from contests.importing.dates import moment
 from contests.importing.events.records import ContestRecord, EntrantRecord
 from contests.importing.events.saving_rounds import held_matches, save_rounds
 from contests.importing.problems import Problem, Refused
+from contests.models import Player
 from contests.models.entrants import Entrant, Member, Submission
 from contests.models.events import Contest, State, When
 from contests.names import clean_name
 from contests.players.roll import Roll
 from contests.results import EARLIEST_YEAR, LATEST_AHEAD
-from contests.transactions import writing
+from contests.transactions import id_batches, reading, writing
 
 LONGEST_TEAM_NAME = 200
 
 
+class Field:
+    """A file's entrants, identified and scored. That is slow, so do it before the write."""
+
+    def __init__(self, record: ContestRecord, penalty_minutes: int) -> None:
+        check_size(record.format, len(record.entrants))
+        self.record, self.penalty_minutes = record, penalty_minutes
+        with reading():
+            self.roll = Roll([person for each in record.entrants for person in each.people])
+            self.numbers = _identify(record.entrants, self.roll)
+        for entrant in record.entrants:
+            if entrant.runs:
+                line = tally(entrant.runs, record.format, penalty_minutes)
+                entrant.solved, entrant.penalty = line.solved, line.penalty
+                entrant.points, entrant.cells = line.points, line.cells
+
+    def check_players_remain(self) -> None:
+        known = {number for team in self.numbers for number in team if number > 0}
+        found = sum(Player.objects.filter(pk__in=batch).count() for batch in id_batches(known))
+        if found < len(known):
+            raise Refused(_("A player in the file has just been merged or deleted. Try again."))
+
+
 def save_contest(
-    contest: Contest, record: ContestRecord, *, when: When | None = None, final: bool = True
+    contest: Contest, field: Field, *, when: When | None = None, final: bool = True
 ) -> int:
     """Fill a new contest, or replace what one holds. Returns the number of players created."""
+    record = field.record
     # A tournament's games keep their own dates, so there `when` only stands in for a missing one.
     own = record.when if record.meetings else None
     _set_date(contest, own or when or contest.began or record.when)
-    check_size(record.format, len(record.entrants))
     with writing():
-        roll = Roll([person for entrant in record.entrants for person in entrant.people])
-        numbers = _identify(record.entrants, roll)
-        roll.store_new_ids()
-        created = roll.create_newcomers(None if contest.pk else contest.source)
-        teams = [[created.get(number, number) for number in team] for team in numbers]
+        field.check_players_remain()
+        field.roll.store_new_ids()
+        created = field.roll.create_newcomers(None if contest.pk else contest.source)
+        teams = [[created.get(number, number) for number in team] for team in field.numbers]
 
         held, disqualified = {}, set()
         if contest.pk:

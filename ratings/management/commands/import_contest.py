@@ -62,11 +62,11 @@ class Command(ArenaCommand):
                 provisional=options["provisional"],
             )
             source = Source(options["file"], options["encoding"])
-            _contest, notes = import_contest(source, reading, destination)
+            with progress_bar() as progress:
+                _contest, notes = import_contest(source, reading, destination, progress)
+                catch_up_fully(progress)
         except Refused as refusal:
             raise CommandError(f"Nothing was imported.\n{refusal}") from refusal
-        with progress_bar() as progress:
-            catch_up_fully(progress)
         for note in notes:
             self.note(note)
 
