@@ -7,8 +7,9 @@ from django.core.management import CommandError
 
 from contests.importing.undoing import hide
 from contests.models import Category, Import, Match, Player
+from contests.models.entrants import Submission
 from contests.models.events import Contest
-from tests.events.hall import column, exported
+from tests.events.hall import column, exported, pairs
 from tests.league import assert_exact, command, ratings
 
 pytestmark = pytest.mark.django_db
@@ -271,3 +272,44 @@ def test_games_of_a_contest_are_not_imported_again_as_results(load, tmp_path):
     load(pgn("1 A B 1-0", "1 C D 1/2-1/2"))
     command("import_results", tmp_path / "contest", "--category", "club")
     assert Match.objects.count() == 2
+
+
+@pytest.mark.parametrize("team", ["team", "team_id"])
+def test_clics_problems_may_have_only_labels(load, team):
+    problems = [{"label": label, "num_judged": 1, "solved": True, "time": 9} for label in "AB"]
+    rows = [
+        {"rank": 3 - n, team: n, "score": {"num_solved": n}, "problems": problems[:n]}
+        for n in (1, 2)
+    ]
+    contest = load(rows)
+    assert contest.problems == list(contest.entrants.get(rank=1).cells) == ["A", "B"]
+
+
+def timed_pgn(*games):
+    return "".join(
+        f'[Event "Open"]\n[Date "2025.03.01"]\n[Round "-"]\n[White "{white}"]\n[Black "{black}"]\n'
+        f'[Result "1-0"]\n[UTCDate "2025.03.01"]\n[UTCTime "18:{start}"]\n\n1-0\n\n'
+        for start, white, black in map(str.split, games)
+    )
+
+
+def test_an_online_swiss_without_round_numbers_takes_them_from_start_times(load):
+    contest = load(timed_pgn("08:01 B D", "08:00 A C", "00:00 C D", "00:00 A B"))
+    assert (contest.format, pairs(contest, 1)) == ("swiss", [("C", "D"), ("A", "B")])
+    assert column("points") == {"A": 2, "B": 1, "C": 1, "D": 0}
+
+
+def test_an_arena_has_no_rounds(load):
+    with pytest.raises(CommandError, match="no round number"):
+        load(timed_pgn("00:00 A B", "00:00 C D", "00:00 E F", "03:00 A C", "04:10 B E"))
+
+
+def test_an_imported_contest_is_scored_again_for_a_rejudge_and_a_new_penalty(load):
+    contest = load(SUBMISSIONS)
+    Submission.objects.filter(verdict="TLE").update(verdict="CE")
+    assert column("penalty") == {"Ann": 10, "Bob": 50, "Cy": 0}
+    Contest.objects.filter(pk=contest.pk).update(penalty_minutes=5)
+    assert column("penalty") == {"Ann": 10, "Bob": 35, "Cy": 0}
+    Submission.objects.filter(problem="B").delete()
+    assert (column("rank"), Contest.objects.get().problems) == ({"Ann": 1, "Bob": 2}, ["A"])
+    assert_exact()

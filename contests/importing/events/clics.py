@@ -26,7 +26,8 @@ _RELATIVE_TIME = re.compile(r"(\d{1,6}):([0-5]\d):[0-5]\d(?:\.\d+)?")
 
 def read_clics(scoreboard: dict[str, Any], teams: Any = None) -> ContestRecord:
     rows = objects(scoreboard, "rows")
-    ids = [text(row, "team_id") for row in rows]
+    # The 2016 form has "team", and names problems by their labels alone.
+    ids = [text(row, "team_id") or text(row, "team") for row in rows]
     if "" in ids:
         raise unexpected("team_id", None)
     names = {team_id: team_id for team_id in ids} if teams is None else _team_names(teams, ids)
@@ -34,7 +35,7 @@ def read_clics(scoreboard: dict[str, Any], teams: Any = None) -> ContestRecord:
     # Some systems list only the problems a team tried, so the fullest row gives the order.
     for row in sorted(rows, key=lambda row: -len(objects(row, "problems"))):
         for problem in objects(row, "problems"):
-            problem_id = text(problem, "problem_id")
+            problem_id = _problem_id(problem)
             labels.setdefault(problem_id, text(problem, "label") or problem_id)
     state = child(scoreboard, "state")
     record = ContestRecord(
@@ -51,6 +52,12 @@ def read_clics(scoreboard: dict[str, Any], teams: Any = None) -> ContestRecord:
     if teams is None:
         record.notes.append(_("Teams are named by their ids. For names, give --teams teams.json."))
     return record
+
+
+def _problem_id(problem: dict[str, Any]) -> str:
+    if found := text(problem, "problem_id") or text(problem, "label"):
+        return found
+    raise unexpected("problem_id", None)
 
 
 def _team_names(teams: Any, ids: list[str]) -> dict[str, str]:
@@ -88,7 +95,7 @@ def _entrant(row: dict[str, Any], name: str, labels: dict[str, str]) -> EntrantR
             minute = _minutes(problem, "time") if solved or score else None
             # The count of judged runs includes the accepted one.
             cell = Cell(solved, max(0, judged - solved), pending, minute, score)
-            entrant.cells[labels[text(problem, "problem_id")]] = cell
+            entrant.cells[labels[_problem_id(problem)]] = cell
     total = child(row, "score")
     entrant.points = number(total, "score")
     if entrant.points is None:

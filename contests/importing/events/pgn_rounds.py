@@ -8,6 +8,7 @@ from django.utils.translation import gettext as _
 from contests.formats.cards import Meeting, Outcome, Result, SitOut
 from contests.importing.date_columns import DateColumn
 from contests.importing.dates import When
+from contests.importing.events.pgn_starts import rounds_by_start
 from contests.importing.events.records import ContestRecord, EntrantRecord, Person
 from contests.importing.events.rounds import tournament
 from contests.importing.numbers import plain
@@ -41,9 +42,11 @@ def read_pgn_rounds(source: Source, date_order: str = "") -> ContestRecord:
     meetings: list[tuple[Meeting, When | None]] = []
     sit_outs: list[SitOut] = []
     problems = []
-    for game in games:
+    numbered = any(game.tag("Round").strip("-") for game in games)
+    timed = {} if numbered else rounds_by_start(games)
+    for index, game in enumerate(games):
         try:
-            round_, result = _round(game), _result(game)
+            round_, result = timed.get(index) or _round(game), _result(game)
             white, black = (field.seat(game, colour, round_) for colour in ("White", "Black"))
             if white is not None and black is not None:
                 written = game.tag("Date")
@@ -60,6 +63,9 @@ def read_pgn_rounds(source: Source, date_order: str = "") -> ContestRecord:
     record = tournament(field.entrants, meetings, sit_outs)
     record.name = Counter(game.tag("Event") for game in games).most_common(1)[0][0]
     rounds = len({round_ for round_, _entrant in field.seated})
+    if timed:
+        note = _("The games have no round numbers. Rounds found from their start times: {count}.")
+        record.notes.append(note.format(count=rounds))
     missed = rounds * len(field.entrants) - len(field.seated)
     if missed and record.format == Format.SWISS:
         note = _(
