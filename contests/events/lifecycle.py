@@ -18,7 +18,7 @@ from contests.events.scoreboards import rescore
 from contests.events.tournaments import read_tournament
 from contests.formats.round_robin import berger_rounds
 from contests.models import Match
-from contests.models.entrants import Entrant, Pairing
+from contests.models.entrants import Bye, Entrant, Pairing
 from contests.models.events import ROUND_ROBINS, Contest, Format, State
 from contests.models.players import free_slug
 from contests.names import slug_stem
@@ -62,6 +62,8 @@ def start(
             contest.date = timezone.localdate(contest.started_at)
         check_size(contest.format, contest.entrants.count())
         contest.save()
+        if contest.format != Format.SWISS:  # asked for while the format was still open
+            Bye.objects.filter(entrant__contest=contest).delete()
         if contest.is_tournament:
             _draw(contest, ratings)
 

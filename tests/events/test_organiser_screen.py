@@ -1,3 +1,4 @@
+import json
 import re
 
 import pytest
@@ -7,6 +8,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from contests.models import Match, Player, User
 from contests.models.entrants import Submission
 from contests.models.events import Contest
+from contests.models.uploads import Upload
 from ratings.admin.contests import PAGES
 from tests.events.hall import column, draft, entrant, now_is, pairs, play_round, started
 from tests.league import category
@@ -166,6 +168,44 @@ def test_importing_and_replacing_in_the_admin(admin_client):
     upload("/admin/contests/contest/import/", "place,player\n1,A\n2,B", **new)
     upload(url(Contest.objects.get(), "replace"), "place,player\n2,A\n1,B")
     assert (column("rank"), Match.objects.count()) == ({"B": 1, "A": 2}, 1)
+
+
+def test_a_long_import_goes_to_the_worker_which_shows_how_it_ended(
+    admin_client, run_jobs, monkeypatch
+):
+    def upload(board):
+        files = {"file": board, "teams": '[{"id": "1", "name": "A"}, {"id": "2", "name": "B"}]'}
+        form = {name: SimpleUploadedFile(name, text.encode()) for name, text in files.items()}
+        job = admin_client.post("/admin/contests/contest/import/", form | new).url
+        assert ("Waiting" in admin_client.get(job).text, Contest.objects.count()) == (True, 0)
+        run_jobs()
+        assert not Upload.objects.exists()
+        return admin_client.get(job).text
+
+    monkeypatch.setattr("ratings.upload_jobs.QUICK_BYTES", 5)
+    new = {"name": "Open", "category": category().pk, "date": "2025-01-01", "final": "on"}
+    failed = upload('{"rows": [')
+    assert "Failed" in failed
+    assert "line 1: The JSON is broken" in failed
+    rows = [{"rank": 3 - n, "team_id": n, "score": {"num_solved": n}} for n in (1, 2)]
+    assert "Entrants: 2" in upload(json.dumps({"rows": rows}))
+    assert column("rank") == {"B": 1, "A": 2}
+
+
+def test_finishing_a_royale_counts_whoever_was_just_tapped(admin_client):
+    contest = started("royale", "AB")
+    act(admin_client, contest, "royale", "finish", round=1, out=entrant(contest, "A").pk)
+    assert column("rank") == {"B": 1, "A": 2}
+
+
+def test_a_bye_given_in_the_draft_lapses_unless_it_becomes_a_swiss(admin_client):
+    contest = draft("ABC")
+    bye = {"entrant": entrant(contest, "A").pk, "round": 1, "worth": "win"}
+    act(admin_client, contest, "entrants", "grant-bye", **bye)
+    act(admin_client, contest, "entrants", "start", format="round-robin", as_entered="on")
+    for _ in range(3):
+        play_round(contest)
+    assert column("points") == {"A": 2, "B": 1, "C": 0}
 
 
 def test_deleting_a_played_contest_needs_the_right_to_delete_matches(client):

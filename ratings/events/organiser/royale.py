@@ -41,6 +41,13 @@ def eliminate(request: HttpRequest, contest: Contest) -> None:
     entrants.update(out_in=number_in(request.POST, "round"))
 
 
+def finish(request: HttpRequest, contest: Contest) -> HttpResponse:
+    """Whoever is tapped goes out first, or the runner-up would share the win."""
+    if "out" in request.POST:
+        eliminate(request, contest)
+    return standings.finish(request, contest)
+
+
 def correct(request: HttpRequest, contest: Contest) -> None:
     for entrant in contest.entrants.all():
         if (key := f"round-{entrant.pk}") in request.POST:
@@ -49,4 +56,4 @@ def correct(request: HttpRequest, contest: Contest) -> None:
                 contest.entrants.filter(pk=entrant.pk).update(out_in=out_in)
 
 
-view = organiser_view(show, {"out": eliminate, "correct": correct, "finish": standings.finish})
+view = organiser_view(show, {"out": eliminate, "correct": correct, "finish": finish})

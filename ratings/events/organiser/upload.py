@@ -1,32 +1,32 @@
 """import_contest in the admin, for a new contest or in place of one's results."""
 
-from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Any, cast
 
 from django import forms
 from django.contrib import admin, messages
 from django.core.exceptions import PermissionDenied, ValidationError
-from django.core.files.uploadedfile import UploadedFile
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from contests.events.lifecycle import free_contest_slug
-from contests.importing.events.reading import ReadOptions
-from contests.importing.problems import Refused
-from contests.importing.sources import Source
-from contests.models import Category
+from contests.importing.limits import FILE_BYTES, MEGABYTE
+from contests.importing.options import Options
+from contests.importing.uploads import store_upload
+from contests.jobs import start_job
+from contests.models import Category, User
 from contests.models.events import JUDGED, Contest, Format
-from ratings.events.importing import Destination, import_contest
-from ratings.events.organiser.frame import first_page
+from contests.progress import no_progress
+from ratings.events.upload_job import import_uploaded_contest
+from ratings.upload_jobs import is_quick
 
+QUICK_ENTRANTS = 5000
 AS_THE_FILE_SHOWS = [("", _("As the file shows"))]
 
 
 class UploadForm(forms.Form):
-    file = forms.FileField(label=_("File"))
+    file = forms.FileField(label=_("File"), max_length=255)
     name = forms.CharField(label=_("Name"), max_length=150)
     category = forms.ModelChoiceField(Category.objects.all(), label=_("Category"))
     date = forms.DateField(
@@ -36,7 +36,7 @@ class UploadForm(forms.Form):
     )
     final = forms.BooleanField(label=_("The results are final"), required=False, initial=True)
 
-    teams = forms.FileField(label=_("A CLICS teams.json (--teams)"), required=False)
+    teams = forms.FileField(label=_("A CLICS teams.json (--teams)"), max_length=255, required=False)
     scoring = forms.ChoiceField(
         label=_("Scoring of submissions (--scoring)"),
         required=False,
@@ -68,29 +68,48 @@ class UploadForm(forms.Form):
     def other_fields(self) -> list[forms.BoundField]:
         return list(self)[list(self.fields).index("teams") :]
 
-    def save(self, folder: Path) -> tuple[Contest, list[str]]:
+    def clean(self) -> None:
+        for name in ("file", "teams"):
+            if (file := self.cleaned_data.get(name)) and file.size > FILE_BYTES:
+                message = gettext("The file is over the limit of %d MB.")
+                self.add_error(name, message % (FILE_BYTES // MEGABYTE))
+
+    def store(self, user: User) -> dict[str, Any]:
+        """Keep the files, and return the arguments that import them."""
         data, contest = self.cleaned_data, self.contest
-        options = ReadOptions(
-            teams=Source(_stored(data["teams"], folder / "teams")) if data["teams"] else None,
-            **{name: data[name] for name in ("scoring", "sheet", "date_order", "decimal")},
-        )
-        destination = Destination(
-            category=(contest.category if contest else data["category"]).slug,
-            slug=contest.slug if contest else free_contest_slug(data["name"]),
-            name=data.get("name", ""),
-            file_name=data["file"].name,
-            when=data["date"],
-            replace=contest is not None,
-            final=data["final"],
-        )
-        source = Source(_stored(data["file"], folder / "contest"), data["encoding"])
-        return import_contest(source, options, destination)
+        options = {"file": Options(encoding=data["encoding"]), "teams": Options()}
+        return {
+            "uploads": {
+                name: store_upload(data[name], user, options[name], is_roster=False).pk
+                for name in options
+                if data[name]
+            },
+            "reading": {name: data[name] for name in ("scoring", "sheet", "date_order", "decimal")},
+            "destination": {
+                "category": (contest.category if contest else data["category"]).slug,
+                "slug": contest.slug if contest else free_contest_slug(data["name"]),
+                "name": data.get("name", ""),
+                "file_name": data["file"].name,
+                "replace": contest is not None,
+                "final": data["final"],
+            },
+            "day": data["date"].isoformat() if data["date"] else "",
+        }
 
 
-def _stored(upload: UploadedFile, path: Path) -> Path:
-    with path.open("wb") as file:
-        file.writelines(upload.chunks())
-    return path
+def _import(request: HttpRequest, form: UploadForm) -> HttpResponse:
+    user, file = cast(User, request.user), form.cleaned_data["file"]
+    replaces_many = form.contest and form.contest.entrants.count() > QUICK_ENTRANTS
+    arguments = form.store(user)
+    if replaces_many or not is_quick(file.size):
+        title = gettext("Import %s") % file.name
+        return redirect(start_job(import_uploaded_contest, title=title, user=user, **arguments))
+    outcome = import_uploaded_contest(no_progress, **arguments)
+    summary, *notes = outcome["message"].splitlines()
+    messages.success(request, summary)
+    for note in notes:
+        messages.warning(request, note)
+    return redirect(outcome["url"])
 
 
 def view(request: HttpRequest, contest_id: int | None = None) -> HttpResponse:
@@ -102,17 +121,9 @@ def view(request: HttpRequest, contest_id: int | None = None) -> HttpResponse:
     form = UploadForm(*posted, contest=contest)
     if form.is_valid():
         try:
-            with TemporaryDirectory() as folder:
-                contest, notes = form.save(Path(folder))
-        except Refused as refusal:
-            form.add_error(None, ValidationError(str(refusal).splitlines()))
+            return _import(request, form)
         except ValidationError as refusal:
             form.add_error(None, ValidationError(refusal.messages))
-        else:
-            messages.success(request, notes[0])
-            for note in notes[1:]:
-                messages.warning(request, note)
-            return redirect(first_page(Contest.objects.get(pk=contest.pk)))
     context = {
         **admin.site.each_context(request),
         "title": contest.name if contest else gettext("Import a contest"),
