@@ -1,5 +1,6 @@
 """Marks ledgers stale, and brings them up to date."""
 
+import logging
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -7,17 +8,21 @@ from contextvars import ContextVar
 from datetime import timedelta
 
 from django.db import transaction
+from django.db.models import Q
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from contests.jobs import start_job
 from contests.models import Category, Job
+from contests.models.jobs import UNFINISHED
 from contests.progress import Progress, no_progress
 from contests.transactions import writing
 from ratings.ledger.long_replay import replay_in_batches
 from ratings.ledger.points import BEGINNING, Point
 from ratings.ledger.short_replay import Replayed, replay_if_short
 from ratings.models import Ledger, StaleMark
+
+logger = logging.getLogger(__name__)
 
 # A younger mark is about to be handled by the process that made it.
 SWEEP_AFTER = timedelta(seconds=3)
@@ -50,7 +55,12 @@ def is_stale(category_id: int) -> bool:
 
 def catch_up(category_id: int) -> None:
     """Replay now if that is short, and otherwise leave it to the worker."""
-    replayed = replay_if_short(category_id) if is_stale(category_id) else None
+    try:
+        replayed = replay_if_short(category_id) if is_stale(category_id) else None
+    except Exception:
+        # The worker tries again, and a job's failure is one that the admin can see.
+        logger.exception("The replay of category %d failed", category_id)
+        replayed = Replayed(category_id, BEGINNING, finished=False)
     if replayed is None:
         return
     for seen in _watchers.get():
@@ -103,10 +113,8 @@ def rebuild(progress: Progress = no_progress) -> None:
 def sweep_marks() -> None:
     now = timezone.now()
     left = StaleMark.objects.filter(created_at__lt=now - SWEEP_AFTER)
+    resting = Q(state=Job.State.FAILED, seen_at__gt=now - RETRY_FAILED_AFTER)
+    in_hand = Job.objects.filter(Q(state__in=UNFINISHED) | resting)
     for ledger in Ledger.objects.filter(pk__in=left.values("ledger_id")):
-        last = Job.objects.filter(key=replay_job_key(ledger.pk)).first()
-        resting = (
-            last and last.state == Job.State.FAILED and last.created_at > now - RETRY_FAILED_AFTER
-        )
-        if not (ledger.is_being_built or resting or (last and not last.finished)):
+        if not (ledger.is_being_built or in_hand.filter(key=replay_job_key(ledger.pk)).exists()):
             catch_up(ledger.pk)

@@ -97,10 +97,25 @@ def _clear_unseen(claim: Claim, start: Point, progress: Progress) -> None:
     done = 0
     while start != END:
         with claim.batch() as ledger:
-            last = rows.nth_point(ledger, start, 2 * ENTRIES_PER_BATCH)
-            stop = last.next() if last else END
-            rows.delete(f"{rows.in_range(ledger, start, stop)} AND NOT {rows.is_visible(ledger)}")
-            if stop == END:
-                claim.held.update(cut_at=END.at, cut_match_id=END.match_id)
-        start, done = stop, done + ENTRIES_PER_BATCH
+            start = _clear_batch(ledger, start)
+        done += ENTRIES_PER_BATCH
         progress(_("Clearing old ratings"), done, 0)
+
+
+def sweep_old_rows() -> None:
+    """Clear a batch of the old tail, in case its builder died between the switch and the end."""
+    littered = Ledger.objects.filter(cut_at__lt=END.at, builder_seen_at=None)
+    if littered.exists():
+        with transaction.atomic():
+            if ledger := littered.select_for_update().first():
+                _clear_batch(ledger, ledger.cut)
+
+
+def _clear_batch(ledger: Ledger, start: Point) -> Point:
+    """The cut moves up behind it, which changes nothing for readers, so anyone can carry on."""
+    last = rows.nth_point(ledger, start, 2 * ENTRIES_PER_BATCH)
+    stop = last.next() if last else END
+    rows.delete(f"{rows.in_range(ledger, start, stop)} AND NOT {rows.is_visible(ledger)}")
+    ledger.cut_at, ledger.cut_match_id = max(stop, ledger.cut)
+    ledger.save(update_fields=["cut_at", "cut_match_id"])
+    return stop

@@ -11,6 +11,7 @@ from contests.models import Category, Match
 from contests.signals import history_changed, matches_changed, matches_changing, sweeping
 from ratings.engine.rules import DEFAULT_PRESET, PRESETS
 from ratings.ledger.catching_up import mark_stale, sweep_marks
+from ratings.ledger.long_replay import sweep_old_rows
 from ratings.ledger.points import BEGINNING, Point, micros
 from ratings.models import CategoryRules, Ledger
 
@@ -42,3 +43,4 @@ def open_ledger(instance: Category, created: bool, raw: bool, **kwargs: Any) -> 
 @receiver(sweeping)
 def sweep(**kwargs: Any) -> None:
     sweep_marks()
+    sweep_old_rows()

@@ -5,9 +5,11 @@ from django.utils import timezone
 
 from contests.models import Job
 from contests.progress import no_progress
+from contests.signals import sweeping
 from ratings.boards import read_ledgers
 from ratings.ledger import catching_up, computing, long_replay, short_replay
 from ratings.ledger.long_replay import replay_in_batches
+from ratings.ledger.points import END
 from ratings.models import CategoryRules, Entry, Ledger, StaleMark
 from tests import league
 from tests.league import assert_exact, day, play, ratings
@@ -116,3 +118,70 @@ def test_the_sweep_finds_a_mark_left_by_a_crash(db, monkeypatch, client):
         "stale": [],
         "updating": [],
     }
+
+
+def test_the_sweep_clears_the_old_rows_that_a_crash_left_after_the_switch(chess):
+    def crash(stage, *_):
+        if stage == "Clearing old ratings":
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        replay_in_batches(chess.pk, crash)
+    new = seen(chess)
+    assert Entry._base_manager.count() > 60
+    for _ in range(10):
+        sweeping.send(None)
+        assert seen(chess) == new
+    assert Entry._base_manager.count() == 60
+    assert Ledger.objects.get().cut == END
+    assert_exact()
+
+
+def test_a_sweep_at_every_step_of_a_replay_changes_nothing(chess):
+    assert replay_in_batches(chess.pk, lambda *_: sweeping.send(None))
+    assert Entry._base_manager.count() == 60
+    assert_exact()
+
+
+@pytest.fixture
+def broken(db, monkeypatch):
+    """A category whose replay raises."""
+    category, read_plan = league.category("broken"), short_replay.read_plan
+
+    def read_or_fail(ledger, marks):
+        if ledger.pk == category.pk:
+            raise ArithmeticError("out of range")
+        return read_plan(ledger, marks)
+
+    monkeypatch.setattr(short_replay, "read_plan", read_or_fail)
+    return category
+
+
+def test_a_short_replay_that_fails_is_shown_as_a_failed_job(broken, run_jobs):
+    play(broken, "A", "B")
+    run_jobs()
+    assert Job.objects.get().error == "ArithmeticError: out of range"
+
+
+def test_one_failing_category_does_not_keep_the_sweep_from_the_others(broken, monkeypatch):
+    chess = league.category()
+    with monkeypatch.context() as crashed:
+        crashed.setattr(catching_up, "catch_up", lambda category_id: None)
+        play(broken, "A", "B")
+        play(chess, "A", "B")
+    StaleMark.objects.update(created_at=timezone.now() - timedelta(hours=1))
+    catching_up.sweep_marks()
+    assert ratings(chess) == {"A": 1520, "B": 1480}
+
+
+def test_a_replay_that_took_long_to_fail_rests_before_it_is_tried_again(broken, run_jobs):
+    play(broken, "A", "B")
+    run_jobs()
+    long_ago = timezone.now() - timedelta(hours=1)
+    StaleMark.objects.update(created_at=long_ago)
+    Job.objects.update(created_at=long_ago)
+    catching_up.sweep_marks()
+    assert Job.objects.count() == 1
+    Job.objects.update(seen_at=long_ago)
+    catching_up.sweep_marks()
+    assert Job.objects.count() == 2
