@@ -69,8 +69,9 @@ def run_job(job_id: int) -> None:
             return
         job.state, job.attempts, job.seen_at = Job.State.RUNNING, job.attempts + 1, timezone.now()
         job.save()
-    this_attempt = Job.objects.filter(pk=job_id, attempts=job.attempts, state=Job.State.RUNNING)
-    reached: dict[str, Any] = {}
+    # A job that was only slow, and is waiting to run again, is this attempt's until another begins.
+    this_attempt = Job.objects.filter(pk=job_id, attempts=job.attempts, state__in=UNFINISHED)
+    reached: dict[str, Any] = {"state": Job.State.RUNNING}
 
     # The heartbeat writes it down, so that work inside a read-only transaction can report too.
     def progress(stage: str, done: int, total: int) -> None:
@@ -93,7 +94,7 @@ def run_job(job_id: int) -> None:
     except Exception as error:
         logger.exception("%s failed", job)
         outcome["error"] = f"{type(error).__name__}: {error}"
-    this_attempt.update(seen_at=timezone.now(), **reached, **outcome)
+    this_attempt.update(seen_at=timezone.now(), **reached | outcome)
 
 
 def sweep_jobs() -> None:

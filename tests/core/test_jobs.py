@@ -61,3 +61,16 @@ def test_a_job_waiting_its_turn_is_not_queued_twice(db):
     Job.objects.update(seen_at=timezone.now() - timedelta(hours=1))
     sweep_jobs()
     assert DBTaskResult.objects.count() == 1
+
+
+def doze(progress):
+    """As when a laptop wakes: the sweep looks before the next heartbeat."""
+    Job.objects.update(seen_at=timezone.now() - timedelta(hours=1))
+    sweep_jobs()
+    return "awake"
+
+
+def test_a_job_wrongly_taken_for_dead_keeps_its_outcome_and_runs_once(run_jobs):
+    start_job(doze, title="Doze")
+    run_jobs()
+    assert Job.objects.values_list("state", "attempts", "result").get() == ("done", 1, "awake")
