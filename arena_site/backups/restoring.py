@@ -4,6 +4,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 from django.apps import apps
+from django.contrib.admin.models import LogEntry
 from django.contrib.contenttypes.models import ContentType
 from django.core.exceptions import ValidationError
 from django.core.management.color import no_style
@@ -13,6 +14,7 @@ from django.db import connection
 from contests.bulk import refresh_statistics
 from contests.models import Category, Job, Player, User
 from contests.models.jobs import UNFINISHED
+from contests.models.tokens import Token
 from contests.progress import Progress
 from contests.transactions import writing
 from ratings.ledger.points import BEGINNING
@@ -21,19 +23,23 @@ from ratings.models import CategoryRules, Ledger, StaleMark
 from . import tables
 from .archive import Manifest, open_backup
 from .loading import continue_ids, load_tables
+from .occupancy import check_no_long_work
 from .upgrading import up_to_date
 
 
-def site_is_empty() -> bool:
-    return not (User.objects.exists() or Category.objects.exists() or Player.everything.exists())
+def site_is_unused() -> bool:
+    """Nobody has put anything in. The admin that the first `serve` makes does not count."""
+    made = (User.objects.exclude(username="admin"), Category.objects, Player.everything)
+    return not any(rows.exists() for rows in (*made, Token.objects, LogEntry.objects))
 
 
 def restore_backup(path: Path, progress: Progress, *, overwrite: bool) -> Manifest:
     """Leaves every ledger marked stale, for the caller or the worker to replay."""
     with open_backup(path) as stored, up_to_date(stored, progress) as backup, writing():
-        if not overwrite and not site_is_empty():
+        check_no_long_work()
+        if not overwrite and not site_is_unused():
             raise ValidationError(
-                "There is a site here already, with users, categories or players. "
+                "There is a site here already, with users, settings, categories or players. "
                 "To replace all of it with the backup, add --overwrite."
             )
         everything = list(tables.all_tables(apps))

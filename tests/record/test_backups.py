@@ -1,3 +1,4 @@
+import importlib
 import json
 import os
 import random
@@ -6,6 +7,7 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from datetime import date
+from uuid import uuid4
 from zipfile import ZipFile
 
 import pytest
@@ -14,14 +16,15 @@ from django.core.exceptions import ValidationError
 from django.core.management import CommandError
 from django.db import connection, models
 from django.db.migrations.loader import MigrationLoader
+from django.utils import timezone
 
-from arena_site.backups import tables
+from arena_site.backups import occupancy, tables
 from arena_site.backups.archive import MANIFEST
 from arena_site.backups.restoring import restore_backup
 from arena_site.backups.saving import save_backup
 from contests import migrations
 from contests.audit.restoring import restore_match
-from contests.models import Job, Match, Site, StartingRating, User
+from contests.models import Import, Job, Match, Site, StartingRating, User
 from contests.models.events import Contest
 from contests.models.revisions import Revision
 from contests.players.anonymising import anonymise
@@ -29,6 +32,7 @@ from contests.players.lookup import find_player
 from contests.players.merging import merge_players
 from contests.progress import no_progress
 from ratings.ledger.catching_up import catch_up_fully
+from ratings.models import Ledger
 from tests import league
 from tests.record.bots import Bot, duel
 
@@ -141,6 +145,41 @@ def test_nothing_is_overwritten_unasked(chess, file, settings):
     assert file.stat().st_mode & 0o777 == 0o600
 
 
+def test_a_site_that_has_only_been_started_needs_no_overwrite(file, empty_database, log_in):
+    before = contents()
+    empty_database()
+    User.objects.create_superuser("admin")
+    league.command("restore", file)
+    assert contents() == before
+
+    empty_database()
+    log_in(User.objects.create_superuser("admin")).post("/admin/auth/group/add/", {"name": "Ours"})
+    with pytest.raises(CommandError, match="--overwrite"):
+        league.command("restore", file)
+
+
+def test_a_restore_and_a_running_site_keep_each_other_out(file):
+    with occupancy.running(), occupancy.running(), pytest.raises(CommandError, match="Stop it"):
+        league.command("restore", file, "--overwrite")
+    with occupancy.alone(), pytest.raises(ValidationError, match="being restored"):  # noqa: SIM117
+        with occupancy.running():
+            pass
+
+
+@pytest.mark.parametrize(
+    "begin",
+    [
+        lambda now: Job.objects.create(title="Backtest", state="running", seen_at=now),
+        lambda now: Import.objects.create(file_name="a.csv", seen_at=now),
+        lambda now: Ledger.objects.update(builder_seen_at=now),
+    ],
+)
+def test_a_restore_refuses_while_long_work_goes_on_elsewhere(file, begin):
+    begin(timezone.now())
+    with pytest.raises(CommandError, match="under way"):
+        league.command("restore", file, "--overwrite")
+
+
 def test_a_backup_that_fails_leaves_the_last_one_and_no_litter(file):
     def interrupt(*progress):
         raise KeyboardInterrupt
@@ -209,14 +248,78 @@ class Migration(migrations.Migration):
 """
 
 
-def test_an_earlier_releases_backup_goes_through_the_migrations_since(
-    chess, file, monkeypatch, settings
-):
-    (latest,) = MigrationLoader(None).graph.leaf_nodes("contests")
-    folder = shutil.copytree(migrations.__path__[0], file.parent / "later_migrations")
-    (folder / "9999_later.py").write_text(LATER_MIGRATION % (latest,))
-    monkeypatch.syspath_prepend(file.parent)
+@pytest.fixture
+def add_migration(tmp_path, monkeypatch, settings):
+    """A function that gives `contests` one more migration, which follows its latest."""
+    folder = shutil.copytree(migrations.__path__[0], tmp_path / f"migrations_{uuid4().hex}")
+    monkeypatch.syspath_prepend(tmp_path)
     settings.MIGRATION_MODULES = {"contests": folder.name}
+
+    def add(name, source):
+        (latest,) = MigrationLoader(None).graph.leaf_nodes("contests")
+        (folder / f"{name}.py").write_text(source % (latest,))
+        importlib.invalidate_caches()
+
+    return add
+
+
+# Together they lead from today's tables to those of an imagined release, and back.
+EARLIER_SHAPE = """
+from django.db import migrations, models
+
+class Migration(migrations.Migration):
+    dependencies = [%r]
+    operations = [
+        migrations.RenameField("category", "description", "notes"),
+        migrations.RemoveField("category", "lower_score_wins"),
+        migrations.RenameModel("DeletedPlayer", "FormerPlayer"),
+        migrations.CreateModel("Dropped", [("id", models.BigAutoField(primary_key=True))]),
+    ]
+"""
+TODAYS_SHAPE = """
+from django.db import migrations, models
+
+class Migration(migrations.Migration):
+    dependencies = [%r]
+    operations = [
+        migrations.RenameField("category", "notes", "description"),
+        migrations.AddField("category", "lower_score_wins", models.BooleanField(default=True)),
+        migrations.RenameModel("FormerPlayer", "DeletedPlayer"),
+        migrations.DeleteModel("Dropped"),
+    ]
+"""
+
+
+def test_an_earlier_releases_backup_may_have_other_tables_and_columns(chess, file, add_migration):
+    def as_it_was(manifest, members):
+        manifest["migrations"].append(["contests", "9998_earlier"])
+        stated = manifest["tables"]
+        ((row,),) = map(json.loads, members["contests_category.jsonl"].splitlines())
+        category = dict(zip(stated["contests_category"]["columns"], row, strict=True))
+        del category["lower_score_wins"], category["description"]
+        category["notes"] = "Tuesdays"
+        stated["contests_category"]["columns"] = list(category)
+        members["contests_category.jsonl"] = json.dumps([list(category.values())])
+        stated["contests_formerplayer"] = stated.pop("contests_deletedplayer") | {"last_id": 0}
+        members["contests_formerplayer.jsonl"] = members.pop("contests_deletedplayer.jsonl")
+        stated["contests_dropped"] = {"columns": ["id"], "rows": 1, "last_id": 1}
+        members["contests_dropped.jsonl"] = "[[1]]"
+        stated["contests_match"]["last_id"] = 2 * 10**7
+
+    add_migration("9998_earlier", EARLIER_SHAPE)
+    add_migration("9999_today", TODAYS_SHAPE)
+    rewrite(file, as_it_was)
+    ratings = league.ratings(chess)
+    restore_backup(file, no_progress, overwrite=True)
+    catch_up_fully()
+    chess.refresh_from_db()
+    assert (chess.description, chess.lower_score_wins) == ("Tuesdays", True)
+    assert league.ratings(chess) == ratings
+    assert league.play(chess, "Ann", "John").pk > 2 * 10**7
+
+
+def test_an_earlier_releases_backup_goes_through_the_migrations_since(chess, file, add_migration):
+    add_migration("9999_later", LATER_MIGRATION)
     ratings = league.ratings(chess)
 
     with pytest.raises(ValidationError, match="--overwrite"):

@@ -6,9 +6,9 @@ from django.core.management import CommandError, CommandParser
 from django.db import connection
 from django.template.defaultfilters import filesizeformat
 
-from arena_site.backups.restoring import site_is_empty
 from arena_site.backups.saving import save_backup
 from contests.management.base import ArenaCommand
+from contests.models import Category, Player, User
 from contests.progress import progress_bar
 
 
@@ -23,7 +23,7 @@ class Command(ArenaCommand):
         path = options["file"].resolve()
         self.check_target(path, overwrite=options["overwrite"])
         # A scheduled job with the wrong environment would otherwise save nothing, every night.
-        if site_is_empty():
+        if not any(rows.exists() for rows in (User.objects, Category.objects, Player.everything)):
             raise CommandError(
                 f"There is no site to back up in {connection.settings_dict['NAME']}. "
                 "Set ARENA_DATA_DIR or DATABASE_URL as they are set for `serve`."

@@ -3,6 +3,7 @@ from typing import Any
 
 from django.core.management import CommandParser
 
+from arena_site.backups.occupancy import alone
 from arena_site.backups.restoring import restore_backup
 from contests.management.base import ArenaCommand
 from contests.progress import progress_bar
@@ -10,7 +11,7 @@ from ratings.ledger.catching_up import catch_up_fully
 
 
 class Command(ArenaCommand):
-    help = "Load a backup into an empty site, on SQLite or PostgreSQL. Stop the server first."
+    help = "Load a backup into an unused site, on SQLite or PostgreSQL. Stop the server first."
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("file", type=Path, metavar="FILE")
@@ -19,7 +20,8 @@ class Command(ArenaCommand):
         )
 
     def run(self, **options: Any) -> None:
-        with progress_bar() as progress:
+        with alone(), progress_bar() as progress:
             manifest = restore_backup(options["file"], progress, overwrite=options["overwrite"])
             catch_up_fully(progress)
         self.note(f"Restored {manifest.contents}, as of {manifest.made_at:%Y-%m-%d %H:%M} UTC.")
+        self.note("Log in with a user and password that the site had then.")
