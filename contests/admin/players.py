@@ -1,4 +1,3 @@
-from functools import partial
 from typing import Any
 from urllib.parse import urlencode
 
@@ -15,11 +14,10 @@ from django.utils.translation import gettext_lazy as _
 from contests import names
 from contests.models import Participant, Player
 from contests.models.aliases import Alias
+from contests.models.merges import PERMISSION as MERGE_PERMISSION
 from contests.players.anonymising import Anonymising, anonymise
 
 from .base import WritingAdmin
-from .merges import PERMISSION as MERGE_PERMISSION
-from .merges import merge_view
 from .pages import admin_page
 from .player_forms import AliasInline, PlayerForm
 
@@ -40,7 +38,6 @@ class PlayerAdmin(WritingAdmin[Player]):
     def get_urls(self) -> list[URLPattern]:
         view = self.admin_site.admin_view
         return [
-            path("merge/", view(partial(merge_view, self)), name="contests_player_merge"),
             path(
                 "<int:pk>/anonymise/", view(self.anonymise_view), name="contests_player_anonymise"
             ),

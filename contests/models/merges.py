@@ -3,6 +3,8 @@ from django.urls import reverse
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
+PERMISSION = "contests.add_merge"
+
 
 class Merge(models.Model):
     """A duplicate player folded into the survivor, with all that undoing it needs."""

@@ -10,11 +10,13 @@ from contests.models.revisions import Revision
 from contests.players.lookup import find_player
 from contests.players.merging import merge_players, undo_merge
 from contests.results import correct_match, result_of
+from ratings.admin import merge_preview
+from ratings.engine.tiers import shown
 from tests import league
 from tests.events import hall
 
 GAMES = [("Jon", "Ann"), ("Bob", "John"), ("Ann", "Bob"), ("Jon", "Bob"), ("John", "Ann")]
-MERGE = "/admin/contests/player/merge/"
+MERGE = "/admin/contests/merge/new/"
 
 
 @pytest.fixture
@@ -138,13 +140,35 @@ def test_the_admin_previews_merges_and_undoes_with_permission(chess, staff, log_
     clerk = log_in(staff("change_player", "delete_player", "view_merge"))
     merger = log_in(staff("add_merge", name="merger"))
     assert clerk.get(MERGE, pair).status_code == clerk.post(MERGE, pair).status_code == 403
-    assert "<td>4</td>" in merger.get(MERGE, {"player": pair.values()}).text
+    preview = merger.get(MERGE, {"player": pair.values()}).text
+    assert "4 matches" in preview
+    assert str(shown(league.ratings(chess)["Jon"])) not in preview
     assert not Merge.objects.exists()
 
     url = merger.post(MERGE, pair)["Location"]
     assert "Select a valid choice" in merger.post(MERGE, pair).text
     assert clerk.post(url).status_code == 403
     assert "Jon is a separate player again" in merger.post(url, follow=True).text
+
+
+@pytest.mark.parametrize("brought", [(), ("Jon",), ("John",), ("Jon", "John")])
+def test_the_preview_gives_the_rating_that_merging_then_gives(chess, brought, boss, log_in):
+    for rating, name in enumerate(brought, 17):
+        chess.starting_ratings.create(player=league.player(name), rating=100 * rating)
+    pair = {"duplicate": league.player("Jon").pk, "survivor": league.player("John").pk}
+    admin = log_in(boss)
+    preview = admin.get(MERGE, pair)
+    report = admin.post(MERGE, pair, follow=True)
+    rating = shown(league.ratings(chess)["John"])
+    assert [line.rating for line in preview.context["categories"]] == [rating]
+    assert f"<strong>{rating}</strong>" in preview.text
+    assert "Chess: ratings moved in" in report.text
+
+
+def test_the_preview_does_not_replay_a_long_history(chess, boss, log_in, monkeypatch):
+    monkeypatch.setattr(merge_preview, "MOST_ENTRIES", 9)
+    pair = {"duplicate": league.player("Jon").pk, "survivor": league.player("John").pk}
+    assert "worked out on merging" in log_in(boss).get(MERGE, pair).text
 
 
 def test_a_merged_player_without_results_can_be_deleted(db, boss, log_in):

@@ -1,24 +1,25 @@
 """Merging two players, and the list of merges, where each can be undone."""
 
+from functools import partial
 from typing import Any
 
 from django import forms
 from django.contrib import admin, messages
 from django.contrib.admin.widgets import AutocompleteSelect
 from django.core.exceptions import PermissionDenied, ValidationError
-from django.db.models import Count, Max, Min, QuerySet
+from django.db.models import Count, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
+from django.urls import URLPattern, path
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from contests.models import Match, Player
-from contests.models.merges import Merge
+from contests.admin.pages import HistoryAdmin, admin_page
+from contests.models import Player
+from contests.models.merges import PERMISSION, Merge
 from contests.players.merging import check_merge, check_undo, merge_players, undo_merge
-
-from .pages import HistoryAdmin, admin_page
-
-PERMISSION = "contests.add_merge"
+from ratings.admin.merge_preview import preview_merge
+from ratings.admin.reports import reporting_replays
 
 
 def _player_field(name: str, label: Any) -> forms.ModelChoiceField[Player]:
@@ -35,7 +36,7 @@ class MergeForm(forms.Form):
             check_merge(**self.cleaned_data)
 
 
-def merge_view(player_admin: admin.ModelAdmin[Player], request: HttpRequest) -> HttpResponse:
+def merge_view(merge_admin: admin.ModelAdmin[Merge], request: HttpRequest) -> HttpResponse:
     """`?player=1&player=2` suggests which to keep; the form's own fields say so outright."""
     if not request.user.has_perm(PERMISSION):
         raise PermissionDenied
@@ -43,16 +44,16 @@ def merge_view(player_admin: admin.ModelAdmin[Player], request: HttpRequest) -> 
     form = MergeForm(chosen) if len(chosen) > 1 else MergeForm(initial=chosen)
     if form.is_valid() and request.method == "POST":
         try:
-            merge = merge_players(**form.cleaned_data)
+            with reporting_replays(request):
+                merge = merge_players(**form.cleaned_data)
+                merge_admin.message_user(request, gettext("Merged %s.") % merge, messages.SUCCESS)
         except ValidationError as error:
             form.add_error(None, error)
         else:
-            done = gettext("Merged %s. The ratings follow.") % merge
-            player_admin.message_user(request, done, messages.SUCCESS)
             return redirect(merge)
     pair = form.cleaned_data if form.is_valid() else {}
     return admin_page(
-        player_admin,
+        merge_admin,
         request,
         "player/merge.html",
         title=gettext("Merge two players"),
@@ -70,22 +71,11 @@ def _suggestion(request: HttpRequest) -> dict[str, Any]:
 
 
 def _preview(duplicate: Player, survivor: Player) -> dict[str, Any]:
-    records = (
-        Match.objects.filter(participants__player__in=[duplicate, survivor])
-        .values("category__name", "participants__player")
-        .annotate(matches=Count("pk"), first=Min("played_at"), last=Max("played_at"))
-        .order_by("category__name")
-    )
-    categories: dict[str, dict[str, Any]] = {}
-    for record in records:
-        row = categories.setdefault(record["category__name"], {"together": 0})
-        row["duplicate" if record["participants__player"] == duplicate.pk else "survivor"] = record
-        row["together"] += record["matches"]
     twice = duplicate.starting_ratings.filter(category__starting_ratings__player=survivor)
     return {
         "duplicate": duplicate,
         "survivor": survivor,
-        "categories": list(categories.items()),
+        "categories": preview_merge(duplicate, survivor),
         "set_aside": twice.select_related("category"),
     }
 
@@ -93,6 +83,10 @@ def _preview(duplicate: Player, survivor: Player) -> dict[str, Any]:
 @admin.register(Merge)
 class MergeAdmin(HistoryAdmin[Merge]):
     list_display = ["__str__", "created_at", "undone_at"]
+
+    def get_urls(self) -> list[URLPattern]:
+        view = self.admin_site.admin_view(partial(merge_view, self))
+        return [path("new/", view, name="contests_player_merge"), *super().get_urls()]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Merge]:
         return super().get_queryset(request).select_related("duplicate", "survivor")
@@ -124,7 +118,8 @@ class MergeAdmin(HistoryAdmin[Merge]):
     def act(self, request: HttpRequest, obj: Merge) -> HttpResponse:
         if not request.user.has_perm(PERMISSION):
             raise PermissionDenied
-        undo_merge(obj)
-        done = gettext("%s is a separate player again.") % obj.duplicate
-        self.message_user(request, done, messages.SUCCESS)
+        with reporting_replays(request):
+            undo_merge(obj)
+            done = gettext("%s is a separate player again.") % obj.duplicate
+            self.message_user(request, done, messages.SUCCESS)
         return redirect(obj)
