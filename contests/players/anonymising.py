@@ -5,12 +5,11 @@ from django.contrib.admin.models import LogEntry
 from django.contrib.contenttypes.models import ContentType
 from django.core.exceptions import ValidationError
 from django.db import models
-from django.db.models import Q
 from django.utils.translation import gettext as _
 
 from contests import names
 from contests.audit.recording import note_event
-from contests.models import Import, Player, Site, User
+from contests.models import Import, Player, Site, StartingRating, User
 from contests.models.aliases import Alias, digest
 from contests.models.players import free_slug
 from contests.models.revisions import Action, DeletedPlayer, Revision
@@ -18,6 +17,8 @@ from contests.models.uploads import Upload
 from contests.transactions import writing
 
 from .mentions import Mentions, Rewrite
+
+LOG_LABEL_LENGTH = 200
 
 
 def is_anonymised(player: Player) -> bool:
@@ -58,6 +59,7 @@ def anonymise(player: Player) -> Player:
         _keep_digests(plan)
         plan.uploads.delete()
         DeletedPlayer.objects.filter(external_id__in=plan.external_ids).update(external_id="")
+        _relabel_starting_ratings(plan)
         for rewrite in plan.rewrites():
             _apply(rewrite)
         for login in plan.logins:
@@ -72,7 +74,6 @@ def anonymise(player: Player) -> Player:
                 external_id=None,
             )
             _blank_log(one, name)
-
     return Player.objects.get(pk=player.pk)
 
 
@@ -108,9 +109,27 @@ def _anonymise_login(login: User, stand_in: str) -> None:
     _blank_log(login, username)
 
 
+def _relabel_starting_ratings(plan: Anonymising) -> None:
+    """Their lines in the admin's log hold the name and id of the time, which may be forgotten."""
+    for start in plan.player.starting_ratings.select_related("category"):
+        _log_of(start).update(object_repr=f"{plan.stand_in}, {start.category}"[:LOG_LABEL_LENGTH])
+    # A deleted one is known only by how the player's own lines spelt them.
+    lines = LogEntry.objects.filter(content_type=ContentType.objects.get_for_model(StartingRating))
+    for one in plan.selves:
+        for label in set(_log_of(one).values_list("object_repr", flat=True)):
+            for line in lines.filter(object_repr__startswith=f"{label}, "):
+                relabelled = plan.stand_in + line.object_repr[len(label) :]
+                line.object_repr = relabelled[:LOG_LABEL_LENGTH]
+                line.save()
+
+
 def _blank_log(row: models.Model, label: str) -> None:
-    about = Q(content_type=ContentType.objects.get_for_model(row), object_id=str(row.pk))
-    LogEntry.objects.filter(about).update(object_repr=label, change_message="")
+    _log_of(row).update(object_repr=label, change_message="")
+
+
+def _log_of(row: models.Model) -> models.QuerySet[LogEntry]:
+    kind = ContentType.objects.get_for_model(row)
+    return LogEntry.objects.filter(content_type=kind, object_id=str(row.pk))
 
 
 def _free(model: type[models.Model], pk: int, field: str, stem: str) -> str:

@@ -51,6 +51,8 @@ class Mentions:
         longer = [
             name for name in others.values_list("name", flat=True) if self._quick.search(name)
         ]
+        namesakes = Player.objects.filter(search_key__in=keys).exclude(pk=player.pk)
+        longer += map(str, namesakes.exclude(external_id=None))
         self._pattern = re.compile(f"(?P<other>{_any_of(longer)})|{ours}", re.IGNORECASE)
 
     def rewrites(self) -> Iterator[Rewrite]:

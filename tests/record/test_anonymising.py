@@ -91,6 +91,38 @@ def test_importing_the_same_file_again_does_not_bring_the_name_back(db, tmp_path
     assert tables_holding("Quixby") == set()
 
 
+def test_the_log_of_a_starting_rating_loses_an_earlier_name_and_id(chess, boss, log_in):
+    admin = log_in(boss)
+    admin.post("/admin/contests/player/add/", {"name": "Zoe Vantork", "external_id": "fide-770"})
+    zoe = Player.objects.get()
+    start = chess.starting_ratings.create(player=zoe, rating=1700)
+    admin.post(f"/admin/contests/startingrating/{start.pk}/delete/", {"post": "yes"})
+    zoe.name, zoe.external_id = "Zoe Quixby", "fide-771"
+    zoe.save()
+    zoe.aliases.all().delete()
+    anonymise(zoe)
+    assert tables_holding("Vantork", "fide-770") == set()
+    assert LogEntry.objects.filter(object_repr=f"Anonymous {zoe.pk}, Chess").exists()
+
+
+def test_a_starting_ratings_log_loses_an_id_that_only_an_import_gave(chess, boss):
+    zoe = Player.objects.create(name="Zoe", external_id="fide-770")
+    start = chess.starting_ratings.create(player=zoe, rating=1700)
+    LogEntry.objects.log_actions(boss.pk, [start], CHANGE)
+    Player.objects.update(external_id="fide-771")
+    anonymise(zoe)
+    assert tables_holding("fide-770") == set()
+
+
+def test_a_namesake_keeps_their_name_where_their_id_stands_beside_it(chess, boss):
+    zoe, namesake = (Player.objects.create(name="Zoe", external_id=number) for number in "12")
+    LogEntry.objects.log_actions(
+        boss.pk, [chess.starting_ratings.create(player=namesake, rating=1700)], CHANGE
+    )
+    anonymise(zoe)
+    assert LogEntry.objects.get().object_repr == "Zoe (2), Chess"
+
+
 def test_an_id_first_seen_afterwards_is_not_kept_either(db):
     zoe = anonymise(league.player("Zoe"))
     assert find_or_create_players([("Zoe", "fide-9")]) == [zoe]
