@@ -30,10 +30,12 @@ def category_figures(category_id: int) -> Figures:
     with reading():
         (ledger,) = read_ledgers(pk=category_id)
         board = Boards([ledger]).of(category_id)
-        # A rating raised by the minimum, not by a floor, does not end on its floor.
+        # A rating raised by the minimum, not by a floor, does not end on its floor. SQLite uses
+        # the index `entry_on_floor` only if its condition is repeated to the letter.
         ((points, players),) = rows.fetch(
             f"SELECT coalesce(sum(adjustment), 0), count(DISTINCT player_id) FROM {rows.ENTRIES}"
-            f" WHERE {rows.visible(ledger)} AND adjustment > 0 AND rating = floor"
+            f" WHERE category_id = {ledger.pk:d} AND {rows.is_visible(ledger)}"
+            " AND adjustment > 0.0 AND rating = floor"
         )
 
     def ranked_at(threshold: int) -> int:
