@@ -9,6 +9,7 @@ from typing import Any, TypeVar, cast
 from django.core.cache import cache
 from django.http import HttpRequest, HttpResponse, HttpResponseNotAllowed, HttpResponseNotModified
 from django.http.response import HttpResponseBase
+from django.utils import timezone
 
 from contests.middleware import read_site_state, site_state
 from contests.transactions import reading
@@ -45,10 +46,11 @@ def public_page(view: View) -> View:
 
         with reading():
             # Read again inside the snapshot: this token held for all that the view will see.
-            request.META["arena.site"] = read_site_state()
-            response = view(request, *args, **kwargs)
-            if hasattr(response, "render"):
-                response.render()
+            site = request.META["arena.site"] = read_site_state()
+            with timezone.override(site.time_zone):
+                response = view(request, *args, **kwargs)
+                if hasattr(response, "render"):
+                    response.render()
         if response.status_code != 200:
             return response
         etag = _etag(request, address)

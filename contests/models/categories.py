@@ -75,6 +75,7 @@ class StartingRating(PublicModel):
 
     class Meta:
         verbose_name = _("starting rating")
+        base_manager_name = "objects"
         constraints = [
             models.UniqueConstraint(name="one_starting_rating", fields=["category", "player"]),
             models.CheckConstraint(

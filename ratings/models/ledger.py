@@ -148,10 +148,16 @@ class Entry(LedgerRow):
     objects: ClassVar[VisibleEntries] = VisibleEntries()
 
     class Meta(LedgerRow.Meta):
-        # Both grow at their end, so a replay's cost stays in step with its length.
+        # All grow at their end, so a replay's cost stays in step with its length.
         indexes = [
             models.Index(name="entry_in_order", fields=["category", "at", "match"]),
             models.Index(name="entry_by_match", fields=["match", "player"]),
+            # The few entries in which a floor added points, for the category's page to sum.
+            models.Index(
+                name="entry_on_floor",
+                fields=["category", "at", "match", "generation", "player", "adjustment"],
+                condition=Q(adjustment__gt=0, rating=F("floor")),
+            ),
         ]
 
     @property

@@ -5,9 +5,11 @@ from django.core.cache import cache
 from django.db import connection
 from django.http import HttpResponse
 from django.urls import path
+from django.utils import timezone
 
 from contests import page_cache
-from contests.models import Player
+from contests.models import Player, Site
+from contests.page_cache import public_page
 
 pytestmark = pytest.mark.urls(__name__)
 
@@ -59,3 +61,11 @@ def test_query_strings_cannot_grow_the_cache(client, db, monkeypatch):
 
 def test_a_nul_in_an_address_is_refused(client, db):
     assert client.get("/?q=%00").status_code == client.get("/%00/").status_code == 400
+
+
+def test_a_page_is_drawn_in_the_time_zone_of_the_moment_that_it_shows(db, rf):
+    """The zone changes after the request has begun, and before its snapshot."""
+    page = public_page(lambda request: HttpResponse(timezone.get_current_timezone_name()))
+    with timezone.override("UTC"):
+        Site.objects.update(time_zone="Asia/Tokyo")
+        assert page(rf.get("/zone/")).text == "Asia/Tokyo"

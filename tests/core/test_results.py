@@ -97,3 +97,9 @@ def test_names_match_across_case_spacing_and_form_but_not_accents():
 def test_text_survives_a_spreadsheet(text):
     assert as_text_cell(text)[0] not in "=+-@"
     assert from_text_cell(as_text_cell(text)) == text
+
+
+def test_a_starting_rating_moved_through_a_related_manager_is_replayed(db):
+    chess, go = league.category(), league.category("go")
+    go.starting_ratings.add(chess.starting_ratings.create(player=league.player("A"), rating=1700))
+    assert (league.ratings(chess), league.ratings(go)) == ({}, {"A": 1700})

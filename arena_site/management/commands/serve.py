@@ -11,6 +11,7 @@ from django.db import connection
 from django.db.models import Q
 
 from arena_site import web
+from arena_site.backups.occupancy import running
 from arena_site.processes import SERVER_PID, supervised_worker
 from contests.management.base import ArenaCommand
 from contests.models import Category, User
@@ -40,6 +41,7 @@ class Command(ArenaCommand):
             "--no-worker", action="store_true", help="leave long work to a separate `worker`"
         )
 
+    @running()
     def run(self, **options: Any) -> None:
         host, port = options["bind"]
         try:

@@ -5,6 +5,7 @@ from typing import Any
 from django.db import connection
 
 from arena_site import worker
+from arena_site.backups.occupancy import running
 from arena_site.processes import exit_with_server
 from contests.management.base import ArenaCommand
 
@@ -12,6 +13,7 @@ from contests.management.base import ArenaCommand
 class Command(ArenaCommand):
     help = "Run long replays, imports and backtests. `serve` runs one by itself."
 
+    @running()
     def run(self, **options: Any) -> None:
         exit_with_server()
         # Every job survives being cut short, so there is nothing to wait for when told to stop.
