@@ -1110,6 +1110,7 @@ class Migration(migrations.Migration):
             ],
             options={
                 "verbose_name": "starting rating",
+                "base_manager_name": "objects",
             },
         ),
         migrations.CreateModel(

@@ -821,6 +821,11 @@ class Migration(migrations.Migration):
                 "indexes": [
                     models.Index(fields=["category", "at", "match"], name="entry_in_order"),
                     models.Index(fields=["match", "player"], name="entry_by_match"),
+                    models.Index(
+                        condition=models.Q(("adjustment__gt", 0), ("rating", models.F("floor"))),
+                        fields=["category", "at", "match", "generation", "player", "adjustment"],
+                        name="entry_on_floor",
+                    ),
                 ],
             },
         ),
