@@ -162,3 +162,18 @@ def test_migrating_keeps_an_admins_edits_to_the_group(db):
     Group.objects.get().permissions.clear()
     call_command("migrate", verbosity=0, skip_checks=True)
     assert list(Group.objects.values_list("name", "permissions")) == [("Referees", None)]
+
+
+@pytest.mark.parametrize("in_bulk", [False, True])
+def test_restoring_reports_how_far_the_ratings_moved(db, boss, log_in, in_bulk):
+    darts = league.category("darts")
+    first = league.play(darts, "Ann", "Bob", played=league.day(1))
+    league.play(darts, "Bob", "Cy", played=league.day(2))
+    first.delete()
+    line, admin = Revision.objects.get(action="deleted"), log_in(boss)
+    if in_bulk:
+        chosen = {"action": "restore_selected", "_selected_action": line.pk}
+        page = admin.post("/admin/contests/revision/", chosen, follow=True)
+    else:
+        page = admin.post(line.get_absolute_url(), follow=True)
+    assert "Darts: ratings moved in 1 later match, and for 3 players." in page.text

@@ -9,13 +9,13 @@ from django.shortcuts import redirect
 from django.utils.translation import gettext, ngettext
 from django.utils.translation import gettext_lazy as _
 
+from contests.admin.pages import HistoryAdmin, admin_page
 from contests.audit.restoring import restore_match
 from contests.audit.versions import read_versions
 from contests.audit.wording import Wording
 from contests.models.revisions import Revision
 from contests.transactions import writing
-
-from .pages import HistoryAdmin, admin_page
+from ratings.admin.reports import note_edited, reporting_replays
 
 MOST_RESTORED_AT_ONCE = 2000
 
@@ -45,7 +45,8 @@ class RevisionAdmin(HistoryAdmin[Revision]):
         return WordedChangeList
 
     def changelist_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
-        return super().changelist_view(request, {"title": gettext("Audit trail")})
+        with reporting_replays(request):
+            return super().changelist_view(request, {"title": gettext("Audit trail")})
 
     def get_search_results(
         self, request: HttpRequest, queryset: QuerySet[Revision], search_term: str
@@ -81,8 +82,10 @@ class RevisionAdmin(HistoryAdmin[Revision]):
     def act(self, request: HttpRequest, obj: Revision) -> HttpResponse:
         if not self.has_restore_permission(request):
             raise PermissionDenied
-        match = restore_match(obj)
-        self.message_user(request, gettext("%s is restored.") % match, messages.SUCCESS)
+        with reporting_replays(request):
+            match = restore_match(obj)
+            note_edited(request, [match.pk])
+            self.message_user(request, gettext("%s is restored.") % match, messages.SUCCESS)
         return redirect(Revision.objects.filter(match_id=match.pk).latest("pk"))
 
     @admin.action(
@@ -104,6 +107,7 @@ class RevisionAdmin(HistoryAdmin[Revision]):
             reason = " ".join([gettext("Nothing was restored."), *error.messages])
             self.message_user(request, reason, messages.ERROR)
             return
+        note_edited(request, filter(None, earliest))
         done = ngettext("%d match is restored.", "%d matches are restored.", len(earliest))
         self.message_user(request, done % len(earliest))
 
