@@ -19,7 +19,8 @@ EARLIEST_YEAR = 1400
 
 _CLOCK = re.compile(
     r"""(?:(?<=\d)[T_]|,?\s+(?:at\s+|-\s+)?)
-    (?P<hour>\d{1,2}):(?P<minute>\d\d)(?::(?P<second>\d\d)(?:[.,](?P<fraction>\d+))?)?
+    (?P<hour>\d{1,2})
+    (?::(?P<minute>\d\d)(?::(?P<second>\d\d)(?:[.,](?P<fraction>\d+))?)?|(?=\s*[ap]\.?m\b))
     (?:\s*(?P<half>[ap])\.?m\b\.?)?
     (?:\s*(?P<utc>Z|UTC|GMT))?
     (?:\s*(?P<sign>[-+])(?P<hours>\d\d?)(?::?(?P<minutes>\d\d))?(?!\d)(?:\s*\(.*\))?)?""",
@@ -28,7 +29,7 @@ _CLOCK = re.compile(
 _WEEKDAY = re.compile(r"\(?\b(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\b[.,)]*", re.IGNORECASE)
 _THREE_NUMBERS = re.compile(r"(\d{1,4})[-/.\s年년]+(\d{1,2})[-/.\s月월]+(\d{1,4})[.日일]?")
 _COMPACT = re.compile(r"(\d{4})(\d\d)(\d\d)(?:[T_ -]?(\d\d)(\d\d)(\d\d)?(Z)?)?")
-_UNIX_TIME = re.compile(r"(?P<seconds>\d{9,10}(?:\.\d+)?)|\d{13}")
+_UNIX_TIME = re.compile(r"(?P<seconds>\d{9,10}(?:\.\d+)?)|\d{13}(?:\.0+)?")
 _DASHES = str.maketrans("‐‑–—−", "-----")
 
 
@@ -130,7 +131,7 @@ def _at_time(day: date, clock: re.Match[str]) -> When:
     if clock["half"] and hour <= 12:
         hour = hour % 12 + (12 if clock["half"] in "pP" else 0)
     microsecond = int((clock["fraction"] or "").ljust(6, "0")[:6])
-    of_day = time(hour, int(clock["minute"]), int(clock["second"] or 0), microsecond)
+    of_day = time(hour, int(clock["minute"] or 0), int(clock["second"] or 0), microsecond)
     zone: tzinfo
     if clock["sign"]:
         offset = timedelta(hours=int(clock["hours"]), minutes=int(clock["minutes"] or 0))

@@ -33,7 +33,7 @@ def map_duel(table: Table, keys: list[str], chosen: dict[str, Columns]) -> dict[
     all_keys = ["" if i in ignored else header_key(name) for i, name in enumerate(table.header)]
     found = {
         "winner": headers.find("winner", keys),
-        "result": headers.find("result", keys) + headers.named("draw", keys),
+        "result": headers.find("result", keys) + headers.matching(headers.DRAW_FLAG, keys),
     }
     by_hand = any(chosen.get(name) for name in ("side1", "side2", "loser"))
     names = ("side1", "side2")
@@ -88,12 +88,13 @@ def _scores(table: Table, marks: Marks, keys: list[str]) -> Pair | None:
 
 
 def _scores_beside(one: Columns, two: Columns, keys: list[str]) -> Pair | None:
-    """Two columns with one header, as in "Home, Score, Away, Score"."""
+    """Two columns with one header, as in "Home, Score, Away, Score" or "Home, Away, Pts, Pts"."""
     scores = headers.find("score", keys)
     if len(scores) != 2:
         return None
     first, second = scores if one < two else scores[::-1]
-    if {first - 1, first + 1} & set(one) and {second - 1, second + 1} & set(two):
+    each_by_its_side = {first - 1, first + 1} & set(one) and {second - 1, second + 1} & set(two)
+    if each_by_its_side or abs(first - second) == 1:
         return (first,), (second,)
     return None
 

@@ -7,9 +7,9 @@ Columns = tuple[int, ...]
 
 # Earlier names win over later ones.
 NAMES = {
-    "date": "date matchdate gamedate dateplayed playedat playedon played datetime timestamp "
-    "racedate eventdate contestdate tourneydate tournamentdate utcdate dateutc datum fecha "
-    "startdate starttime startedat kickoff when createdat created day time",
+    "date": "date matchdate gamedate dategame dateplayed playedat playedon played datetime "
+    "timestamp racedate eventdate contestdate tourneydate tournamentdate utcdate dateutc datum "
+    "fecha startdate starttime startedat kickoff when createdat created day time",
     "title": "title",
     "category": "category",
     "round": "round roundnumber roundno rnd rd",
@@ -39,6 +39,10 @@ ALL_OF = {
         r"(?:match|game|final)?(?:result|outcome)|res|ft|fulltime|ftr|wl|wld|wdl|won|win"
     ),
 }
+DRAW_FLAG = re.compile(r"(?:is|was)?(?:drawn?|tied?)")
+WIN_FLAG = re.compile(r"(?:is)?(?:won|win|winner)")
+# Columns that may say "walkover", whether or not the layout needs them.
+ABOUT_THE_RESULT = re.compile(r"score|result|outcome|status|set|game|goal|point|pts|method|reason")
 _NAMES = {field: names.split() for field, names in NAMES.items()}
 _KNOWN = {name for names in _NAMES.values() for name in names} | {"year", "month"}
 
@@ -57,8 +61,12 @@ _SPELLED = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "
 def find(field: str, keys: Sequence[str]) -> Columns:
     """The columns that hold a field. A header that appears twice gives both."""
     if field in ALL_OF:
-        return tuple(index for index, key in enumerate(keys) if ALL_OF[field].fullmatch(key))
+        return matching(ALL_OF[field], keys)
     return next(filter(None, (named(name, keys) for name in _NAMES[field])), ())
+
+
+def matching(pattern: re.Pattern[str], keys: Sequence[str]) -> Columns:
+    return tuple(index for index, key in enumerate(keys) if pattern.fullmatch(key))
 
 
 def named(name: str, keys: Sequence[str]) -> Columns:

@@ -8,6 +8,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from contests.importing.categories import Categories, CreateCategory
+from contests.importing.garbled import check_not_garbled
 from contests.importing.mapping import map_columns
 from contests.importing.options import Options
 from contests.importing.planning import Plan, plan_results
@@ -83,6 +84,7 @@ class Importer:
         return lambda: plan_results(reading, Categories(options), self.file_name, self._digest)
 
     def _check(self, plan: Plan) -> Plan:
+        check_not_garbled(self.source, plan.enrolment.numbers)
         if plan.problems and not self.options.skip_invalid:
             raise Refused(plan.problems)
         self.report.add_plan(plan, self._not_played, is_roster=self.is_roster)

@@ -7,7 +7,7 @@ from itertools import islice
 
 from django.utils.translation import gettext as _
 
-from contests.importing import headers, side_headers
+from contests.importing import headers, side_headers, words
 from contests.importing.chosen_columns import chosen_columns, chosen_keys, columns_found
 from contests.importing.duel_mapping import map_duel
 from contests.importing.headers import Columns
@@ -61,8 +61,12 @@ def map_columns(table: Table, choices: dict[str, str]) -> Mapping:
     keys = ["" if index in taken else header_key(name) for index, name in enumerate(table.header)]
     layout, columns = _find_layout(table, keys, chosen)
     common = {name: headers.find(name, keys) for name in COMMON}
+    if layout in (Layout.SLOTS, Layout.COLUMN_PER_PLAYER):
+        common["winner"] = headers.find("winner", keys)
     common["date"] = _date_columns(table, keys, with_time=layout is Layout.DUEL)
     columns = {name: found for name, found in (common | columns | chosen).items() if found}
+    if "remarks" not in chosen and (walkovers := _spare_with_walkovers(table, keys, columns)):
+        columns["remarks"] = columns.get("remarks", ()) + walkovers
     for name, found in columns.items():
         _check_one_column(table, name, found, name in chosen)
     return Mapping(layout, columns, set(chosen))
@@ -77,6 +81,8 @@ def _find_layout(
     widths = {len(chosen[name]) for name in given & {"place", "score"}}
     if "sides" in given and any(ranking.values()):
         return Layout.PACKED, ranking
+    if len(named := given & {"player", "team", "side1"}) == 1 and _lists_places(table, ranking):
+        return Layout.PACKED, ranking | {"sides": chosen[named.pop()]}
     if "player" not in given and max(widths, default=0) > 1:
         if len(widths) == 1 and len(headers.numbered("player", keys)) in widths:
             return Layout.SLOTS, {"player": headers.numbered("player", keys)}
@@ -101,6 +107,23 @@ def _find_layout(
     if (single["player"] or single["player_id"]) and has_outcome and max(widths, default=0) < 2:
         return Layout.PARTICIPANT, single
     raise _not_recognised(table, keys)
+
+
+def _lists_places(table: Table, ranking: dict[str, Columns]) -> bool:
+    columns = ranking["place"] or ranking["score"]
+    sample = islice(table.rows(), SAMPLE_ROWS)
+    return len(columns) == 1 and all(
+        {";" in cells[columns[0]] for _line, cells in sample if cells[columns[0]]} or {False}
+    )
+
+
+def _spare_with_walkovers(table: Table, keys: list[str], columns: dict[str, Columns]) -> Columns:
+    used = {column for found in columns.values() for column in found}
+    spare = [i for i, key in enumerate(keys) if headers.ABOUT_THE_RESULT.search(key)]
+    if not (spare := [column for column in spare if column not in used]):
+        return ()
+    found = {c for _line, cells in table.rows() for c in spare if words.is_forfeit(cells[c])}
+    return tuple(sorted(found))
 
 
 def _slots(keys: list[str]) -> dict[str, Columns]:
@@ -163,6 +186,8 @@ def _not_recognised(table: Table, keys: list[str]) -> Refused:
         '  --map date=Day --map side1=Us --map side2=Them --map "score1=Our goals" '
         '--map "score2=Their goals"\n'
         "If each player has a column, say whether the cells are scores or places:\n"
-        '  --map "score={first}..{last}" or --map "place={first}..{last}"'
+        '  --map "score={first}..{last}" or --map "place={first}..{last}"\n'
+        "If one cell holds the sides, as A,B;C,D, and another their places, as 1;2:\n"
+        "  --map sides=COLUMN --map place=COLUMN"
     )
     return Refused(message.format(found=columns_found(table), first=first, last=last))

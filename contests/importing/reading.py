@@ -44,7 +44,7 @@ PGN_HEADER = [
 
 def open_results(source: Source, options: Options) -> Table:
     if is_pgn(source):
-        return Table(PGN_HEADER, NO_HEADER, partial(_pgn_rows, source))
+        return Table(PGN_HEADER, NO_HEADER, partial(_pgn_rows, source, options.date))
     return open_mapped_table(source, options, recogniser(options.mapping), known_in_a_header=2)
 
 
@@ -91,18 +91,15 @@ def _filled_down(table: Table, mapping: Mapping) -> Iterator[Row]:
         yield line, cells
 
 
-def _pgn_rows(source: Source) -> Iterator[Row]:
+def _pgn_rows(source: Source, given_date: str) -> Iterator[Row]:
     for game in read_games(source):
-        date = game.tag("Date")
+        date = game.tag("Date") or game.tag("UTCDate")
+        if given_date and (not date or "?" in date):
+            date = given_date
         if game.tag("UTCDate") and game.tag("UTCTime"):
             date = f"{game.tag('UTCDate')} {game.tag('UTCTime')} UTC"
         unplayed = game.tag("Termination").casefold() in ("unplayed", "forfeit", "walkover")
-        cells = [
-            date or game.tag("UTCDate"),
-            game.tag("Round"),
-            game.tag("White"),
-            game.tag("Black"),
-        ]
+        cells = [date, game.tag("Round"), game.tag("White"), game.tag("Black")]
         cells += [game.result, game.ending, "yes" if unplayed else ""]
         ids = [game.tag(name) for name in PGN_HEADER[-2:]]
         yield game.line, cells + [each if each.strip("0-") else "" for each in ids]

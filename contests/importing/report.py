@@ -49,7 +49,7 @@ class Report:
         if table.other_sheets:
             message = _('Read sheet "{sheet}", and not: {others}. --sheet chooses another.')
             self.notes.append(message.format(sheet=table.sheet, others=_some(table.other_sheets)))
-        if not source.is_workbook and not source.text_encoding.startswith(("utf", "ascii")):
+        if source.is_legacy_text:
             message = _("Read the text as {encoding}. If accents look wrong, give --encoding.")
             self.notes.append(message.format(encoding=source.text_encoding))
 

@@ -13,6 +13,7 @@ Position = tuple[float, ...]
 
 _ORDINALS = ["first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth"]
 _PLAYERS_LEFT = {
+    r"8(?:th)? ?finals?": 16,
     r"qf\d?|(?:quarter ?finals?|quarters?|1/4(?: finals?)?)(?: \d)?": 8,
     r"sf\d?|(?:semi ?finals?|semis?|1/2(?: finals?)?)(?: \d)?": 4,
     r"br|bronze.*|(?:match for |play ?off for )?3(?:rd)?(?:/4th)? place.*": 3,

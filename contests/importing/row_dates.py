@@ -27,6 +27,8 @@ class RowDates:
         self._year = options.year
         self._label = ", ".join(map(table.label, columns))
         self._fallback = _given_date(options)
+        if self._fallback and any(text for _line, text in self._cells(table)):
+            self._fallback = None  # among dates, a blank may mean "as above"
         if not columns and not self._fallback:
             message = _(
                 "No column holds dates. Found: {found}. Name one with --map date=COLUMN, "

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 
-from contests.importing.headers import Columns
+from contests.importing.headers import Columns, matching
 
 Pair = tuple[Columns, Columns]
 
@@ -38,12 +38,12 @@ class Marks:
         return f"(?:{(self.one, self.two)[side]})"
 
 
-HOME = Marks("home|host", "away|visitor|visitors|visiting|road|guest")
+HOME = Marks("home|host|homeneutral", "away|visitor|visitors|visiting|road|guest|visitorneutral")
 WHITE = Marks("white", "black")
 NUMBERS = Marks("1|one|a", "2|two|b", stand_alone=False)
 OPPONENT = Marks("player|team|name|challenger", "opponent|opp|defender|challenged")
-WINNER = Marks("winner|winners|winning", "loser|losers|losing")
-PAIRS = (HOME, WHITE, NUMBERS, Marks("red", "blue"), Marks("left", "right"), OPPONENT)
+WINNER = Marks("winner|winners|winning|winnertie", "loser|losers|losing|losertie")
+PAIRS = (HOME, WHITE, NUMBERS, Marks("red", "blue|yellow"), Marks("left", "right"), OPPONENT)
 
 _OTHER_SCORES = {
     HOME: (("fthg", "ftag"), ("hg", "ag"), ("hgoal", "vgoal")),
@@ -55,7 +55,7 @@ _OTHER_SCORES = {
 def find_sides(marks: Marks, keys: Sequence[str]) -> Pair | None:
     """Members' columns come before players', then their teams', then bare ids."""
     for kind in ("member", "person", "any", "id"):
-        one, two = (_matching(_side_patterns(marks, side)[kind], keys) for side in (0, 1))
+        one, two = (matching(_side_patterns(marks, side)[kind], keys) for side in (0, 1))
         if kind == "member" and one and two:
             one, two = (
                 _with_first_member(found, _side_patterns(marks, side), keys)
@@ -79,7 +79,7 @@ def find_scores(marks: Marks, keys: Sequence[str]) -> list[Pair]:
     """Every pair of columns that could be the scores. A pair called "score" has no rival."""
     found = []
     for kind in _SCORE_KINDS:
-        one, two = (_matching(_beside(marks, side, kind), keys) for side in (0, 1))
+        one, two = (matching(_beside(marks, side, kind), keys) for side in (0, 1))
         if one and two:
             found.append((one, two))
             if kind in _SCORE_KINDS[:2]:
@@ -91,7 +91,7 @@ def find_scores(marks: Marks, keys: Sequence[str]) -> list[Pair]:
 
 
 def find_ids(marks: Marks, keys: Sequence[str]) -> Pair | None:
-    one, two = (_matching(_beside(marks, side, "id|fideid"), keys) for side in (0, 1))
+    one, two = (matching(_beside(marks, side, "id|fideid"), keys) for side in (0, 1))
     return (one, two) if len(one) == len(two) == 1 else None
 
 
@@ -126,14 +126,10 @@ def _with_first_member(
     members: Columns, patterns: dict[str, re.Pattern[str]], keys: Sequence[str]
 ) -> Columns:
     """Beside "Winner 2" or "Partner 1", the plain column is the other member."""
-    return members if len(members) > 1 else _matching(patterns["person"], keys) + members
+    return members if len(members) > 1 else matching(patterns["person"], keys) + members
 
 
 @cache
 def _beside(marks: Marks, side: int, words: str) -> re.Pattern[str]:
     who = f"{_NOUN}?{marks[side]}{_NOUN}?"
     return re.compile(f"{who}(?:{words})|(?:{words}){who}")
-
-
-def _matching(pattern: re.Pattern[str], keys: Sequence[str]) -> Columns:
-    return tuple(index for index, key in enumerate(keys) if pattern.fullmatch(key))

@@ -42,6 +42,10 @@ class Source:
     def is_workbook(self) -> bool:
         return self.signature in (ZIP_SIGNATURE, OLD_EXCEL_SIGNATURE)
 
+    @property
+    def is_legacy_text(self) -> bool:
+        return not self.is_workbook and not self.text_encoding.startswith(("utf", "ascii"))
+
     @cached_property
     def text_encoding(self) -> str:
         if self.encoding:

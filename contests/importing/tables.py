@@ -51,10 +51,9 @@ class Table:
         """
         names, width = {name.casefold() for name in self.header}, len(self.header)
         line = 0
-        for line, cells in self.read():
-            if line > limits.ROWS:
-                message = _("The file is over the limit of {limit:,} rows. Import it in parts.")
-                raise Refused(message.format(limit=limits.ROWS))
+        for count, (line, cells) in enumerate(self.read()):
+            if count >= limits.ROWS:
+                raise _too_long()
             if line <= self.header_line or _RULE.fullmatch("".join(cells)):
                 continue
             if len(cells) != width:
@@ -88,6 +87,8 @@ def open_table(
     """
     if source.is_workbook:
         readers = [(each.name, partial(sheet_rows, each)) for each in read_sheets(source, sheet)]
+    elif any(islice(source.lines(), limits.ROWS, None)):
+        raise _too_long()
     else:
         readers = [("", partial(delimited_rows, source, each)) for each in SEPARATORS]
     found = [_find_header(read, name, recognise, header_line) for name, read in readers]
@@ -137,6 +138,11 @@ def _check_one_sheet(best: Table, tables: list[Table]) -> None:
     if len(rivals) > 1:
         message = _("Several sheets could be meant: {names}. Choose one with --sheet.")
         raise Refused(message.format(names=", ".join(rivals)))
+
+
+def _too_long() -> Refused:
+    message = _("The file is over the limit of {limit:,} rows. Import it in parts.")
+    return Refused(message.format(limit=limits.ROWS))
 
 
 def _too_wide(line: int, cells: list[str], width: int) -> Problem:

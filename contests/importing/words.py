@@ -32,9 +32,10 @@ _FALSE = _words("0,false,f,no,n,falsch,faux") | NO_VALUE
 _STATUSES = {
     PLAYED: _words(
         "played,rated,finished,complete,completed,final,full time,full-time,ft,aet,pen,ot,so,ok,"
-        "done,ended,closed,confirmed,official,normal,retired,ret,mate,checkmate,resign,resigned,"
+        "done,ended,closed,confirmed,official,normal,mate,checkmate,resign,resigned,"
         "outoftime,timeout,time forfeit,stalemate,draw"
-    ),
+    )
+    | DID_NOT_FINISH,
     FORFEIT: _words("def,default,defaulted,awarded,no show,no-show,noshow,nostart,unplayed"),
     UNRATED: _words("unrated,not rated,casual,unranked"),
     VOID: _words("void,voided,annulled,deleted,invalid"),
@@ -49,6 +50,7 @@ _FORFEIT_WORD = re.compile(
     r"(?<![a-z])(?<!time )(?<!no )"
     r"(?:w[/.]?o\b\.?|walk[- ]?over|forfeit(?:ed)?|forfait|ff\b|by default)"
 )
+_AROUND_A_FORFEIT = re.compile(r"(?:w[io]n|los[st]|by|on|[wl]\b|[\W\d])*")
 
 
 def word(text: str) -> str:
@@ -67,9 +69,11 @@ def without_forfeit(text: str) -> str:
     return re.sub(r"\(\s*\)", "", _FORFEIT_WORD.sub("", word(text))).strip(" ,")
 
 
+@lru_cache(maxsize=4096)
 def is_forfeit(text: str) -> bool:
-    """Whether a cell says "walkover" and nothing else: a longer remark could mean anything."""
-    return bool(text) and not without_forfeit(text)
+    """Whether a cell says no more than "3-0, won by walkover". Longer text could mean anything."""
+    rest = without_forfeit(text)
+    return bool(_FORFEIT_WORD.search(word(text)) and _AROUND_A_FORFEIT.fullmatch(rest))
 
 
 @lru_cache(maxsize=256)

@@ -176,7 +176,8 @@ def test_matches_listed_from_both_sides_are_asked_about(outcomes, refusal):
     content = log("team,opponent,result", "Ann,Bob,W", "Bob,Ann,L")
     assert "--listed-twice" in refusal(content)
     assert outcomes(content, listed_twice=True) == ["Ann > Bob"]
-    assert outcomes(content, map=["side1=team"]) == ["Ann > Bob", "Ann > Bob"]
+    assert "--listed-twice" in refusal(content, map=["side1=team", "side2=opponent"])
+    assert outcomes(content.replace("team,opponent", "side1,side2")) == ["Ann > Bob"] * 2
 
 
 def test_doubles_under_unusual_headers_are_not_read_as_singles(refusal):

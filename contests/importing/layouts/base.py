@@ -2,15 +2,15 @@
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
-from functools import cache
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache, partial
 from sys import intern
 
 from django.utils.translation import gettext as _
 
 from contests.importing import limits, words
 from contests.importing.cells import BadRow, Cells
-from contests.importing.layouts.finishes import ZeroPlaces
+from contests.importing.layouts.finishes import ZeroPlaces, by_score
 from contests.importing.mapping import Mapping
 from contests.importing.options import Options
 from contests.importing.problems import BadValue, Problem
@@ -55,13 +55,25 @@ class LayoutReader(ABC):
                 if _TOTAL.fullmatch(next(filter(None, row[1]))) and not self._has_date(row):
                     self.totals.append(row[0])
                 else:
-                    self.reject(row, bad.problem)
+                    for problem in self._all_problems(row, bad.problem):
+                        self.reject(row, problem)
         self.finish()
         if self.mapping["place"]:
             self.zero_places.check()
 
     @abstractmethod
     def read_row(self, row: Row) -> None: ...
+
+    def cell_checks(self, row: Row) -> Iterator[Callable[[], object]]:
+        """Reads that stand alone, so that a bad row can have all its faults named at once."""
+        yield partial(self.dates.read, row)
+        yield partial(self.flag, row, "neutral")
+        for column in self.mapping["score"] if not self.mapping["sides"] else ():
+            yield partial(self.check_score, row, column)
+
+    def check_score(self, row: Row, column: int) -> None:
+        lower_wins = self.lower_wins(self.category(row))
+        self.cells.read(row, column, lambda text: by_score(self.cells, text, lower_wins))
 
     def reject(self, row: Row, problem: Problem) -> None:
         self.problems.append(problem)
@@ -126,6 +138,15 @@ class LayoutReader(ABC):
                 raise BadRow(listed_twice(person, record.line))
             seen.add(person)
         self.records.append(record)
+
+    def _all_problems(self, row: Row, first: Problem) -> list[Problem]:
+        by_column = {first.column: first}
+        for check in self.cell_checks(row):
+            try:
+                check()
+            except BadRow as bad:
+                by_column.setdefault(bad.problem.column, bad.problem)
+        return list(by_column.values())
 
     def _read_category(self, text: str) -> str:
         if not (name := intern(text or self.options.category)):

@@ -15,12 +15,15 @@ from contests.importing.layouts.results import (
     SECOND,
     Result,
     compare,
+    read_marks,
 )
 from contests.importing.mapping import Mapping
 from contests.importing.problems import BadValue, Refused
-from contests.importing.records import FORFEIT, PLAYED
+from contests.importing.records import PLAYED
 from contests.importing.tables import Row, header_key
 from contests.names import name_key
+
+_DRAW_REMARKS = frozenset({"draw", "drawn", "tie", "tied"})
 
 
 class DuelOutcomes:
@@ -31,6 +34,8 @@ class DuelOutcomes:
         self.result_columns = mapping["result"]
         self.winner_columns = () if self.winner_first else mapping["winner"]
         self.side_columns = mapping["side1"], mapping["side2"]
+        self.remark_columns = mapping["status"] + mapping["remarks"]
+        self.may_tie = side_keys[0].endswith("tie")  # "Winner/tie"
         # In "Away, Home, 3-1" the 3 could be the home side's or the first column's.
         self.reversed = mapping["side2"] < mapping["side1"] and "side1" not in mapping.chosen
         self.results = ResultColumns(cells, mapping, side_keys, chess)
@@ -47,8 +52,10 @@ class DuelOutcomes:
         for column in self.result_columns:
             result = self.results.read(column, row[1][column])
             if isinstance(result, str):
-                unread = unread or self.cells.bad(row, column, result)
-                continue
+                if (named := self._side_named(row, row[1][column])) is None:
+                    unread = unread or self.cells.bad(row, column, result)
+                    continue
+                result = Result(named)
             status = result.status if status == PLAYED else status
             pair = pair or (result.scores and (column, result.scores))
             if result.verdict is None or (self.winner_first and result.verdict != DRAWN):
@@ -63,15 +70,21 @@ class DuelOutcomes:
             verdict = compare(pair[1], lower_wins)
         if self.winner_first and verdict is None:
             level = by_scores.scores or (pair and pair[1])
-            if level and level[0] == level[1] and status == PLAYED:
+            is_level = bool(level and level[0] == level[1])
+            if (is_level and self.may_tie) or self._remarked(row, _DRAW_REMARKS):
+                verdict = DRAWN
+            elif is_level and status == PLAYED and not self._stopped_early(row):
                 raise self._level(row, (self.score_columns or self.result_columns)[-1])
-            verdict = FIRST
+            else:
+                verdict = FIRST
         if verdict is None:
             if unread and by_scores.verdict is None and status == PLAYED:
                 raise unread
             return by_scores._replace(status=status)
         # A winner after level scores won on a tie-break. Any other difference is a mistake.
         if by_scores.verdict not in (None, DRAWN, verdict) and status == PLAYED:
+            if self._stopped_early(row):
+                return Result(verdict)
             raise self._disagrees(row, self.score_columns[0])
         if by_scores.scores or not pair:
             return Result(verdict, by_scores.scores, status)
@@ -83,12 +96,21 @@ class DuelOutcomes:
             verdict, scores[::-1] if compare(scores, lower_wins) == -verdict else scores, status
         )
 
+    def _stopped_early(self, row: Row) -> bool:
+        """Whoever retires or is disqualified loses, even when ahead."""
+        return self._remarked(row, words.DID_NOT_FINISH)
+
+    def _remarked(self, row: Row, meanings: frozenset[str]) -> bool:
+        return any(words.word(row[1][column]) in meanings for column in self.remark_columns)
+
     def _from_scores(self, row: Row, lower_wins: bool) -> Result:
         first, second = self.score_columns
         one = self._score(row[1][first], lower_wins)
         two = self._score(row[1][second], lower_wins)
         if isinstance(one, float) and isinstance(two, float):
             return Result(compare((one, two), lower_wins), (one, two))
+        if marks := read_marks(row[1][first], row[1][second]):
+            return marks
         for column, score in ((first, one), (second, two)):
             if isinstance(score, str) and score not in words.DID_NOT_FINISH:
                 if score in words.DID_NOT_START:
@@ -102,7 +124,8 @@ class DuelOutcomes:
             return Result(out[1] - out[0])
         if isinstance(one, str) and isinstance(two, str):
             return NOTHING
-        if any(words.status_in(row[1][column]) == FORFEIT for column in self.result_columns):
+        said_elsewhere = self.result_columns + self.remark_columns
+        if self.winner_first or any(words.is_forfeit(row[1][c]) for c in said_elsewhere):
             return NOTHING
         message = _("One score is missing. Fill it in, or clear both if there is no result yet.")
         raise self.cells.bad(row, first if isinstance(one, str) else second, message)
@@ -133,7 +156,8 @@ class DuelOutcomes:
         sides = [
             [self._name_key(row[1][c]) for c in side if row[1][c]] for side in self.side_columns
         ]
-        for named in ({key}, {part.strip() for part in re.split(r"[&+,/]| and ", key)}):
+        parts = re.split(r"[&+,/]| and ", re.sub(r" (?:wins?|won)$", "", key))
+        for named in ({key}, {part.strip() for part in parts}):
             for verdict, members in zip((FIRST, SECOND), sides, strict=True):
                 if named <= set(members):
                     return verdict

@@ -1,6 +1,8 @@
 """A row per match, with two sides."""
 
 from collections import Counter
+from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import zip_longest
 
 from django.utils.translation import gettext as _
@@ -14,7 +16,7 @@ from contests.importing.mapping import Mapping
 from contests.importing.options import Options
 from contests.importing.problems import Problem, Refused
 from contests.importing.records import FORFEIT, PLAYED, Person, Record, Side
-from contests.importing.side_headers import HOME, NUMBERS, OPPONENT, WHITE, mark_of
+from contests.importing.side_headers import HOME, NUMBERS, WHITE, mark_of
 from contests.importing.tables import Row, Table, header_key
 
 PLACES = {FIRST: (1, 2), DRAWN: (1, 1), SECOND: (2, 1)}
@@ -27,15 +29,16 @@ class DuelReader(LayoutReader):
         self.names = [mapping[field] for field in fields]
         self.ids = [mapping["id1"], mapping["id2"]]
         keys = [header_key(table.header[columns[0]]) for columns in self.names]
-        self.marks, swapped = mark_of(keys[0]) or (NUMBERS, 0)
-        self.outcomes = DuelOutcomes(self.cells, mapping, keys, chess=self.marks is WHITE)
+        marks, swapped = mark_of(keys[0]) or (NUMBERS, 0)
+        self.outcomes = DuelOutcomes(self.cells, mapping, keys, chess=marks is WHITE)
+        self.names_opponents = "opp" in keys[1]
         self.first_side: int | None = None
         if not mapping["side1"]:
             if options.first_side:
                 raise Refused(_("Winner and loser columns cannot say which side was first."))
         elif options.first_side:
             self.first_side = 0
-        elif self.marks in (HOME, WHITE):
+        elif marks in (HOME, WHITE):
             self.first_side = swapped
         self._sides: dict[tuple[str, ...], tuple[Person, ...]] = {}
 
@@ -85,9 +88,7 @@ class DuelReader(LayoutReader):
             raise Refused(message.format(name=person.name, column=column))
 
     def _settle_mirrors(self) -> None:
-        if not self.options.listed_twice and (
-            self.marks is not OPPONENT or "side1" in self.mapping.chosen
-        ):
+        if not self.options.listed_twice and not self.names_opponents:
             return
         once, mirrored = _without_mirrors(self.records)
         if self.options.listed_twice:
@@ -95,10 +96,16 @@ class DuelReader(LayoutReader):
         elif len(mirrored) * 3 > len(self.records):
             message = _(
                 "This row repeats an earlier one from the other side, as most rows do. If each "
-                'match is listed twice, give --listed-twice. If not, give --map "side1={column}".'
+                "match is listed twice, give --listed-twice. If not, change the two headers to "
+                "side1 and side2."
             )
-            text = message.format(column=self.table.label(self.names[0][0]))
-            raise Refused(Problem(text, mirrored[0].line))
+            raise Refused(Problem(message, mirrored[0].line))
+
+    def cell_checks(self, row: Row) -> Iterator[Callable[[], object]]:
+        yield from super().cell_checks(row)
+        yield from (partial(self._side, row, side) for side in (0, 1))
+        for column in self.outcomes.score_columns:
+            yield partial(self.check_score, row, column)
 
     def _is_bye_or_blank(self, row: Row) -> bool:
         one, two = row[1][self.names[0][0]], row[1][self.names[1][0]]

@@ -1,5 +1,6 @@
 """A row per match, with any number of sides."""
 
+import re
 from abc import abstractmethod
 from collections.abc import Iterator
 
@@ -10,11 +11,14 @@ from contests.importing.layouts import finishes
 from contests.importing.layouts.base import LayoutReader
 from contests.importing.layouts.finishes import NO_FINISH, Finish
 from contests.importing.problems import BadValue
-from contests.importing.records import Person
+from contests.importing.records import Person, Side, ranks
 from contests.importing.tables import Row
+from contests.names import name_key
 
 Entry = tuple[tuple[Person, ...], Finish, int]
 """A side, how it ended, and the column that says so."""
+
+_PROGRAMMERS_LIST = re.compile(r"""[(\[]['"].*['"], ?['"].*['"][)\]]""")
 
 
 class FieldReader(LayoutReader):
@@ -36,6 +40,7 @@ class FieldReader(LayoutReader):
         if blank:
             raise self.cells.bad(row, blank[0], finishes.no_result())
         sides = finishes.ranked([(people, finish) for people, finish, _column in started])
+        sides = self._with_named_winner(row, sides)
         ends = [finish for _people, finish, _column in started]
         self.zero_places.note(row[0], ends)
         status = finishes.status_of(ends, status)
@@ -55,8 +60,26 @@ class FieldReader(LayoutReader):
         return finishes.together(place, score), places[index]
 
     def people_in(self, row: Row, column: int, text: str, split: str) -> tuple[Person, ...]:
+        if _PROGRAMMERS_LIST.fullmatch(text):
+            message = _("This lists several names. Give each player a cell, and a place or score.")
+            raise self.cells.bad(row, column, message)
         names = text.split(split) if split else [text]
         return tuple(self.cells.person(row, column, name.strip()) for name in names)
+
+    def _with_named_winner(self, row: Row, sides: tuple[Side, ...]) -> tuple[Side, ...]:
+        """A winner column breaks a tie for first, and shows up scores read the wrong way round."""
+        key = name_key(self.text(row, "winner"))
+        named = [side for side in sides if any(person.key == key for person in side.people)]
+        if not named:
+            return sides
+        if named[0].place > 1:
+            message = _(
+                "The other columns give another winner. If the lower score wins, set that on the "
+                "category (--lower-score-wins). To ignore this column, give --map winner="
+            )
+            raise self.cells.bad(row, self.mapping["winner"][0], message)
+        places = ranks([0 if side is named[0] else side.place for side in sides])
+        return tuple(side._replace(place=place) for side, place in zip(sides, places, strict=True))
 
 
 class ColumnPerPlayerReader(FieldReader):

@@ -65,6 +65,14 @@ def by_result(text: str) -> Finish:
     )
 
 
+def by_win_flag(text: str) -> Finish:
+    return by_result({"1": "w", "0": "l"}.get(text.removesuffix(".0"), text))
+
+
+def forfeited(finish: Finish) -> Finish:
+    return finish._replace(order=LAST if finish.order is None else finish.order, status=FORFEIT)
+
+
 def together(place: Finish, score: Finish) -> Finish:
     """The place decides, and the score is kept beside it."""
     if place.order is None and score.score is None and place.status == PLAYED:

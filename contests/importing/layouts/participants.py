@@ -1,12 +1,14 @@
 """A row per participant. Rows with the same match, date, round and category are one match."""
 
 from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from functools import partial
 from sys import intern
 
 from django.utils.translation import gettext as _
 
-from contests.importing import words
+from contests.importing import headers, words
 from contests.importing.cells import BadRow
 from contests.importing.layouts import finishes
 from contests.importing.layouts.base import LayoutReader, LowerWins
@@ -19,7 +21,7 @@ from contests.importing.options import Options
 from contests.importing.problems import Problem, Refused
 from contests.importing.records import FORFEIT, PLAYED, Person, Record
 from contests.importing.starts import read_start
-from contests.importing.tables import Row, Table
+from contests.importing.tables import Row, Table, header_key
 from contests.names import name_key
 
 
@@ -38,7 +40,10 @@ class ParticipantReader(LayoutReader):
         self.waiting: defaultdict[str, list[Row]] = defaultdict(list)
         self.rejected: defaultdict[str, list[Row]] = defaultdict(list)
         self.absent: set[str] = set()
-        self.lines_rejected = 0
+        self.rejections = 0
+        keys = [header_key(table.header[column]) for column in mapping["result"][:1]]
+        is_flag = any(map(headers.WIN_FLAG.fullmatch, keys))
+        self._by_result = finishes.by_win_flag if is_flag else finishes.by_result
 
     def read_row(self, row: Row) -> None:
         category, match = self.category(row), self._match(row)
@@ -68,14 +73,18 @@ class ParticipantReader(LayoutReader):
             group.record = self.record(row, category, (), status)._replace(line=group.record.line)
         group.entrants.append(entrant)
 
+    def cell_checks(self, row: Row) -> Iterator[Callable[[], object]]:
+        yield from super().cell_checks(row)
+        yield partial(self._person, row)
+
     def reject(self, row: Row, problem: Problem) -> None:
         super().reject(row, problem)
         self.rejected[self._match(row)].append(row)
-        self.lines_rejected += 1
+        self.rejections += 1
 
     def finish(self) -> None:
         # A row that fits no match could belong to any, so none could safely be kept.
-        unplaced = len(self.problems) > self.lines_rejected or (
+        unplaced = len(self.problems) > self.rejections or (
             self.mapping["match"] and "" in self.rejected
         )
         spoiled = self._spoiled()
@@ -141,7 +150,7 @@ class ParticipantReader(LayoutReader):
             finish = finishes.together(read(row, mapping["place"][0], finishes.by_place), finish)
         elif results := mapping["result"]:
             try:
-                said = read(row, results[0], finishes.by_result)
+                said = read(row, results[0], self._by_result)
             except BadRow:
                 if not scores or "score" not in mapping.chosen:
                     raise
@@ -152,14 +161,12 @@ class ParticipantReader(LayoutReader):
         for column in mapping["status"] + mapping["result"]:
             own = finishes.in_words(row[1][column]) or NO_FINISH
             if own.status == FORFEIT:
-                finish = finish._replace(
-                    order=LAST if finish.order is None else finish.order, status=FORFEIT
-                )
+                finish = finishes.forfeited(finish)
             elif own != NO_FINISH:
                 finish = own._replace(score=finish.score)
             elif status == PLAYED:
                 status = words.status_in(row[1][column]) or PLAYED
-        return FORFEIT if status == PLAYED and self.marked_forfeit(row) else status, finish
+        return status, finishes.forfeited(finish) if self.marked_forfeit(row) else finish
 
     def _person(self, row: Row) -> Person:
         columns = self.mapping["player"] or self.mapping["player_id"]

@@ -3,7 +3,7 @@
 import re
 from functools import cache, lru_cache
 
-from contests.importing import words
+from contests.importing import headers, words
 from contests.importing.cells import Cells
 from contests.importing.layouts.results import (
     DRAWN,
@@ -34,11 +34,12 @@ class ResultColumns:
 
     def _read(self, column: int, text: str) -> Result | str:
         """The result, or why the cell is not one."""
-        if header_key(self.cells.table.header[column]) == "draw":
+        if headers.DRAW_FLAG.fullmatch(header_key(self.cells.table.header[column])):
             try:
                 return Result(DRAWN) if words.read_flag(text) else NOTHING
             except BadValue:
-                pass
+                if words.word(text) not in words.DRAW:
+                    return NOTHING  # such as a cup tie's name, or a place in the draw
         try:
             result = read_result(text, self.labels, lambda code: self._code(column, code))
         except BadValue as error:

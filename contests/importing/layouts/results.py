@@ -63,6 +63,21 @@ def read_result(text: str, labels: dict[str, int], code: Callable[[str], int | N
     raise BadValue(_("This does not say who won. Write it like 1-0, 1/2-1/2, 11-7, W or draw."))
 
 
+def read_marks(one: str, two: str) -> Result | None:
+    """Two score cells that hold marks in place of numbers: W and L, + and -, W and FF."""
+    one, two = words.word(one), words.word(two)
+    if one and two and (verdict := _BY_FORFEIT.get(f"{one}-{two}")) is not None:
+        return Result(verdict, status=FORFEIT) if verdict != DRAWN else None
+    if one in words.DRAW - {"x"} and one == two:
+        return Result(DRAWN)
+    for verdict, won, lost in ((FIRST, one, two), (SECOND, two, one)):
+        if won in words.WIN and lost in words.LOSS:
+            return Result(verdict)
+        if won in words.WIN and words.is_forfeit(lost):
+            return Result(verdict, status=FORFEIT)
+    return None
+
+
 def number_codes(used: set[str], column: str, *, names_winner: bool) -> dict[str, int]:
     """What bare numbers mean, which depends on the others in their column."""
     halves = dict.fromkeys(("0.5", ".5", "0,5", "1/2"), DRAWN)

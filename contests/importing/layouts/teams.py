@@ -10,7 +10,7 @@ from contests.importing.layouts.finishes import Finish
 from contests.importing.mapping import Mapping
 from contests.importing.options import Options
 from contests.importing.problems import Problem, Refused
-from contests.importing.records import Person
+from contests.importing.records import FORFEIT, Person
 from contests.importing.tables import Table
 
 
@@ -50,11 +50,13 @@ class Teams:
         finish = members[0].finish
         if len(members) == 1:
             return finish
+        if any(member.finish.status == FORFEIT for member in members):
+            finish = finish._replace(status=FORFEIT)
         scores = [member.finish.score for member in members]
         if self.sum_scores and None not in scores:
             total = sum(score or 0 for score in scores)
             if self.by_score:
-                return Finish(total if lower_wins else -total, total)
+                return Finish(total if lower_wins else -total, total, finish.status)
             finish = finish._replace(score=total)
         elif len(set(scores)) > 1:
             finish = finish._replace(score=None)
