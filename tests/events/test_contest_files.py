@@ -313,3 +313,16 @@ def test_an_imported_contest_is_scored_again_for_a_rejudge_and_a_new_penalty(loa
     Submission.objects.filter(problem="B").delete()
     assert (column("rank"), Contest.objects.get().problems) == ({"Ann": 1, "Bob": 2}, ["A"])
     assert_exact()
+
+
+def test_time_beside_solved_is_the_penalty(load):
+    load("Team,Solved,Time\nX,3,300\nY,3,100\n")
+    assert lines() == [("1", "Y", "3", "100"), ("2", "X", "3", "300")]
+
+
+def test_a_blank_place_is_shared_only_with_an_equal_total_above(load):
+    table = "Rk.;SNo;Name;Pts.\n1;3;Ann;7,5\n2;1;Bob;7\n;2;Cy;7\n"
+    with pytest.raises(CommandError, match=r"line 5.*blank"):
+        load(table + ";4;Di;6\n")
+    load(table)
+    assert column("rank") == {"Ann": 1, "Bob": 2, "Cy": 2}

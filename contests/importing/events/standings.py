@@ -22,21 +22,28 @@ LAST = MAX_PLACE  # only the order matters, so this is one shared last place
 
 def read_standings(columns: Columns, *, lower_is_better: bool = False) -> ContestRecord:
     basis = next(field for field in RANKING_FIELDS if field in columns)
-    entrants = [_entrant(row, basis) for row in columns]
-    if basis in ("solved", "points"):
-        keys = {
-            index: _key(entrant, basis, lower_is_better)
-            for index, entrant in enumerate(entrants)
-            if getattr(entrant, basis) is not None and entrant.place is None
-        }
-        for index, rank in shared_ranks(keys).items():
-            entrants[index].place = rank
+    # Beside "Solved", judges call the penalty "Time".
+    if basis == "solved" and "minute" in columns:
+        columns.index.setdefault("penalty", columns.index["minute"])
+    entrants: list[EntrantRecord] = []
+    for row in columns:
+        entrants.append(_entrant(row, basis, entrants[-1] if entrants else None))
     record = ContestRecord(Format.ROYALE if basis == "out_in" else Format.STANDINGS, entrants)
+    keys = {
+        index: _key(entrant, basis, lower_is_better)
+        for index, entrant in enumerate(entrants)
+        if basis in ("solved", "points") and getattr(entrant, basis) is not None
+    }
+    for index, rank in shared_ranks(keys).items():
+        entrants[index].place = rank
     _form_teams(record)
+    places = [entrant.place for entrant in record.entrants if entrant.place not in (None, LAST)]
+    if keys and len(set(places)) < len(places):
+        record.notes.append(_("Equal totals share a rank. To break ties, add a place column."))
     return record
 
 
-def _entrant(row: Row, basis: str) -> EntrantRecord:
+def _entrant(row: Row, basis: str, above: EntrantRecord | None) -> EntrantRecord:
     columns = row.columns
     entrant = EntrantRecord([row.person()], row.line, row["team"] if "player" in columns else "")
     if basis != "place" and header_key(row["player"]) in SUMMARY_ROWS:
@@ -52,13 +59,22 @@ def _entrant(row: Row, basis: str) -> EntrantRecord:
     if words & DID_NOT_FINISH:
         entrant.place = LAST
         return entrant
-    entrant.place = row.read("place", read_place, required=basis == "place")
     entrant.solved = row.read("solved", columns.count, required=basis == "solved")
     entrant.penalty = row.read("penalty", columns.count)
     entrant.points = row.read("points", columns.number, required=basis == "points")
+    # Printed tables give a shared place only once.
+    if above and not row["place"] and _is_level(entrant, above) and basis == "place":
+        entrant.place = above.place
+    else:
+        entrant.place = row.read("place", read_place, required=basis == "place")
     if basis == "solved" and entrant.solved and "penalty" in columns and not row["penalty"]:
         row.read("penalty", str, required=True)
     return entrant
+
+
+def _is_level(one: EntrantRecord, other: EntrantRecord) -> bool:
+    totals = one.solved, one.penalty, one.points
+    return totals == (other.solved, other.penalty, other.points) != (None, None, None)
 
 
 def _key(entrant: EntrantRecord, basis: str, lower_is_better: bool) -> SortKey:
