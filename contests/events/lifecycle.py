@@ -109,6 +109,8 @@ def finish(contest: Contest) -> None:
             raise ValidationError(_("The contest has not started."))
         if contest.is_tournament:
             require_all_results(read_tournament(contest))
+        if contest.format == Format.ROYALE and not contest.entrants.exclude(out_in=None).exists():
+            raise ValidationError(_("Nobody is out yet, so there is nothing to rate."))
         contest.state = State.FINISHED
         contest.save()
         refresh(contest.pk)

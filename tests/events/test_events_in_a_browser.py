@@ -127,3 +127,14 @@ def test_scores_choose_the_winner_and_a_lost_connection_loses_nothing(open_page,
     press(page, "Save")
     assert column("points") == {"A": 0.5, "B": 0.5}
     page.problems.clear()  # the browser's own report of the failed request
+
+
+def test_start_does_not_leave_out_a_name_that_was_typed_but_not_added(open_page, admin_user):
+    page = open_page(admin_user)
+    create(page, NAMES[:3])
+    page.get_by_label("Names, one on each line").fill("Hana")
+    press(page, "Start")
+    expect(page.get_by_text("Not started yet")).to_be_visible()
+    press(page, "Add them as new players")
+    press(page, "Start")
+    expect(page.locator(".table")).to_have_count(2)

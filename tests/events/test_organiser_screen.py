@@ -194,6 +194,7 @@ def test_a_long_import_goes_to_the_worker_which_shows_how_it_ended(
 
 def test_finishing_a_royale_counts_whoever_was_just_tapped(admin_client):
     contest = started("royale", "AB")
+    assert "Nobody is out yet" in act(admin_client, contest, "royale", "finish").text
     act(admin_client, contest, "royale", "finish", round=1, out=entrant(contest, "A").pk)
     assert column("rank") == {"B": 1, "A": 2}
 
@@ -206,6 +207,12 @@ def test_a_bye_given_in_the_draft_lapses_unless_it_becomes_a_swiss(admin_client)
     for _ in range(3):
         play_round(contest)
     assert column("points") == {"A": 2, "B": 1, "C": 0}
+
+
+def test_next_round_passes_a_postponed_match(admin_client):
+    contest = started("round-robin", "ABCD")
+    reply = act(admin_client, contest, "round", "save", round=1, then="next")
+    assert reply.context["round"] == 2
 
 
 def test_deleting_a_played_contest_needs_the_right_to_delete_matches(client):

@@ -1,6 +1,7 @@
 """The entrants page. For a draft it is the whole screen, and ends with the start."""
 
 from django import forms
+from django.contrib import messages
 from django.core.exceptions import ValidationError
 from django.db.models import F, prefetch_related_objects
 from django.http import HttpRequest, HttpResponse
@@ -76,10 +77,14 @@ def enter(request: HttpRequest, contest: Contest) -> HttpResponse:
     if not form.is_valid():
         return show(request, contest, form)
     form.save(contest, numbers_in(request.POST, "players"))
-    return redirect(f"{address('entrants', contest)}#field")
+    fragment = "top" if request.POST["action"] == "start" else "field"
+    return redirect(f"{address('entrants', contest)}#{fragment}")
 
 
 def start(request: HttpRequest, contest: Contest) -> HttpResponse:
+    if request.POST.get("names", "").strip() or "players" in request.POST:
+        messages.warning(request, _("Not started yet: check the new entrants, then press Start."))
+        return enter(request, contest)
     if contest.state == State.DRAFT:
         contest.third_place = "third_place" in request.POST
         contest.save()

@@ -38,7 +38,8 @@ def organiser_view(show: Page, actions: Mapping[str, Action]) -> Callable[..., H
                 response = action(request, get_object_or_404(Contest, pk=contest_id))
         except ValidationError as refusal:
             messages.error(request, " ".join(refusal.messages))
-            response = None
+            # Without a fragment of its own, the last one would scroll the message out of sight.
+            response = redirect(f"{request.get_full_path()}#top")
         return response or redirect(request.get_full_path())
 
     return view

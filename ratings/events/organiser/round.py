@@ -86,7 +86,7 @@ def save(request: HttpRequest, contest: Contest) -> HttpResponse:
                 rounds.pair_swiss_round(contest, number + 1)
                 return redirect(address("round", contest))
             case "next":
-                return redirect(address("round", contest))
+                number += 1
             case "finish":
                 return standings.finish(request, contest)
     except ValidationError as refusal:  # the results stay saved
