@@ -141,7 +141,7 @@ def test_the_admin_previews_merges_and_undoes_with_permission(chess, staff, log_
     merger = log_in(staff("add_merge", name="merger"))
     assert clerk.get(MERGE, pair).status_code == clerk.post(MERGE, pair).status_code == 403
     preview = merger.get(MERGE, {"player": pair.values()}).text
-    assert "4 matches" in preview
+    assert "<td>4</td>" in preview
     assert str(shown(league.ratings(chess)["Jon"])) not in preview
     assert not Merge.objects.exists()
 
@@ -161,7 +161,7 @@ def test_the_preview_gives_the_rating_that_merging_then_gives(chess, brought, bo
     report = admin.post(MERGE, pair, follow=True)
     rating = shown(league.ratings(chess)["John"])
     assert [line.rating for line in preview.context["categories"]] == [rating]
-    assert f"<strong>{rating}</strong>" in preview.text
+    assert f"<td>{rating}</td>" in preview.text
     assert "Chess: ratings moved in" in report.text
 
 
