@@ -72,12 +72,16 @@ def api_addresses(client):
             yield path
 
 
-def walk(client, *more):
+def walk(client, *more, skipping=()):
     """Every public page, fragment, download and API reply that links lead to: {address: text}."""
     found, waiting = {}, ["/", *api_addresses(client), *more]
     while waiting:
         address = unquote(waiting.pop())
-        if address in found or re.match("/(admin|static|changes)/|.*/staff/", address):
+        if (
+            address in found
+            or address in skipping
+            or re.match("/(admin|static|changes)/|.*/staff/", address)
+        ):
             continue
         found[address] = source(client, address)
         for target in FRAGMENTS:
