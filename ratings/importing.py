@@ -4,6 +4,7 @@ from functools import partial
 
 from django.core.exceptions import ValidationError
 from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
 
 from contests.importing.clearing import clear_away
 from contests.importing.importer import Importer
@@ -25,13 +26,17 @@ def run_import(importer: Importer) -> Import | None:
 
 def provisional_counts(slugs: list[str]) -> list[str]:
     """A line for each of these categories whose ratings are current."""
-    message = _("Still provisional in {name} (under {threshold} matches): {count} of {players}")
     lines = []
     with reading():
         ledgers = [each for each in read_ledgers(category__slug__in=slugs) if not is_stale(each.pk)]
         boards = Boards(ledgers)
         for ledger in ledgers:
             established = boards.of(ledger.pk).established
+            message = ngettext(
+                "Still provisional in {name} (under {threshold} match): {count} of {players}",
+                "Still provisional in {name} (under {threshold} matches): {count} of {players}",
+                ledger.rules.provisional_matches,
+            )
             line = message.format(
                 name=ledger.category.name,
                 threshold=ledger.rules.provisional_matches,

@@ -57,7 +57,7 @@ def map_duel(table: Table, keys: list[str], chosen: dict[str, Columns]) -> dict[
         scores = _scores(table, marks, all_keys)
         if scores is None and marks is not WINNER and not swapped:
             scores = _scores(table, NUMBERS, all_keys)
-        if pair := scores[::step] if scores else _scores_beside(one, two, keys):
+        if pair := scores[::step] if scores else _scores_beside(marks, one, two, keys):
             found["score1"], found["score2"] = pair
     used = {column for columns in found.values() for column in columns}
     found["result"] += tuple(c for c in headers.find("score", keys) if c not in used)
@@ -87,14 +87,14 @@ def _scores(table: Table, marks: Marks, keys: list[str]) -> Pair | None:
     return found[0] if found else None
 
 
-def _scores_beside(one: Columns, two: Columns, keys: list[str]) -> Pair | None:
-    """Two columns with one header, as in "Home, Score, Away, Score" or "Home, Away, Pts, Pts"."""
+def _scores_beside(marks: Marks, one: Columns, two: Columns, keys: list[str]) -> Pair | None:
+    """Two columns with one header, as in "Home, Score, Away, Score" or "Winner, Loser, Pts, Pts"."""
     scores = headers.find("score", keys)
     if len(scores) != 2:
         return None
     first, second = scores if one < two else scores[::-1]
     each_by_its_side = {first - 1, first + 1} & set(one) and {second - 1, second + 1} & set(two)
-    if each_by_its_side or abs(first - second) == 1:
+    if each_by_its_side or (marks is WINNER and abs(first - second) == 1):
         return (first,), (second,)
     return None
 

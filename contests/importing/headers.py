@@ -43,6 +43,9 @@ DRAW_FLAG = re.compile(r"(?:is|was)?(?:drawn?|tied?)")
 WIN_FLAG = re.compile(r"(?:is)?(?:won|win|winner)")
 # Columns that may say "walkover", whether or not the layout needs them.
 ABOUT_THE_RESULT = re.compile(r"score|result|outcome|status|set|game|goal|point|pts|method|reason")
+# Where a race's results give the reason for a blank place.
+ABOUT_THE_FINISH = re.compile(r".*(?:time|gap|reason).*|notes?|comments?|remarks?")
+ONE_SET = re.compile(r"(?:set|game|leg|frame|s|g)\d(?:score)?")
 _NAMES = {field: names.split() for field, names in NAMES.items()}
 _KNOWN = {name for names in _NAMES.values() for name in names} | {"year", "month"}
 

@@ -86,6 +86,7 @@ class Importer:
     def _check(self, plan: Plan) -> Plan:
         check_not_garbled(self.source, plan.enrolment.numbers)
         if plan.problems and not self.options.skip_invalid:
+            self.report.can_skip = True
             raise Refused(plan.problems)
         self.report.add_plan(plan, self._not_played, is_roster=self.is_roster)
         self.category_slugs = [target.slug for target in plan.targets]

@@ -9,6 +9,12 @@ from django.utils.translation import gettext as _
 
 from contests.importing import headers, side_headers, words
 from contests.importing.chosen_columns import chosen_columns, chosen_keys, columns_found
+from contests.importing.column_contents import (
+    all_cells,
+    check_hold_names,
+    lists_places,
+    spare_with_walkovers,
+)
 from contests.importing.duel_mapping import map_duel
 from contests.importing.headers import Columns
 from contests.importing.problems import Problem, Refused
@@ -65,7 +71,7 @@ def map_columns(table: Table, choices: dict[str, str]) -> Mapping:
         common["winner"] = headers.find("winner", keys)
     common["date"] = _date_columns(table, keys, with_time=layout is Layout.DUEL)
     columns = {name: found for name, found in (common | columns | chosen).items() if found}
-    if "remarks" not in chosen and (walkovers := _spare_with_walkovers(table, keys, columns)):
+    if "remarks" not in chosen and (walkovers := spare_with_walkovers(table, keys, columns)):
         columns["remarks"] = columns.get("remarks", ()) + walkovers
     for name, found in columns.items():
         _check_one_column(table, name, found, name in chosen)
@@ -81,7 +87,7 @@ def _find_layout(
     widths = {len(chosen[name]) for name in given & {"place", "score"}}
     if "sides" in given and any(ranking.values()):
         return Layout.PACKED, ranking
-    if len(named := given & {"player", "team", "side1"}) == 1 and _lists_places(table, ranking):
+    if len(named := given & {"player", "team", "side1"}) == 1 and lists_places(table, ranking):
         return Layout.PACKED, ranking | {"sides": chosen[named.pop()]}
     if "player" not in given and max(widths, default=0) > 1:
         if len(widths) == 1 and len(headers.numbered("player", keys)) in widths:
@@ -92,6 +98,8 @@ def _find_layout(
     if len(players := chosen.get("player", ())) > 1 and widths <= {len(players)}:
         numbered = {name: headers.numbered(name, keys) for name in ranking}
         numbered = {name: found for name, found in numbered.items() if len(found) == len(players)}
+        if not (widths or numbered):
+            check_hold_names(table, players)
         if widths or numbered or not any(ranking.values()):
             return Layout.SLOTS, numbered
     if not given & {"player", "player_id", "team", "sides"}:
@@ -101,29 +109,14 @@ def _find_layout(
             return Layout.DUEL, duel
     if not single["player"] and not single["player_id"]:
         single["player"], single["team"] = single["team"], ()
-    if not any(ranking.values()) and not single["result"]:
-        single["result"] = headers.named("winner", keys)
+    if not single["place"] and not single["result"] and "result" not in chosen:
+        winner = headers.named("winner", keys)
+        if not single["score"] or all_cells(table, winner, words.is_win_flag):
+            single["result"] = winner
     has_outcome = any(ranking.values()) or single["result"]
     if (single["player"] or single["player_id"]) and has_outcome and max(widths, default=0) < 2:
         return Layout.PARTICIPANT, single
     raise _not_recognised(table, keys)
-
-
-def _lists_places(table: Table, ranking: dict[str, Columns]) -> bool:
-    columns = ranking["place"] or ranking["score"]
-    sample = islice(table.rows(), SAMPLE_ROWS)
-    return len(columns) == 1 and all(
-        {";" in cells[columns[0]] for _line, cells in sample if cells[columns[0]]} or {False}
-    )
-
-
-def _spare_with_walkovers(table: Table, keys: list[str], columns: dict[str, Columns]) -> Columns:
-    used = {column for found in columns.values() for column in found}
-    spare = [i for i, key in enumerate(keys) if headers.ABOUT_THE_RESULT.search(key)]
-    if not (spare := [column for column in spare if column not in used]):
-        return ()
-    found = {c for _line, cells in table.rows() for c in spare if words.is_forfeit(cells[c])}
-    return tuple(sorted(found))
 
 
 def _slots(keys: list[str]) -> dict[str, Columns]:

@@ -41,6 +41,7 @@ class Report:
     more_new_players: bool = False
     creates_category: bool = False
     has_work: bool = False
+    can_skip: bool = False  # the only problems are with rows that could be left out
 
     def add_table(self, source: Source, table: Table) -> None:
         self.header = [printable(name) for name in table.header]

@@ -29,21 +29,24 @@ _NUMBERED = re.compile(
 def put_in_order(records: list[Record]) -> set[str]:
     """Sort by time, then round, then row. Returns the rounds whose order is not known.
 
-    Matches that share a time with such a round stay in row order.
+    Matches that share a time with such a round stay in row order, and a match with no round
+    keeps its place.
     """
     records.sort(key=lambda record: moment(record.when))
     labels = {record.round for record in records}
     if len(labels) < 2:
         return set()
-    by_size = _counts_players(labels)
+    by_size = _counting_players(labels)
     positions = {label: at for label in labels if (at := _position(label, by_size))}
     unknown: set[str] = set()
     ordered: list[Record] = []
     for _when, group in groupby(records, key=lambda record: record.when):
         together = list(group)
         rounds = {record.round for record in together}
-        if rounds <= positions.keys():
-            together.sort(key=lambda record: positions[record.round])
+        if rounds - {""} <= positions.keys():
+            named = (record for record in together if record.round)
+            in_order = iter(sorted(named, key=lambda record: positions[record.round]))
+            together = [next(in_order) if record.round else record for record in together]
         elif len(rounds) > 1:
             unknown |= rounds - positions.keys()
         ordered += together
@@ -51,15 +54,16 @@ def put_in_order(records: list[Record]) -> set[str]:
     return unknown - {""}
 
 
-def _counts_players(labels: Collection[str]) -> bool:
-    """Whether R16 is the round of 16, as in R32, R16, QF, or the one after R15."""
+def _counting_players(labels: Collection[str]) -> set[int]:
+    """The numbers for which R16 is the round of 16, as in R32, R16, QF, and not the next to R15."""
     numbers = {int(n[1]) for label in labels if (n := re.fullmatch(r"r(\d{1,6})", word(label)))}
-    return all(number.bit_count() == 1 for number in numbers if number >= 8) and not (
-        numbers & {7, 15}
-    )
+    large = {number for number in numbers if number >= 8}
+    if not large or numbers & {7, 15} or any(number.bit_count() > 1 for number in large):
+        return set()
+    return numbers if numbers - large <= {2, 4} else large
 
 
-def _position(label: str, by_size: bool) -> Position | None:
+def _position(label: str, by_size: set[int]) -> Position | None:
     text = word(label).replace("-", " ").replace("_", " ").removeprefix("the ")
     for number, ordinal in enumerate(_ORDINALS, start=1):
         text = text.replace(ordinal, str(number))
@@ -70,7 +74,7 @@ def _position(label: str, by_size: bool) -> Position | None:
         return KNOCKOUT, -int(size[1])
     if part := re.fullmatch(r"1/(\d{1,6})(?: finals?)?", text):
         return KNOCKOUT, -2 * int(part[1])
-    if by_size and (size := re.fullmatch(r"r(\d{1,6})", text)) and int(size[1]) >= 8:
+    if (size := re.fullmatch(r"r(\d{1,6})", text)) and int(size[1]) in by_size:
         return KNOCKOUT, -int(size[1])
     if numbered := _NUMBERED.fullmatch(text):
         return NUMBERED, *map(int, numbered[1].split("."))

@@ -26,9 +26,11 @@ LOSS = _words("l,loss,lost,lose,loser,defeat,false,no,n")
 DRAW = _words("d,t,x,=,draw,drawn,drew,tie,tied,remis,stalemate,tie (bothbad)")
 DID_NOT_FINISH = _words("dnf,dsq,dq,ret,retired,nc,otl,did not finish,disqualified,not classified")
 DID_NOT_START = _words("dns,dnp,dnq,dnpq,did not start,did not play,did not qualify,absent")
+STRUCK_OUT = _words("void,voided,annulled,cancelled,canceled")
 
 _TRUE = _words("1,true,t,yes,y,x,neutral,wahr,vrai")
 _FALSE = _words("0,false,f,no,n,falsch,faux") | NO_VALUE
+_NO_SHOW = _words("defaulted,awarded,no show,no-show,noshow")
 _STATUSES = {
     PLAYED: _words(
         "played,rated,finished,complete,completed,final,full time,full-time,ft,aet,pen,ot,so,ok,"
@@ -36,13 +38,13 @@ _STATUSES = {
         "outoftime,timeout,time forfeit,stalemate,draw"
     )
     | DID_NOT_FINISH,
-    FORFEIT: _words("def,default,defaulted,awarded,no show,no-show,noshow,nostart,unplayed"),
+    FORFEIT: _words("def,default,nostart,unplayed") | _NO_SHOW,
     UNRATED: _words("unrated,not rated,casual,unranked"),
     VOID: _words("void,voided,annulled,deleted,invalid"),
     CALLED_OFF: _words("cancelled,canceled,abandoned,aborted,no result,no contest"),
     NOT_PLAYED: _words(
         "scheduled,postponed,pending,upcoming,planned,not played,not started,in progress,live,"
-        "ongoing,fixture,p-p"
+        "ongoing,fixture,p-p,bye"
     ),
 }
 _STATUS_OF = {word: status for status, words in _STATUSES.items() for word in words}
@@ -72,8 +74,14 @@ def without_forfeit(text: str) -> str:
 @lru_cache(maxsize=4096)
 def is_forfeit(text: str) -> bool:
     """Whether a cell says no more than "3-0, won by walkover". Longer text could mean anything."""
+    if word(text) in _NO_SHOW:
+        return True
     rest = without_forfeit(text)
     return bool(_FORFEIT_WORD.search(word(text)) and _AROUND_A_FORFEIT.fullmatch(rest))
+
+
+def is_win_flag(text: str) -> bool:
+    return word(text) in WIN | LOSS | {"0", "1"}
 
 
 @lru_cache(maxsize=256)

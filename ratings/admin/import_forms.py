@@ -4,6 +4,7 @@ Help texts give each choice's name on the command line, because the importer's m
 """
 
 import re
+from collections.abc import Iterable
 from dataclasses import fields
 from typing import Any
 
@@ -152,23 +153,26 @@ class ReviewForm(CategoryForm):
             for index in range(len(self.preview["header"]))
         ]
 
-    def new_category(self) -> list[forms.BoundField]:
-        return [self[name] for name in NEW_CATEGORY]
-
     def asked(self) -> list[forms.BoundField]:
         """The choices that the file's problems ask for, to be shown beside them."""
-        problems = " ".join(self.preview["problems"])
-        named = set(re.findall(r"--[a-z-]+", problems)) | (
-            {"--skip-invalid"} if problems else set()
-        )
-        return [field for field in self._choices() if field.help_text in named]
+        named = re.findall(r"--([a-z-]+)", " ".join(self.preview["problems"]))
+        names = [option.replace("-", "_") for option in named]
+        if self.preview["can_skip"]:
+            names.append("skip_invalid")
+        return [self[name] for name in dict.fromkeys(names) if name in self.fields]
+
+    def destination(self) -> list[forms.BoundField]:
+        return self._unless_asked(["category"])
+
+    def new_category(self) -> list[forms.BoundField]:
+        return self._unless_asked(NEW_CATEGORY)
 
     def not_asked(self) -> list[forms.BoundField]:
-        asked = self.asked()
-        return [field for field in self._choices() if field not in asked]
+        return self._unless_asked(ABOUT_RESULTS + ABOUT_THE_FILE)
 
-    def _choices(self) -> list[forms.BoundField]:
-        return [self[name] for name in (*ABOUT_RESULTS, *ABOUT_THE_FILE) if name in self.fields]
+    def _unless_asked(self, names: Iterable[str]) -> list[forms.BoundField]:
+        asked = {field.name for field in self.asked()}
+        return [self[name] for name in names if name in self.fields and name not in asked]
 
     def options(self) -> Options:
         data = self.cleaned_data

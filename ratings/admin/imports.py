@@ -58,7 +58,9 @@ class ImportAdmin(admin.ModelAdmin[Import]):
     def upload_view(self, request: HttpRequest, is_roster: bool = False) -> HttpResponse:
         _require(request, "add_import")
         data = (request.POST, request.FILES) if request.method == "POST" else ()
-        form = UploadForm(*data, is_roster=is_roster, initial=request.GET.dict())
+        names = Category.objects.values_list("name", flat=True)[:2]
+        initial = {"category": names[0]} if len(names) == 1 else {}
+        form = UploadForm(*data, is_roster=is_roster, initial=initial | request.GET.dict())
         if form.is_valid():
             file, user = form.cleaned_data["file"], cast(User, request.user)
             return _preview(request, store_upload(file, user, form.options(), is_roster=is_roster))

@@ -66,6 +66,26 @@ def test_errors_are_listed_by_line_as_text_and_can_be_skipped(client, admin):
     assert Match.objects.count() == 6
 
 
+def test_each_question_is_followed_by_the_field_that_answers_it(client, admin):
+    def asked(page):
+        return [field.name for field in page.context["form"].asked()]
+
+    upload(client, CLEAN)
+    page = answer(client, category="")
+    assert asked(page) == ["category"]
+    assert page.text.count('name="category"') == 1
+    Upload.objects.all().delete()
+    assert asked(upload(client, "date,winner,loser\n3/4/2025,Ann,Bob\n")) == ["date_order"]
+    Upload.objects.all().delete()
+    page = upload(client, "date,winner,loser\n2025-03-04,Ann,Bob\n,Ann,Bob\n")
+    assert asked(page) == ["fill_down", "skip_invalid"]
+
+
+def test_a_sites_only_category_is_offered(client, admin, load):
+    load(CLEAN)
+    assert client.get(url("add")).context["form"]["category"].value() == "Club"
+
+
 def test_a_choice_changed_since_the_preview_is_previewed_first(client, admin):
     upload(client, CLEAN)
     assert "You changed a choice" in answer(client, confirm="1", lower_score_wins="on").text

@@ -97,7 +97,11 @@ class LayoutReader(ABC):
     def status(self, row: Row) -> str:
         columns = self._field("status")
         status = self.cells.read(row, columns[0], words.read_status) if columns else PLAYED
-        return FORFEIT if status == PLAYED and self.marked_forfeit(row) else status
+        if status != PLAYED:
+            return status
+        if any(words.word(row[1][c]) in words.STRUCK_OUT for c in self._field("remarks", ())):
+            return VOID
+        return FORFEIT if self.marked_forfeit(row) else PLAYED
 
     def marked_forfeit(self, row: Row) -> bool:
         if words.is_forfeit(self.text(row, "forfeit")) or self.flag(row, "forfeit"):

@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from django.utils.translation import gettext as _
 
-from contests.importing import words
+from contests.importing import headers, words
 from contests.importing.cells import BadRow, Cells
 from contests.importing.layouts.result_columns import ResultColumns
 from contests.importing.layouts.results import (
@@ -34,6 +34,8 @@ class DuelOutcomes:
         self.result_columns = mapping["result"]
         self.winner_columns = () if self.winner_first else mapping["winner"]
         self.side_columns = mapping["side1"], mapping["side2"]
+        keys = [header_key(cells.table.header[column]) for column in self.result_columns]
+        self.column_per_set = len(keys) > 1 and all(map(headers.ONE_SET.fullmatch, keys))
         self.remark_columns = mapping["status"] + mapping["remarks"]
         self.may_tie = side_keys[0].endswith("tie")  # "Winner/tie"
         # In "Away, Home, 3-1" the 3 could be the home side's or the first column's.
@@ -49,10 +51,10 @@ class DuelOutcomes:
             return by_scores
         verdict, scores, status = self._from_winner(row) if self.winner_columns else NOTHING
         pair = unread = None
-        for column in self.result_columns:
-            result = self.results.read(column, row[1][column])
+        for column, text in self._result_cells(row):
+            result = self.results.read(column, text)
             if isinstance(result, str):
-                if (named := self._side_named(row, row[1][column])) is None:
+                if (named := self._side_named(row, text)) is None:
                     unread = unread or self.cells.bad(row, column, result)
                     continue
                 result = Result(named)
@@ -95,6 +97,13 @@ class DuelOutcomes:
         return Result(
             verdict, scores[::-1] if compare(scores, lower_wins) == -verdict else scores, status
         )
+
+    def _result_cells(self, row: Row) -> list[tuple[int, str]]:
+        cells = [(column, row[1][column]) for column in self.result_columns]
+        if not self.column_per_set:
+            return cells
+        played = [text for _column, text in cells if words.word(text) not in words.NO_VALUE]
+        return [(self.result_columns[0], " ".join(played))]
 
     def _stopped_early(self, row: Row) -> bool:
         """Whoever retires or is disqualified loses, even when ahead."""

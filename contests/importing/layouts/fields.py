@@ -18,6 +18,9 @@ from contests.names import name_key
 Entry = tuple[tuple[Person, ...], Finish, int]
 """A side, how it ended, and the column that says so."""
 
+_WHAT_IT_HOLDS = re.compile(
+    r"(?<=\S)(?:['’]s)?[ _](?:score|points|pts|position|rank)$", re.IGNORECASE
+)
 _PROGRAMMERS_LIST = re.compile(r"""[(\[]['"].*['"], ?['"].*['"][)\]]""")
 
 
@@ -92,7 +95,7 @@ class ColumnPerPlayerReader(FieldReader):
                 row[1][column]
                 and (finish := self.finish_in(row, index, lower_wins)[0]) != NO_FINISH
             ):
-                name = header[1][column]
+                name = _WHAT_IT_HOLDS.sub("", header[1][column])
                 yield self.people_in(header, column, name, self.options.split), finish, column
 
 

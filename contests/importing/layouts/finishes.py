@@ -14,7 +14,7 @@ from contests.importing.numbers import read_place
 from contests.importing.problems import BadValue, Problem, Refused
 from contests.importing.records import FORFEIT, PLAYED, Person, Side, ranks
 
-LAST = math.inf
+WON, LOST, LAST = 1, 2, math.inf
 
 
 class Finish(NamedTuple):
@@ -57,7 +57,7 @@ def by_score(cells: Cells, text: str, lower_wins: bool) -> Finish:
 def by_result(text: str) -> Finish:
     if said := in_words(text):
         return said
-    for order, meanings in ((1, words.WIN | words.DRAW), (2, words.LOSS)):
+    for order, meanings in ((WON, words.WIN | words.DRAW), (LOST, words.LOSS)):
         if words.word(text) in meanings:
             return Finish(order)
     raise BadValue(
@@ -106,6 +106,24 @@ def ranked(sides: Sequence[tuple[tuple[Person, ...], Finish]]) -> tuple[Side, ..
         Side(people, place, finish.score)
         for (people, finish), place in zip(sides, places, strict=True)
     )
+
+
+def losers_by_score(finishes: list[Finish], lower_wins: bool) -> list[Finish]:
+    """W and L leave the losers level. Scores order them, unless they contradict the W."""
+    ranked = [each for each in finishes if each.order != LAST]
+    if any(each.score is None for each in ranked):
+        if all(each.order == LOST for each in ranked) and ranked:
+            raise BadValue(_("Nobody in this match is marked as its winner. Mark one side."))
+        return finishes
+    behind = {each: (each.score or 0) * (1 if lower_wins else -1) for each in ranked}
+    lost = [each for each in ranked if each.order == LOST]
+    best_loser = min((behind[each] for each in lost), default=LAST)
+    if any(each.order == WON and behind[each] > best_loser for each in ranked):
+        return finishes
+    places = dict(zip(lost, ranks([behind[each] for each in lost]), strict=True))
+    return [
+        each._replace(order=WON + places[each]) if each in places else each for each in finishes
+    ]
 
 
 def status_of(finishes: Sequence[Finish], status: str) -> str:

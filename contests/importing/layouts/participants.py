@@ -8,20 +8,21 @@ from sys import intern
 
 from django.utils.translation import gettext as _
 
-from contests.importing import headers, words
+from contests.importing import words
 from contests.importing.cells import BadRow
 from contests.importing.layouts import finishes
 from contests.importing.layouts.base import LayoutReader, LowerWins
 from contests.importing.layouts.doubts import check_is_one_match, check_places_are_results
-from contests.importing.layouts.finishes import LAST, NO_FINISH, Finish
+from contests.importing.layouts.entrant_finishes import EntrantFinishes
+from contests.importing.layouts.finishes import LAST
 from contests.importing.layouts.teams import Entrant, Teams
 from contests.importing.mapping import Mapping
 from contests.importing.numbers import plain
 from contests.importing.options import Options
-from contests.importing.problems import Problem, Refused
-from contests.importing.records import FORFEIT, PLAYED, Person, Record
+from contests.importing.problems import BadValue, Problem, Refused
+from contests.importing.records import PLAYED, Person, Record
 from contests.importing.starts import read_start
-from contests.importing.tables import Row, Table, header_key
+from contests.importing.tables import Row, Table
 from contests.names import name_key
 
 
@@ -35,19 +36,18 @@ class ParticipantReader(LayoutReader):
     def __init__(self, table: Table, mapping: Mapping, options: Options, lower: LowerWins) -> None:
         super().__init__(table, mapping, options, lower)
         self.teams = Teams(table, mapping, options)
+        self.finishes = EntrantFinishes(self.cells, mapping)
         self.groups: dict[tuple[object, ...], Group] = {}
         # Rows without a result or with a fault, whose match may yet turn up with other rows.
         self.waiting: defaultdict[str, list[Row]] = defaultdict(list)
         self.rejected: defaultdict[str, list[Row]] = defaultdict(list)
         self.absent: set[str] = set()
         self.rejections = 0
-        keys = [header_key(table.header[column]) for column in mapping["result"][:1]]
-        is_flag = any(map(headers.WIN_FLAG.fullmatch, keys))
-        self._by_result = finishes.by_win_flag if is_flag else finishes.by_result
 
     def read_row(self, row: Row) -> None:
         category, match = self.category(row), self._match(row)
-        status, finish = self._finish(row, self.lower_wins(category))
+        status, finish = self.finishes.read(row, self.lower_wins(category))
+        finish = finishes.forfeited(finish) if self.marked_forfeit(row) else finish
         if words.NOT_PLAYED in (status, finish.status):
             self.absent.add(match)
             return
@@ -88,13 +88,13 @@ class ParticipantReader(LayoutReader):
             self.mapping["match"] and "" in self.rejected
         )
         spoiled = self._spoiled()
-        dates = Counter(key[0] for key in self.groups)
+        spread = self._spread()
         for key in list(self.groups):
             group = self.groups.pop(key)
             lines = [entrant.line for entrant in group.entrants]
             try:
                 if key not in spoiled and key[0] not in spoiled:
-                    self._close(group, str(key[0]), spread=dates[key[0]] > 1)
+                    self._close(group, str(key[0]), spread=key[0] in spread)
                     continue
             except BadRow as bad:
                 self.problems.append(bad.problem)
@@ -105,6 +105,15 @@ class ParticipantReader(LayoutReader):
         if unplaced:
             raise Refused(self.problems)
         check_places_are_results(self.table, self.mapping, self.records)
+
+    def _spread(self) -> set[object]:
+        """Match names found on several dates, unless a player's return shows that they recur."""
+        dates = Counter(key[0] for key in self.groups)
+        people: defaultdict[object, list[Person]] = defaultdict(list)
+        for key, group in self.groups.items():
+            if dates[key[0]] > 1:
+                people[key[0]] += [entrant.person for entrant in group.entrants]
+        return {match for match, found in people.items() if len(set(found)) == len(found)}
 
     def _spoiled(self) -> set[object]:
         """The keys of matches with a bad or blank row; or their names, where the date is bad."""
@@ -137,36 +146,15 @@ class ParticipantReader(LayoutReader):
             self.not_played.append(record.line)
             return
         ends = [finish for _people, finish in sides]
+        if self.mapping["result"] and self.mapping["score"] and not self.mapping["place"]:
+            try:
+                ends = finishes.losers_by_score(ends, self.lower_wins(record.category))
+            except BadValue as error:
+                raise BadRow(Problem(str(error), record.line, value=match)) from None
+            sides = [(people, end) for (people, _finish), end in zip(sides, ends, strict=True)]
         self.zero_places.note(record.line, ends)
         status = finishes.status_of(ends, record.status)
         self.add(record._replace(sides=finishes.ranked(sides), status=status, first_side=first))
-
-    def _finish(self, row: Row, lower_wins: bool) -> tuple[str, Finish]:
-        read, mapping = self.cells.read, self.mapping
-        finish = NO_FINISH
-        if scores := mapping["score"]:
-            finish = read(row, scores[0], lambda t: finishes.by_score(self.cells, t, lower_wins))
-        if mapping["place"]:
-            finish = finishes.together(read(row, mapping["place"][0], finishes.by_place), finish)
-        elif results := mapping["result"]:
-            try:
-                said = read(row, results[0], self._by_result)
-            except BadRow:
-                if not scores or "score" not in mapping.chosen:
-                    raise
-            else:
-                finish = finish if said == NO_FINISH else finishes.together(said, finish)
-        # A status is the match's (void), one entrant's (DNF), or a remark on a finish (+1 lap).
-        status = PLAYED
-        for column in mapping["status"] + mapping["result"]:
-            own = finishes.in_words(row[1][column]) or NO_FINISH
-            if own.status == FORFEIT:
-                finish = finishes.forfeited(finish)
-            elif own != NO_FINISH:
-                finish = own._replace(score=finish.score)
-            elif status == PLAYED:
-                status = words.status_in(row[1][column]) or PLAYED
-        return status, finishes.forfeited(finish) if self.marked_forfeit(row) else finish
 
     def _person(self, row: Row) -> Person:
         columns = self.mapping["player"] or self.mapping["player_id"]
