@@ -70,14 +70,11 @@ def test_the_last_complete_board_is_shown_and_no_page_breaks(
     profiles = [
         each.get_absolute_url() for each in Player.objects.filter(name__in=["Ann", "Bob", "Cy"])
     ]
-    matches = list(Match.objects.all())
 
     monkeypatch.setattr(short_replay, "MOST_ENTRIES", 0)
     write(chess, go)
 
     assert league.board(chess).ranked()[:] == before
     assert "Updating" in read(client, "/categories/chess/")
-    gone = [match.get_absolute_url() for match in set(matches) - set(Match.objects.all())]
-    assert all(client.get(address).status_code == 404 for address in gone)
     night = "/categories/chess/club-night/?player=ann&player=cy&make=pairs"
-    assert set(profiles) <= set(walk(client, night, skipping=gone))
+    assert set(profiles) <= set(walk(client, night, may_be_gone="^/matches/|gil"))

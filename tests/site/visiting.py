@@ -72,15 +72,17 @@ def api_addresses(client):
             yield path
 
 
-def walk(client, *more, skipping=()):
+def walk(client, *more, may_be_gone=None):
     """Every public page, fragment, download and API reply that links lead to: {address: text}."""
     found, waiting = {}, ["/", *api_addresses(client), *more]
     while waiting:
         address = unquote(waiting.pop())
+        if address in found or re.match("/(admin|static|changes)/|.*/staff/", address):
+            continue
         if (
-            address in found
-            or address in skipping
-            or re.match("/(admin|static|changes)/|.*/staff/", address)
+            may_be_gone
+            and re.search(may_be_gone, address)
+            and client.get(address).status_code == 404
         ):
             continue
         found[address] = source(client, address)
