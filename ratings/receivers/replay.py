@@ -4,7 +4,7 @@ from dataclasses import asdict
 from datetime import datetime
 from typing import Any
 
-from django.db.models.signals import post_save
+from django.db.models.signals import post_save, pre_delete
 from django.dispatch import receiver
 
 from contests.models import Category, Match
@@ -38,6 +38,12 @@ def open_ledger(instance: Category, created: bool, raw: bool, **kwargs: Any) -> 
         rules = asdict(PRESETS[DEFAULT_PRESET])
         Ledger.objects.create(category_id=instance.pk, applied_rules=rules)
         CategoryRules.objects.create(category_id=instance.pk, **rules)
+
+
+@receiver(pre_delete, sender=Category)
+def lock_ledger(instance: Category, **kwargs: Any) -> None:
+    # A replay locks the ledger and then its entries. The cascade would go the other way round.
+    Ledger.objects.select_for_update().filter(pk=instance.pk).first()
 
 
 @receiver(sweeping)

@@ -1,13 +1,15 @@
+from concurrent.futures import ThreadPoolExecutor, wait
 from datetime import timedelta
 
 import pytest
+from django.db import connection
 from django.utils import timezone
 
-from contests.models import Job
+from contests.models import Job, Match
 from contests.progress import no_progress
 from contests.signals import sweeping
 from ratings.boards import read_ledgers
-from ratings.ledger import catching_up, computing, long_replay, short_replay
+from ratings.ledger import catching_up, computing, long_replay, rows, short_replay
 from ratings.ledger.long_replay import replay_in_batches
 from ratings.ledger.points import END
 from ratings.models import CategoryRules, Entry, Ledger, StaleMark
@@ -185,3 +187,26 @@ def test_a_replay_that_took_long_to_fail_rests_before_it_is_tried_again(broken, 
     Job.objects.update(seen_at=long_ago)
     catching_up.sweep_marks()
     assert Job.objects.count() == 2
+
+
+def test_deleting_a_category_while_its_old_rows_are_cleared_does_not_deadlock(chess, monkeypatch):
+    Match.objects.all().delete()
+    delete_rows, deleting = rows.delete, []
+
+    def delete_category():
+        try:
+            chess.delete()
+        finally:
+            connection.close()
+
+    def let_it_begin_then_delete(where):
+        if not deleting:
+            deleting.append(other.submit(delete_category))
+            wait(deleting, timeout=0.5)
+        delete_rows(where)
+
+    monkeypatch.setattr(rows, "delete", let_it_begin_then_delete)
+    with ThreadPoolExecutor(1) as other:
+        replay_in_batches(chess.pk, no_progress)
+        deleting[0].result()
+    assert (Ledger.objects.count(), Entry._base_manager.count()) == (0, 0)
