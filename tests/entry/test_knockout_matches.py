@@ -74,3 +74,9 @@ def test_the_right_to_delete_is_no_right_to_void_the_final(client, cup):
     question = CHANGES["delete"](client, match_of(cup, "A", "D"))
     assert "Only someone who may change matches" in said(answer(client, question, "void"))
     assert Match.objects.filter(status="played").count() == 3
+
+
+def test_the_delete_page_names_the_result(admin_client, cup):
+    page = said(admin_client.get(f"{LIST}{match_of(cup, 'A', 'B').pk}/delete/"))
+    assert "A beat B" in page
+    assert "can restore the match" in page
