@@ -13,7 +13,7 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
-pytest_plugins = ["tests.browser"]
+pytest_plugins = ["tests.browser", "tests.server.fixtures"]
 
 
 @pytest.fixture(scope="session")
