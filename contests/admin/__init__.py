@@ -1,5 +1,3 @@
-from importlib import import_module
-from pkgutil import iter_modules
+"""Admin pages that need no ratings. Importing a module registers its pages."""
 
-for module in iter_modules(__path__):
-    import_module(f"{__name__}.{module.name}")
+from . import jobs, players, site_settings, tokens, users  # noqa: F401

@@ -1,6 +1,4 @@
-from importlib import import_module
-from pkgutil import iter_modules
-
+from . import aliases, entrants, events, merges, revisions, tokens, uploads  # noqa: F401  (Django must load every model)
 from .categories import Category, StartingRating
 from .imports import Import
 from .jobs import Job
@@ -20,6 +18,3 @@ __all__ = [
     "StartingRating",
     "User",
 ]
-
-for module in iter_modules(__path__):
-    import_module(f"{__name__}.{module.name}")

@@ -1,5 +1,14 @@
-from importlib import import_module
-from pkgutil import iter_modules
+"""Admin pages that show ratings. Importing a module registers its pages."""
 
-for module in iter_modules(__path__):
-    import_module(f"{__name__}.{module.name}")
+from . import (  # noqa: F401
+    backtests,
+    categories,
+    contests,
+    flags,
+    imports,
+    matches,
+    merges,
+    revisions,
+    site,
+    starting_ratings,
+)

@@ -1,5 +1,3 @@
-from importlib import import_module
-from pkgutil import iter_modules
+"""Signal handlers. Importing a module connects them."""
 
-for module in iter_modules(__path__):
-    import_module(f"{__name__}.{module.name}")
+from . import replay  # noqa: F401
