@@ -23,6 +23,12 @@ def all_cells(table: Table, columns: Columns, test: Callable[[str], object]) -> 
     return bool(filled) and all(map(test, filled))
 
 
+def draw_flags(table: Table, keys: list[str]) -> Columns:
+    """A "Draw" column can also hold odds, and a "Tie" column the number of a cup tie."""
+    named = headers.matching(headers.DRAW_FLAG, keys)
+    return tuple(c for c in named if all(words.is_flag(cells[c]) for _line, cells in table.rows()))
+
+
 def check_hold_names(table: Table, players: Columns) -> None:
     names = [table.header[column] for column in players]
     if not all(names) or any(headers.is_known(header_key(name)) for name in names):

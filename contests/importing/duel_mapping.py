@@ -6,6 +6,7 @@ from itertools import islice
 from django.utils.translation import gettext as _
 
 from contests.importing import headers
+from contests.importing.column_contents import draw_flags
 from contests.importing.headers import Columns
 from contests.importing.problems import Refused
 from contests.importing.side_headers import (
@@ -33,7 +34,7 @@ def map_duel(table: Table, keys: list[str], chosen: dict[str, Columns]) -> dict[
     all_keys = ["" if i in ignored else header_key(name) for i, name in enumerate(table.header)]
     found = {
         "winner": headers.find("winner", keys),
-        "result": headers.find("result", keys) + headers.matching(headers.DRAW_FLAG, keys),
+        "result": headers.find("result", keys) + draw_flags(table, keys),
     }
     by_hand = any(chosen.get(name) for name in ("side1", "side2", "loser"))
     names = ("side1", "side2")
@@ -88,7 +89,7 @@ def _scores(table: Table, marks: Marks, keys: list[str]) -> Pair | None:
 
 
 def _scores_beside(marks: Marks, one: Columns, two: Columns, keys: list[str]) -> Pair | None:
-    """Two columns with one header, as in "Home, Score, Away, Score" or "Winner, Loser, Pts, Pts"."""
+    """Two columns with one header: "Home, Score, Away, Score" or "Winner, Loser, Pts, Pts"."""
     scores = headers.find("score", keys)
     if len(scores) != 2:
         return None

@@ -30,6 +30,7 @@ STRUCK_OUT = _words("void,voided,annulled,cancelled,canceled")
 
 _TRUE = _words("1,true,t,yes,y,x,neutral,wahr,vrai")
 _FALSE = _words("0,false,f,no,n,falsch,faux") | NO_VALUE
+_FLAGS = _TRUE | _FALSE | DRAW
 _NO_SHOW = _words("defaulted,awarded,no show,no-show,noshow")
 _STATUSES = {
     PLAYED: _words(
@@ -78,6 +79,10 @@ def is_forfeit(text: str) -> bool:
         return True
     rest = without_forfeit(text)
     return bool(_FORFEIT_WORD.search(word(text)) and _AROUND_A_FORFEIT.fullmatch(rest))
+
+
+def is_flag(text: str) -> bool:
+    return word(text) in _FLAGS
 
 
 def is_win_flag(text: str) -> bool:

@@ -15,6 +15,7 @@ from tests.importing.logs import log
         ("winner,loser,tie", "Ann,Bob,TRUE", "Ann = Bob"),
         ("winner,loser,is_draw", "Ann,Bob,1", "Ann = Bob"),
         ("winner,loser,is_draw", "Ann,Bob,0", "Ann > Bob"),
+        ("player1,player2,winner", "Ann,Bob,Bob (W/O)", "Bob > Ann (forfeit)"),
         ("winner,loser,status", "Ann,Bob,draw", "Ann = Bob"),
         ("Winner/tie,Loser/tie,PtsW,PtsL", "Ann,Bob,40,40", "Ann = Bob"),
         ("Winner/tie,Loser/tie,Pts,Pts", "Ann,Bob,40,40", "Ann = Bob"),
@@ -43,6 +44,17 @@ def test_a_walkover_counts_in_a_column_that_the_mapping_passes_over(outcomes):
     content = log("p1,p2,outcome,score", "Ann,Bob,W,W/O", "Ann,Bob,L,3-6 3-6")
     assert outcomes(content, map=["result=outcome"]) == ["Ann > Bob (forfeit)", "Bob > Ann"]
     assert outcomes(content, map=["ignore=score"]) == ["Ann > Bob", "Bob > Ann"]
+
+
+def test_a_tie_column_of_numbers_is_no_draw_flag(outcomes):
+    assert outcomes(log("winner,loser,tie", "Ann,Bob,1", "Ann,Bob,2")) == ["Ann > Bob"] * 2
+
+
+def test_one_nil_is_a_win_even_where_the_lower_score_wins(outcomes):
+    points = log("p1,p2,result", "Ann,Bob,1-0", "Ann,Bob,1/2-1/2")
+    assert outcomes(points, lower_score_wins=True) == ["Ann > Bob", "Ann = Bob"]
+    faults = log("p1,p2,result", "Ann,Bob,1-0", "Ann,Bob,2-4")
+    assert outcomes(faults, lower_score_wins=True) == ["Bob > Ann", "Ann > Bob"]
 
 
 def test_one_entrants_forfeit_spoils_a_duel_but_not_a_race(outcomes):

@@ -32,6 +32,12 @@ def test_a_time_column_explains_a_blank_place(outcomes):
     assert outcomes(log("race,place,name,time", *rows)) == ["Ann > Di > Bob"]
 
 
+@pytest.mark.parametrize(("column", "marks"), [("result", "WLLL"), ("place", "1234")])
+def test_dnf_and_dns_count_in_a_score_column(outcomes, column, marks):
+    rows = map("1,{},{}".format, ("Ann,3", "Bob,DNS", "Cy,DNF", "Di,1"), marks)
+    assert outcomes(log(f"match,player,score,{column}", *rows)) == ["Ann > Di > Cy"]
+
+
 def test_race_numbers_may_restart_when_the_computer_wins(outcomes):
     content = (
         "date,race,player,position\n"

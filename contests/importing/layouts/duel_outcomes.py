@@ -58,6 +58,8 @@ class DuelOutcomes:
                     unread = unread or self.cells.bad(row, column, result)
                     continue
                 result = Result(named)
+            if lower_wins and result.scores and self.results.holds_points(column):
+                result = Result(compare(result.scores, lower_wins=False), status=result.status)
             status = result.status if status == PLAYED else status
             pair = pair or (result.scores and (column, result.scores))
             if result.verdict is None or (self.winner_first and result.verdict != DRAWN):
@@ -152,6 +154,8 @@ class DuelOutcomes:
         named = self._side_named(row, text)
         if named is not None:
             return Result(named)
+        if (named := self._side_named(row, words.without_forfeit(text))) is not None:
+            return Result(named, status=words.status_in(text) or PLAYED)
         result = self.results.read(column, text)
         if isinstance(result, str) or result.scores or words.word(text) in words.WIN | words.LOSS:
             if (label := self.results.labels.get(header_key(text))) is not None:

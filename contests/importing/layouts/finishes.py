@@ -74,8 +74,9 @@ def forfeited(finish: Finish) -> Finish:
 
 
 def together(place: Finish, score: Finish) -> Finish:
-    """The place decides, and the score is kept beside it."""
-    if place.order is None and score.score is None and place.status == PLAYED:
+    """The place decides, and the score is kept beside it, unless that is a DNF or a DNS."""
+    out = score in (DID_NOT_START, Finish(LAST))
+    if place.status == PLAYED and (out or (place.order is None and score.score is None)):
         return score
     status = FORFEIT if score.status == FORFEIT else place.status
     return Finish(place.order, score.score, status)

@@ -30,6 +30,7 @@ class ResultColumns:
         # Where other columns say who won, a bare number could be anything: a margin, or points.
         self.deciding = () if mapping["score1"] or mapping["winner"] else mapping["result"][:1]
         self.read = lru_cache(maxsize=65536)(self._read)
+        self.holds_points = cache(self._holds_points)
         self._codes = cache(self._number_codes)
 
     def _read(self, column: int, text: str) -> Result | str:
@@ -38,8 +39,7 @@ class ResultColumns:
             try:
                 return Result(DRAWN) if words.read_flag(text) else NOTHING
             except BadValue:
-                if words.word(text) not in words.DRAW:
-                    return NOTHING  # such as a cup tie's name, or a place in the draw
+                pass
         try:
             result = read_result(text, self.labels, lambda code: self._code(column, code))
         except BadValue as error:
@@ -50,6 +50,13 @@ class ResultColumns:
             status = FORFEIT if result.scores == (0, 0) else result.status
             return Result(compare(result.scores, lower_wins=False), status=status)
         return result
+
+    def _holds_points(self, column: int) -> bool:
+        """Where 1-0 and 0-1 are the only scores, they say who won even if lower scores win."""
+        results = (self.read(column, text) for text in set(self.cells.values((column,))))
+        return all(
+            isinstance(each, str) or each.scores in (None, (1, 0), (0, 1)) for each in results
+        )
 
     def _code(self, column: int, text: str) -> int | None:
         is_winner = column in self.winner_columns
