@@ -1,5 +1,6 @@
 """A list of players, with their ids and starting ratings."""
 
+import re
 from collections.abc import Sequence
 
 from django.utils.translation import gettext as _
@@ -26,7 +27,8 @@ from contests.importing.tables import Row, Table, header_key
 
 HEADERS = {
     "player": f"{headers.NAMES['player']} member membername team teamname",
-    "player_id": f"{headers.NAMES['player_id']} id membershipnumber membernumber memberno",
+    "player_id": f"{headers.NAMES['player_id']} id idnumber uscfid membershipnumber "
+    "membernumber memberno",
     "rating": "startingrating startrating initialrating rating elo currentrating rtg glicko",
     "deviation": "startingdeviation deviation rd ratingdeviation",
     "matches": "startingmatches matches games played matchesplayed gamesplayed",
@@ -34,6 +36,8 @@ HEADERS = {
 FIELDS = (*HEADERS, "ignore")
 NAME_PARTS = (("firstname", "lastname"), ("firstname", "surname"), ("givenname", "familyname"))
 
+# "Elo rating", "Start Elo", "Club rating", FIDE's "SRtng"; not a peak or a change.
+_LIKE_A_RATING = re.compile(r"(?!.*(?:peak|max|min|best|high|low))\w*(?:rating|elo|rtn?g)")
 _KNOWN = {*" ".join(HEADERS.values()).split(), *(part for parts in NAME_PARTS for part in parts)}
 
 
@@ -51,6 +55,7 @@ def map_roster(table: Table, options: Options) -> dict[str, Columns]:
     taken = {column for columns in chosen.values() for column in columns}
     keys = ["" if index in taken else header_key(name) for index, name in enumerate(table.header)]
     columns = {field: _first_of(names.split(), keys) for field, names in HEADERS.items()}
+    columns["rating"] = columns["rating"] or headers.matching(_LIKE_A_RATING, keys)
     for parts in NAME_PARTS:
         if all(part in keys for part in parts) and "name" not in keys and "player" not in keys:
             columns["player"] = tuple(map(keys.index, parts))

@@ -5,7 +5,7 @@ from datetime import date
 import pytest
 
 from contests.importing import limits
-from contests.models import Player
+from contests.models import Player, StartingRating
 from tests.importing.logs import log
 
 
@@ -136,3 +136,15 @@ def test_the_row_limit_counts_games_and_not_the_lines_of_their_moves(read, refus
     game = '[Date "2025.01.02"]\n[White "A"]\n[Black "B"]\n[Result "1-0"]\n\n1. e4 1-0\n\n'
     assert len(read(game * 3).records) == 3
     assert "limit of 3 rows" in refusal(game * 4)
+
+
+@pytest.mark.parametrize("header", ["Elo Rating", "Start Elo", "SRtng"])
+def test_a_rosters_ratings_are_found_under_other_headers(load, header):
+    load(f"ID Number,Name,Peak rating,{header}\n7,Ann,1900,1700\n", command="import_players")
+    start = StartingRating.objects.get()
+    assert (start.player.external_id, start.rating) == ("7", 1700)
+
+
+def test_a_roster_with_two_ratings_asks_which(refused):
+    content = "Name,Blitz rating,Rapid rating\nAnn,1900,1700\n"
+    assert "--map rating=" in refused(content, command="import_players")
