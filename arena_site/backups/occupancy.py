@@ -47,6 +47,7 @@ def _locked(kind: int, refusal: str) -> Iterator[None]:
     # One data folder may be used with several databases. A lock ends with its process.
     database = repr([str(connection.settings_dict[part]) for part in ("HOST", "PORT", "NAME")])
     path = settings.DATA_DIR / f".{sha256(database.encode()).hexdigest()[:12]}.lock"
+    path.touch(mode=0o600)
     with path.open("ab") as file:
         if not locks.lock(file, kind | locks.LOCK_NB):
             raise ValidationError(refusal)
