@@ -57,11 +57,11 @@ def conclusions(backtest: Backtest) -> list[str]:
     if min(current["log_loss"], tuned["log_loss"]) >= COIN_FLIP:
         sentences.append(_("So far, the ratings forecast no better than a coin flip."))
     sentences.append(_tuning(backtest, tuned))
-    if report["winner_listed_first"]:
+    if report["listed_by_result"]:
         sentences.append(
             _(
-                "The first side won more than 4 in 5 of the matches that have one, so the winner "
-                "was probably listed first. Leave the first-side advantage off."
+                "The first side won, or lost, more than 4 in 5 of the matches that have one, so "
+                "the sides were probably listed by result. Leave the first-side advantage off."
             )
         )
     if report["left_out"]:

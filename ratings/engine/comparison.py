@@ -5,12 +5,14 @@ from typing import NamedTuple
 
 from .backtest import Backtest, Bin, Difference, Score
 from .history import Openings, PastMatch
-from .knobs import winner_listed_first
+from .knobs import listed_by_result
 from .rules import PRESETS, Rules
 from .tuning import Progress, tune
 
 CURRENT, TUNED = "current", "tuned"
 FEWEST_PAIRS = 100
+# A few home wins in a row are no reason to tell anyone that their file is at fault.
+FEWEST_TO_SUSPECT = 20
 TUNING_SHARE = 0.9
 
 
@@ -31,7 +33,7 @@ class Comparison(NamedTuple):
     earlier: int
     later: int
     too_few: bool  # to tell even the best rules from the worst
-    winner_listed_first: bool
+    listed_by_result: bool
 
 
 def compare(
@@ -69,4 +71,5 @@ def compare(
     best, *_, worst = sorted(entries, key=lambda entry: entry.score.log_loss)
     apart = backtest.difference(forecasts[best.rules], forecasts[worst.rules])
     too_few = len(backtest) < FEWEST_PAIRS or not apart.clear
-    return Comparison(entries, half, len(matches) - half, too_few, winner_listed_first(matches))
+    suspect = listed_by_result(matches, FEWEST_TO_SUSPECT)
+    return Comparison(entries, half, len(matches) - half, too_few, suspect)

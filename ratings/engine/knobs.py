@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from math import exp, log
-from statistics import median
+from statistics import fmean, median
 from typing import Any, NamedTuple
 
 from .history import PastMatch
@@ -50,18 +50,18 @@ MARGIN_WEIGHT = Knob("margin_weight", 0, 2, step=0.5)
 USUAL_MARGINS = (0.01, 1e9)
 
 
-def winner_listed_first(matches: Sequence[PastMatch]) -> bool:
-    """Whether the first side wins so often that being first must follow from the result."""
-    won = lost = 0
-    for match in matches:
-        places = [side.place for side in match.sides]
-        best = min(places)
-        if places.count(best) == 1 and any(side.first for side in match.sides):
-            if match.sides[places.index(best)].first:
-                won += 1
-            else:
-                lost += 1
-    return won > MOST_FIRST_SIDE_WINS * (won + lost)
+def listed_by_result(matches: Sequence[PastMatch], fewest: int = 1) -> bool:
+    """Whether the first side wins, or comes last, so often that it must follow from the result."""
+    for end in (min, max):
+        was_first = []
+        for match in matches:
+            places = [side.place for side in match.sides]
+            place = end(places)
+            if places.count(place) == 1 and any(side.first for side in match.sides):
+                was_first.append(match.sides[places.index(place)].first)
+        if len(was_first) >= fewest and fmean(was_first) > MOST_FIRST_SIDE_WINS:
+            return True
+    return False
 
 
 def usual_margin(matches: Sequence[PastMatch]) -> float | None:
@@ -80,7 +80,7 @@ def starting_points(current: Rules, matches: Sequence[PastMatch]) -> list[tuple[
     plain = Rules(**{field: getattr(current, field) for field in (*KEPT, "floors")})
     shared = []
     sides = (side for match in matches for side in match.sides)
-    if any(side.first for side in sides) and not winner_listed_first(matches):
+    if any(side.first for side in sides) and not listed_by_result(matches):
         shared.append(ADVANTAGE)
     if margin := usual_margin(matches):
         plain = replace(plain, usual_margin=min(max(margin, USUAL_MARGINS[0]), USUAL_MARGINS[1]))

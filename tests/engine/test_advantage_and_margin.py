@@ -80,3 +80,25 @@ def test_a_winner_never_loses_points_however_listed(
     changes = system.rate(duel(system, ratings, scores, first=first), 0)
     assert moves(changes)[0] >= 0 >= moves(changes)[1]
     assert system.rate(duel(system, ratings, scores, first=first)[::-1], 0) == changes[::-1]
+
+
+@every_preset
+@given(
+    teams=st.lists(
+        st.lists(st.tuples(st.floats(100, 2000), st.floats(30, 350)), min_size=1, max_size=3),
+        min_size=2,
+        max_size=5,
+    ),
+    first=st.integers(0, 4),
+    advantage=st.floats(-400, 400),
+    weight=st.floats(0, 2),
+)
+def test_nor_does_any_member_of_a_winning_team_in_any_field(
+    preset, teams, first, advantage, weight
+):
+    system = rater(preset, advantage=advantage, margin_weight=weight)
+    sides = [
+        Side([system.opening(*member, 40) for member in team], place, -7 * place, place == first)
+        for place, team in enumerate(teams)
+    ]
+    assert min(moves(system.rate(sides, 0))[: len(teams[0])]) >= 0

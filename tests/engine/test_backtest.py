@@ -41,7 +41,32 @@ def test_nothing_forecasts_coin_flips(layout):
     comparison = compare(duels(1200, layout=layout), {}, GLICKO2)
     assert min(entry.score.log_loss for entry in comparison.entries) > COIN_FLIP - 0.003
     assert max(entry.score.accuracy for entry in comparison.entries) < 0.55
-    assert comparison.winner_listed_first == (layout == "winner-first")
+    assert comparison.listed_by_result == (layout == "winner-first")
+
+
+def test_listing_the_loser_first_earns_no_advantage_either():
+    matches = [
+        match._replace(sides=[side._replace(first=not side.first) for side in match.sides])
+        for match in duels(400, layout="winner-first")
+    ]
+    comparison = compare(matches, {}, GLICKO2)
+    assert comparison.entries[-1].rules.advantage == 0
+    assert comparison.listed_by_result
+
+
+@pytest.mark.parametrize("preset", PRESETS)
+def test_a_forecast_is_blind_to_its_own_result_and_margin_and_to_later_ones(preset):
+    rules = replace(PRESETS[preset], advantage=80, margin_weight=1)
+    matches = duels(60, spread=200, advantage=80)
+
+    def reversed_rout(match):
+        sides = [s._replace(place=3 - s.place, score=50 * s.place) for s in match.sides]
+        return match._replace(sides=sides)
+
+    changed = matches[:40] + [reversed_rout(match) for match in matches[40:]]
+    one, other = (Backtest(past, {}, 0).forecast(rules).tolist() for past in (matches, changed))
+    assert one[:41] == other[:41]
+    assert one[41:] != other[41:]
 
 
 def test_tuning_never_sees_the_later_half():
