@@ -31,7 +31,7 @@ def evidence(flag: Flag) -> str:
         finding = _boosting(facts)
         others = Player.everything.filter(pk__in=facts["others"]).order_by("name")
         values["names"] = get_text_list([str(other) for other in others], _("and"))
-    chance = _("For players of these strengths, the chance of that in honest play is %(odds)s.")
+    chance = _("Had those matches been played honestly, the chance of that was %(odds)s.")
     return " ".join([finding, chance, _record(facts)]) % values
 
 

@@ -37,12 +37,15 @@ def scan(
     rated = Match.objects.filter(category=category, status=Match.Status.PLAYED)
     until: datetime | None = rated.aggregate(latest=Max("played_at"))["latest"]
     if until is None:
+        Flag.objects.waiting().filter(category=category).delete()
+        Scan.objects.filter(category=category).delete()
         return []
     if last_day:
         until = moment(end_of(last_day).at) - MICROSECOND
     since = until - USUAL_WINDOW
     if first_day:
         since = midnight(first_day, timezone.get_current_timezone())
+        until = max(until, since)
 
     past, end = read_past(category.pk), micros(until)
     matches = past.matches(progress, _("Checking %s") % category)

@@ -29,7 +29,10 @@ class Command(ArenaCommand):
             raise CommandError(f"--{name}: {problems[0]}" if name in options else problems[0])
         days = form.cleaned_data["since"], form.cleaned_data["until"]
         flags: list[Flag] = []
-        for category in form.categories():
+        categories = form.categories()
+        if not categories:
+            self.note("There are no categories to check yet.")
+        for category in categories:
             with progress_bar() as progress:
                 found = scan(category, *days, progress=progress)
             flags += found
@@ -39,6 +42,8 @@ class Command(ArenaCommand):
                     f"players {done.players:,}, flags {len(found):,}, "
                     f"unflagged with long runs both ways {done.streaky:,}."
                 )
+            else:
+                self.note(f"{category} has no rated matches to check.")
         rows = [
             {
                 "player": flag.player.name,
