@@ -63,6 +63,12 @@ def test_the_same_run_is_less_surprising_among_more_matches():
     assert flagged([*level, [0, 99], *losses(12)]) == set()
 
 
+def test_in_a_month_of_300_matches_a_run_of_12_needs_weaker_opponents():
+    level = [order for other in range(30, 78) for order in [[0, other], [other, 0]] * 3]
+    assert flagged(losses(12) + level, {0: 70}, deviation=30) == {(0, SANDBAGGING)}
+    assert flagged(losses(12) + level, {0: 40}, deviation=30) == set()
+
+
 def test_the_classic_signal_alone_flags_nobody():
     results = losses(7) + wins(7)
     assert checks.form(window(results).appearances[0]) == (14, 7, 7, 7, 7)

@@ -5,6 +5,7 @@ from django.contrib.admin.models import LogEntry
 from django.core.management import CommandError
 from django.urls import reverse
 
+from benchmarks import plain_league
 from contests.models import Job, Match, Player
 from contests.results import correct_match
 from ratings.fair_play.scanning import scan
@@ -46,6 +47,15 @@ def test_the_command_gives_the_evidence_and_punishes_nobody(club):
     assert not player("Ann").barred
     assert command("fair_play").startswith("Ann (chess), sandbagging: Lost 12")
     assert Flag.objects.count() == 1
+
+
+def test_a_plain_league_from_file_to_flags(db, tmp_path):
+    plain_league.write_csv(tmp_path / "league.csv", plain_league.play(0, 30, "near"))
+    command("import_results", tmp_path / "league.csv", "--category", "league")
+    flagged = plain_league.flagged_roles(flags())
+    assert flagged["steady"] + flagged["newcomer"] <= 2  # of 280
+    assert flagged["throws-12"] >= 9
+    assert flagged["throws-15"] == 10
 
 
 def test_the_window_is_the_last_thirty_days_of_play_unless_another_is_asked_for(club):
