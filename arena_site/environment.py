@@ -59,8 +59,6 @@ def database(folder: Path) -> dict[str, Any]:
             "DATABASE_URL must look like postgres://user:password@host/name. Unset it for SQLite."
         )
     config: dict[str, Any] = environ.Env.db_url_config(url)
-    # Checked on loan, so that connections broken by a restart are replaced unaided.
-    config["CONN_HEALTH_CHECKS"] = True
     config["OPTIONS"] = {
         "pool": {"min_size": 1, "max_size": 2 * WEB_THREADS, "timeout": 10, "reconnect_timeout": 5},
         "connect_timeout": 5,

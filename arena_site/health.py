@@ -8,6 +8,7 @@ from django.http import HttpRequest, JsonResponse
 from django.utils import timezone
 from django.views.decorators.cache import never_cache
 
+from contests.middleware import site_state
 from ratings.models import Ledger
 
 LEFT_STALE_AFTER = timedelta(minutes=2)
@@ -17,6 +18,7 @@ LEFT_STALE_AFTER = timedelta(minutes=2)
 def healthz(request: HttpRequest) -> JsonResponse:
     behind = Ledger.objects.annotate(since=Min("marks__created_at")).filter(since__isnull=False)
     try:
+        site_state(request)  # replaces connections that a restart has broken
         ledgers = list(behind.select_related("category").order_by("pk"))
     except Error:
         return JsonResponse({"status": "down", "database": "unreachable"}, status=503)

@@ -30,9 +30,23 @@ def read_site_state() -> SiteState:
         return SiteState(*cursor.fetchone())
 
 
+def _reach_site_state() -> SiteState:
+    """A request's first query also checks its pooled connection, which saves a round trip."""
+    try:
+        return read_site_state()
+    except OperationalError:
+        pool = getattr(connection, "pool", None)
+        if pool is None or connection.connection is None or connection.in_atomic_block:
+            raise
+        # PostgreSQL has restarted, so the other idle connections are broken too.
+        connection.close()
+        pool.check()
+        return read_site_state()
+
+
 def site_state(request: HttpRequest) -> SiteState:
     if "arena.site" not in request.META:
-        request.META["arena.site"] = read_site_state()
+        request.META["arena.site"] = _reach_site_state()
     state: SiteState = request.META["arena.site"]
     return state
 

@@ -89,9 +89,12 @@ def reading() -> Iterator[None]:
         yield
     elif connection.vendor == "postgresql":
         with transaction.atomic():
-            connection.connection.execute(
-                "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY"
-            )
+            with connection.wrap_database_errors:
+                connection.connection.execute(
+                    "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY;"
+                    # On large tables, compiling a page's queries takes far longer than running them.
+                    " SET LOCAL jit = off"
+                )
             yield
     else:
         connection.ensure_connection()
