@@ -1,5 +1,6 @@
 """A replay too long for one transaction: built unseen in short batches, then switched to."""
 
+import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -57,7 +58,7 @@ def replay_in_batches(category_id: int, progress: Progress) -> bool:
         ledger.save()
     claim = Claim(ledger)
     try:
-        with heartbeat(claim.beat):
+        with heartbeat(claim.beat), _collecting_rarely():
             # What a crash left unseen would come into view at the switch.
             _clear_unseen(claim, BEGINNING if abandoned else ledger.cut, progress)
             cut = _build(claim, category_id, progress)
@@ -68,6 +69,17 @@ def replay_in_batches(category_id: int, progress: Progress) -> bool:
         claim.held.update(builder_seen_at=None)
     refresh_statistics(Entry, Checkpoint)
     return True
+
+
+@contextmanager
+def _collecting_rarely() -> Iterator[None]:
+    """A replay makes millions of tuples and no cycles, so searching them is time lost."""
+    usual = gc.get_threshold()
+    gc.set_threshold(200_000)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
 
 
 def _build(claim: Claim, category_id: int, progress: Progress) -> Point:
