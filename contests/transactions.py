@@ -92,7 +92,7 @@ def reading() -> Iterator[None]:
             with connection.wrap_database_errors:
                 connection.connection.execute(
                     "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY;"
-                    # On large tables, compiling a page's queries takes far longer than running them.
+                    # On large tables, compiling a query takes far longer than running it.
                     " SET LOCAL jit = off"
                 )
             yield
