@@ -16,10 +16,14 @@ SELECTS_PER_QUERY = 400
 
 def in_range(ledger: Ledger, start: Point = BEGINNING, stop: Point = END) -> str:
     """Rows of any generation from `start` up to but not including `stop`. All values are ints."""
-    return (
+    where = (
         f"category_id = {ledger.pk:d} AND (at, match_id) >= ({start.at:d}, {start.match_id:d})"
         f" AND (at, match_id) < ({stop.at:d}, {stop.match_id:d})"
     )
+    if connection.vendor == "postgresql":
+        # Its planner takes the two comparisons for unrelated, and would scan the whole table.
+        where += f" AND at BETWEEN {start.at:d} AND {stop.at:d}"
+    return where
 
 
 def is_visible(ledger: Ledger) -> str:
