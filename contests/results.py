@@ -9,6 +9,7 @@ from django.core.exceptions import ValidationError
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from contests.formats.ranks import ranks
 from contests.models import Category, Match, Participant, Player, Site
 from contests.models.matches import MAX_SCORE, Status
 from contests.names import clean_name
@@ -49,10 +50,7 @@ def midnight(day: date, zone: tzinfo) -> datetime:
 
 def places_from_scores(scores: Sequence[float], *, lower_wins: bool) -> list[int]:
     """Equal scores share a place: 1, 2, 2, 4."""
-    places: dict[float, int] = {}
-    for place, score in enumerate(sorted(scores, reverse=not lower_wins), 1):
-        places.setdefault(score, place)
-    return [places[score] for score in scores]
+    return ranks(scores if lower_wins else [-score for score in scores])
 
 
 def result_of(match: Match) -> Result:

@@ -1,6 +1,14 @@
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 SortKey = tuple[float, ...]
+
+
+def ranks(keys: Sequence[float]) -> list[int]:
+    """Places for keys of which the lowest is best: 1, 2, 2, 4."""
+    place_of: dict[float, int] = {}
+    for place, key in enumerate(sorted(keys), start=1):
+        place_of.setdefault(key, place)
+    return [place_of[key] for key in keys]
 
 
 def shared_ranks(keys: Mapping[int, SortKey]) -> dict[int, int]:

@@ -1,6 +1,5 @@
 """Matches as a file gives them, kept small: a million of them are in memory at once."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -47,11 +46,3 @@ class Start(NamedTuple):
     rating: float
     deviation: float | None
     matches: int
-
-
-def ranks(keys: Sequence[float]) -> list[int]:
-    """Places for keys of which the lowest is best: 1, 2, 2, 4."""
-    place_of: dict[float, int] = {}
-    for place, key in enumerate(sorted(keys), start=1):
-        place_of.setdefault(key, place)
-    return [place_of[key] for key in keys]

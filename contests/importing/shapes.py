@@ -9,7 +9,8 @@ from typing import NamedTuple
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from contests.importing.records import Person, Record, ranks
+from contests.formats.ranks import ranks
+from contests.importing.records import Person, Record
 from contests.models import Match
 
 Team = tuple[int, ...]

@@ -1,11 +1,12 @@
 """Matches in brief, for lists. A list of huge contests costs little more than one of duels."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from django.db.models import Count, F, Q, QuerySet
 
+from contests.formats.ranks import ranks
 from contests.models import Match, Participant
 from ratings.models import Entry, Ledger
 from ratings.public.disclosure import PublicChange, public_change
@@ -40,10 +41,8 @@ class Summary:
 
 def shown_places(places: Iterable[int]) -> dict[int, int]:
     """From each side's stored place, of which only the order matters, to 1, 2, 2, 4."""
-    shown, ahead = {}, 0
-    for place, tied in sorted(Counter(places).items()):
-        shown[place], ahead = ahead + 1, ahead + tied
-    return shown
+    stored = sorted(places)
+    return dict(zip(stored, ranks(stored), strict=True))
 
 
 def summaries(

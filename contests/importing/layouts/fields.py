@@ -6,12 +6,13 @@ from collections.abc import Iterator
 
 from django.utils.translation import gettext as _
 
+from contests.formats.ranks import ranks
 from contests.importing import words
 from contests.importing.layouts import finishes
 from contests.importing.layouts.base import LayoutReader
 from contests.importing.layouts.finishes import NO_FINISH, Finish
 from contests.importing.problems import BadValue
-from contests.importing.records import Person, Side, ranks
+from contests.importing.records import Person, Side
 from contests.importing.tables import Row
 from contests.names import name_key
 

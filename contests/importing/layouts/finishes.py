@@ -8,11 +8,12 @@ from typing import NamedTuple
 
 from django.utils.translation import gettext as _
 
+from contests.formats.ranks import ranks
 from contests.importing import words
 from contests.importing.cells import Cells
 from contests.importing.numbers import read_place
 from contests.importing.problems import BadValue, Problem, Refused
-from contests.importing.records import FORFEIT, PLAYED, Person, Side, ranks
+from contests.importing.records import FORFEIT, PLAYED, Person, Side
 
 WON, LOST, LAST = 1, 2, math.inf
 
