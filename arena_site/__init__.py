@@ -1,1 +1,1 @@
-"""The site itself: settings, addresses, the API root and the server."""
+"""The ways in: pages, the admin, the API, commands and the server."""

@@ -6,7 +6,7 @@ import sys
 from django.core.exceptions import ImproperlyConfigured
 from django.core.management import execute_from_command_line
 
-from arena_site.data_folder import data_folder
+from arena_site.environment import data_folder
 
 
 def main() -> None:

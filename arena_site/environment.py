@@ -1,7 +1,10 @@
-"""Reads the environment for the settings, and fails loudly on a bad value."""
+"""Reads the environment and the data folder for the settings, and fails loudly on a bad value."""
 
 import codecs
 import os
+import secrets
+import tempfile
+from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -9,6 +12,7 @@ from urllib.parse import SplitResult, urlsplit
 
 import environ
 from django.core.exceptions import ImproperlyConfigured
+from platformdirs import user_data_path
 
 WEB_THREADS = 4
 
@@ -102,8 +106,32 @@ def cache() -> dict[str, Any]:
     if not find_spec("redis"):
         raise ImproperlyConfigured("CACHE_URL needs the redis package: pip install redis")
     return {
-        "BACKEND": "arena_site.redis_cache.OptionalRedisCache",
+        "BACKEND": "arena_site.server.redis_cache.OptionalRedisCache",
         "LOCATION": url,
         "KEY_PREFIX": "arena",
         "OPTIONS": {"socket_timeout": 0.25, "socket_connect_timeout": 0.25},
     }
+
+
+def data_folder() -> Path:
+    chosen = os.environ.get("ARENA_DATA_DIR")
+    return Path(chosen).expanduser().resolve() if chosen else user_data_path("arena", False)
+
+
+def prepare_folder(folder: Path) -> str:
+    """Create the folder and its key if need be, both private, and return the key."""
+    key_file = folder / "secret_key"
+    try:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        if not key_file.exists():
+            # Linked into place whole, so that two first starts agree on one key.
+            with tempfile.NamedTemporaryFile("w", dir=folder) as draft, suppress(FileExistsError):
+                draft.write(secrets.token_urlsafe(50))
+                draft.flush()
+                os.fsync(draft.fileno())
+                os.link(draft.name, key_file)
+        return key_file.read_text().strip()
+    except OSError as error:
+        raise ImproperlyConfigured(
+            f"Cannot use the data folder {folder}: {error.strerror}. Set ARENA_DATA_DIR to another."
+        ) from error

@@ -6,12 +6,13 @@ from pathlib import Path
 
 import django_stubs_ext
 
-from arena_site import data_folder, environment
+from arena_site import environment
+from arena_site.environment import data_folder, prepare_folder
 
 django_stubs_ext.monkeypatch()
 
-DATA_DIR = data_folder.data_folder()
-_stored_key = data_folder.prepare(DATA_DIR)
+DATA_DIR = data_folder()
+_stored_key = prepare_folder(DATA_DIR)
 SECRET_KEY = environment.text("ARENA_SECRET_KEY", _stored_key)
 DEBUG = environment.flag("ARENA_DEBUG")
 DATABASES = {"default": environment.database(DATA_DIR)}
@@ -80,7 +81,7 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
-    "contests.middleware.SiteMiddleware",
+    "arena_site.server.middleware.SiteMiddleware",
     "axes.middleware.AxesMiddleware",
 ]
 ROOT_URLCONF = "arena_site.urls"
@@ -103,7 +104,7 @@ TEMPLATES = [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
-                "contests.middleware.site_context",
+                "arena_site.server.middleware.site_context",
             ]
         },
     }
@@ -126,7 +127,7 @@ AXES_FAILURE_LIMIT = 5
 AXES_COOLOFF_TIME = timedelta(minutes=15)
 # By name and address together, so that a stranger's guesses cannot lock the admin out.
 AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
-AXES_CLIENT_IP_CALLABLE = "arena_site.client_address.client_address"
+AXES_CLIENT_IP_CALLABLE = "arena_site.server.middleware.client_address"
 AXES_LOCKOUT_TEMPLATE = "admin/locked_out.html"
 AXES_RESET_ON_SUCCESS = AXES_DISABLE_ACCESS_LOG = True
 AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = AXES_ENABLE_ADMIN = AXES_VERBOSE = False

@@ -1,15 +1,33 @@
 from django.contrib import admin
-from django.urls import include, path
+from django.urls import path
 
-from arena_site.api import api
-from arena_site.health import healthz
+from arena_site.api.root import api
+from arena_site.pages import boards, club_night, compare, contests, matches, players, rules, site
+from arena_site.server.health import healthz
 
 urlpatterns = [
     path("admin/", admin.site.urls),
     path("api/v1/", api.urls),
     path("healthz", healthz, name="healthz"),
-    path("contests/", include("ratings.events.urls")),
-    path("", include("ratings.matchmaking.urls")),
-    path("", include("ratings.urls")),
+    path("", boards.board, name="home"),
+    path("board.csv", boards.download, name="overall-csv"),
+    path("categories/<str:slug>/", boards.board, name="category"),
+    path("categories/<str:slug>/board.csv", boards.download, name="category-csv"),
+    path("categories/<str:slug>/rules/", rules.how_ratings_work, name="how-ratings-work"),
+    path("categories/<str:slug>/club-night/", club_night.club_night, name="club-night"),
+    path(
+        "categories/<str:slug>/club-night/staff/",
+        club_night.staff_club_night,
+        name="staff-club-night",
+    ),
+    path("players/<str:slug>/", players.profile, name="player"),
+    path("matches/<int:match_id>/", matches.match, name="match"),
+    path("compare/", compare.compare, name="compare"),
+    path("contests/", contests.contest_list, name="contests"),
+    path("contests/<str:slug>/", contests.contest_page, name="contest"),
+    path("contests/<str:slug>/standings.csv", contests.standings_download, name="contest-csv"),
+    path("contests/players/<str:slug>/", contests.player_contests, name="player-contests"),
+    path("logo", site.logo, name="logo"),
+    path("changes/", site.changes, name="changes"),
 ]
-handler400 = "ratings.pages.errors.bad_request"
+handler400 = "arena_site.pages.site.bad_request"

@@ -9,7 +9,7 @@ import glicko2
 
 from ratings.engine.rater import Rater
 from ratings.engine.rules import PRESETS
-from ratings.engine.shapes import DAY, Side
+from ratings.engine.state import DAY, Side
 
 PLAYERS = 1000
 

@@ -9,18 +9,24 @@ from statistics import fmean
 
 from benchmarks import real_results
 from benchmarks.league import HONEST, LAST_MONTH, MONTH, League
-from ratings.engine.fair_play import checks
-from ratings.engine.fair_play.appearances import observe
+from ratings.engine.fair_play import (
+    BOOSTING,
+    FLOOR_SITTING,
+    SANDBAGGING,
+    findings,
+    observe,
+    window_record,
+)
 from ratings.engine.odds import win_chance
 from ratings.engine.rater import LOSS
 from ratings.engine.rules import DEFAULT_PRESET, PRESETS
 
 RIGHT_FLAG = {
-    "throws 12": checks.SANDBAGGING,
-    "throws 15": checks.SANDBAGGING,
-    "boosts": checks.BOOSTING,
-    "runs puppets": checks.BOOSTING,
-    "sits": checks.FLOOR_SITTING,
+    "throws 12": SANDBAGGING,
+    "throws 15": SANDBAGGING,
+    "boosts": BOOSTING,
+    "runs puppets": BOOSTING,
+    "sits": FLOOR_SITTING,
 }
 
 
@@ -42,14 +48,14 @@ def simulate(seeds, rules, pace, choice):
         league = League(seed, rules, pace, choice)
         window = observe(league.matches, {}, rules, LAST_MONTH)
         kinds = defaultdict(set)
-        for finding in checks.findings(window):
+        for finding in findings(window):
             kinds[finding.player].add(finding.kind)
         for number, member in enumerate(league.members):
             role, matches = member.role, window.appearances[number]
             if role in HONEST:
                 flagged["honest"].append(bool(kinds[number]))
                 flagged[f"honest: {role}"].append(bool(kinds[number]))
-                flagged["honest: classic signal"].append(checks.form(matches).classic_signal)
+                flagged["honest: classic signal"].append(window_record(matches).classic_signal)
                 chances["honest"].append(true_chance(league, number, matches))
             elif role in RIGHT_FLAG and not member.to_throw:
                 flagged[role].append(RIGHT_FLAG[role] in kinds[number])
@@ -66,7 +72,7 @@ def football(folder, rules):
     end = matches[-1].at
     for label, since in [("30 days", end - MONTH), ("10 years", end - 122 * MONTH)]:
         window = observe(matches, {}, rules, since)
-        found = {f"{names[f.player]} ({f.kind})" for f in checks.findings(window)}
+        found = {f"{names[f.player]} ({f.kind})" for f in findings(window)}
         print(
             f"football.csv, last {label}: {len(found)} of {len(window.appearances)} teams", *found
         )

@@ -13,9 +13,9 @@ import trueskill
 from openskill.models import PlackettLuce
 
 from benchmarks import real_results
-from ratings.engine.comparison import compare
 from ratings.engine.odds import duel_score
 from ratings.engine.rules import DEFAULT_PRESET, PRESETS
+from ratings.engine.tuning import compare
 
 
 class TrueSkill:

@@ -26,7 +26,7 @@ def start_django():
 
 
 def add_players(count, draw):
-    from contests.bulk import insert_rows, reserve_ids
+    from contests.core.bulk import insert_rows, reserve_ids
     from contests.models import Player
 
     ids = reserve_ids(Player, count)
@@ -52,8 +52,8 @@ def generate(matches):
     from django.db import connection, transaction
     from django.utils import timezone
 
-    from contests.bulk import insert_rows, refresh_statistics, reserve_ids
-    from contests.management.base import migrate_if_needed
+    from arena_site.management.base import migrate_if_needed
+    from contests.core.bulk import insert_rows, refresh_statistics, reserve_ids
     from contests.models import Match, Participant, Player
     from ratings.categories import create_category
 
@@ -93,7 +93,7 @@ def main():
     parser.add_argument("--matches", type=int, default=100_000)
     matches = parser.parse_args().matches
     start_django()
-    from contests.progress import progress_bar
+    from contests.core.progress import progress_bar
     from ratings.ledger.catching_up import rebuild
 
     generate(matches)

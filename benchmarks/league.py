@@ -3,9 +3,9 @@
 import random
 from dataclasses import dataclass
 
-from ratings.engine.history import PastMatch, PastSide, Replay
+from ratings.engine.history import MemoryReplay, PastMatch, PastSide
 from ratings.engine.odds import win_chance
-from ratings.engine.shapes import DAY
+from ratings.engine.state import DAY
 
 MONTH = 30 * DAY
 MONTHS = 3
@@ -43,7 +43,7 @@ class League:
 
     def __init__(self, seed, rules, pace, choice):
         self.draw, self.pace, self.choice = random.Random(seed), pace, choice
-        self.replay, self.matches, self.members = Replay(rules, {}), [], []
+        self.replay, self.matches, self.members = MemoryReplay(rules, {}), [], []
         for role, count in (HONEST | CHEATS).items():
             for _ in range(count):
                 self.enrol(role)

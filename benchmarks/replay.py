@@ -50,7 +50,7 @@ def orm_loop(standing):
     from contests.models import Match
     from ratings.engine.rater import Rater
     from ratings.engine.rules import PRESETS
-    from ratings.engine.shapes import Side
+    from ratings.engine.state import Side
     from ratings.ledger.points import micros
     from ratings.models import Entry
 

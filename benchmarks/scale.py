@@ -10,8 +10,8 @@ import tempfile
 from contextlib import ExitStack, contextmanager
 
 from benchmarks import during_rebuild
-from tests.server import postgres
-from tests.server.site import Site
+from tests import postgres
+from tests.arena_site.server.site import Site
 
 
 @contextmanager

@@ -15,7 +15,7 @@ from unittest.mock import patch
 from gacrux.pairingchecker import pairingchecker
 from gacrux.tiebreakchecker import tiebreakchecker
 
-from contests.formats.cards import Meeting, Outcome, Points, Result, SitOut, score_cards
+from contests.formats.cards import Meeting, Outcome, Points, SitOut, TableResult, score_cards
 from contests.formats.swiss import pair_round
 from contests.formats.tiebreaks import SWISS_ORDER, standings
 
@@ -29,7 +29,7 @@ TRF_CODES = {
     Outcome.HALF_BYE: "H",
     Outcome.ABSENT: "Z",
 }
-FORFEITS = [Result.FIRST_BY_FORFEIT, Result.SECOND_BY_FORFEIT, Result.DOUBLE_FORFEIT]
+FORFEITS = [TableResult.FIRST_BY_FORFEIT, TableResult.SECOND_BY_FORFEIT, TableResult.DOUBLE_FORFEIT]
 
 
 def simulate(players, rounds, rng, mishaps=0.0):
@@ -47,8 +47,8 @@ def simulate(players, rounds, rng, mishaps=0.0):
         sit_outs += [SitOut(number, round_.bye)] if round_.bye else []
         for first, second in round_.pairs:
             chance = 1 / (1 + 10 ** (2 * (first - second) / players))
-            result = Result.FIRST_WINS if rng.random() < chance else Result.SECOND_WINS
-            result = Result.DRAW if rng.random() < 0.2 else result
+            result = TableResult.FIRST_WINS if rng.random() < chance else TableResult.SECOND_WINS
+            result = TableResult.DRAW if rng.random() < 0.2 else result
             result = rng.choice(FORFEITS) if rng.random() < mishaps else result
             meetings.append(Meeting(number, first, second, result))
         staying = [entrant for entrant in staying if rng.random() >= mishaps / 2]

@@ -15,5 +15,6 @@ correction_proposed = Signal()
 # A category's history changed wholesale from `since` on (None: from its start). `category_id`.
 history_changed = Signal()
 
-# Sent by the worker every few seconds, outside any transaction: pick up what a crash left behind.
-sweeping = Signal()
+# A contest, or one of its entrants or submissions, was written. Sent as the write ends, before
+# `matches_changed`, since a receiver may write matches. `contest_id`.
+contest_changed = Signal()

@@ -1,15 +1,19 @@
 """The two kinds of transaction: a visible write, and a read that sees one moment."""
 
 import secrets
-from collections.abc import Callable, Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from django.db import connection, transaction
 
-from contests.signals import matches_changed, matches_changing
+from contests.signals import contest_changed, matches_changed, matches_changing
+
+if TYPE_CHECKING:
+    from contests.audit.recording import Version
 
 # Comfortably under the number of parameters that SQLite allows in a statement.
 IDS_PER_QUERY = 10_000
@@ -17,13 +21,23 @@ IDS_PER_QUERY = 10_000
 
 @dataclass
 class Write:
-    """One outermost `writing()` block."""
+    """What one outermost `writing()` block has changed so far."""
 
-    touched: set[int] = field(default_factory=set)
-    # Each is run once as the write ends, before its matches are announced.
-    deferred: dict[str, Callable[[], None]] = field(default_factory=dict)
-    # For receivers that compare the state before a write with the state after it.
-    notes: dict[str, Any] = field(default_factory=dict)
+    # Announced as the write ends. Each holds ids.
+    matches: set[int] = field(default_factory=set)
+    contests: set[int] = field(default_factory=set)
+    # Whose own row or submissions changed, and each format and penalty that a contest has had:
+    # a scoreboard works out again only the lines that these can have moved.
+    entrants: set[int] = field(default_factory=set)
+    scorings: defaultdict[int, set[tuple[str, int]]] = field(
+        default_factory=lambda: defaultdict(set)
+    )
+    # Categories' rating rules as they were, since saving them unchanged must replay nothing.
+    rules_before: dict[int, object] = field(default_factory=dict)
+    # For the audit trail: how each match last stood, and which were put back from it.
+    audited: bool = True
+    versions: dict[int, "Version | None"] = field(default_factory=dict)
+    restored: set[int] = field(default_factory=set)
 
 
 _write: ContextVar[Write | None] = ContextVar("write", default=None)
@@ -42,8 +56,8 @@ def id_batches(ids: Iterable[int]) -> Iterator[list[int]]:
 def writing() -> Iterator[Write]:
     """A transaction that changes what visitors see.
 
-    It begins by replacing the site's token. That retires every cached page, and the row lock it
-    takes lets writers in one at a time, so that what they check stays true and none can deadlock.
+    It begins by replacing the site's version. That retires every cached page, and the row lock
+    it takes lets writers in one at a time, so what they check stays true and none can deadlock.
     """
     outer = _write.get()
     if outer:
@@ -52,20 +66,24 @@ def writing() -> Iterator[Write]:
         return
     with transaction.atomic():
         with connection.cursor() as cursor:
-            cursor.execute("UPDATE contests_site SET token = %s", [new_token()])
+            cursor.execute("UPDATE contests_site SET version = %s", [new_token()])
         write = Write()
         reset = _write.set(write)
         try:
             yield write
-            # A receiver may write further matches, as when a knockout's winner advances.
-            while write.deferred or write.touched:
-                while write.deferred:
-                    write.deferred.pop(next(iter(write.deferred)))()
-                touched, write.touched = write.touched, set()
-                for batch in id_batches(touched):
-                    matches_changed.send(None, match_ids=batch, write=write)
+            _announce(write)
         finally:
             _write.reset(reset)
+
+
+def _announce(write: Write) -> None:
+    """Receivers may write more, as when a scoreboard's match follows its ranks."""
+    while write.contests or write.matches:
+        while write.contests:
+            contest_changed.send(None, contest_id=write.contests.pop())
+        match_ids, write.matches = write.matches, set()
+        for batch in id_batches(match_ids):
+            matches_changed.send(None, match_ids=batch, write=write)
 
 
 def current_write() -> Write:
@@ -79,7 +97,7 @@ def announce_matches(match_ids: Iterable[int], *, before: bool) -> None:
     for batch in id_batches(set(match_ids)):
         if before:
             matches_changing.send(None, match_ids=batch, write=write)
-        write.touched.update(batch)
+        write.matches.update(batch)
 
 
 @contextmanager

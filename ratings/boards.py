@@ -10,7 +10,7 @@ from django.db.models import Exists, OuterRef
 from numpy.typing import NDArray
 
 from contests.models import Player
-from ratings.engine.shapes import DAY
+from ratings.engine.state import DAY
 from ratings.engine.tiers import Tiers
 from ratings.ledger.points import BEGINNING, END, Point
 from ratings.ledger.snapshots import Snapshot, snapshots

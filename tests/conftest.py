@@ -13,7 +13,12 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
-pytest_plugins = ["tests.browser", "tests.server.fixtures"]
+pytest_plugins = [
+    "tests.browser",
+    "tests.logins",
+    "tests.contests.importing.fixtures",
+    "tests.arena_site.server.fixtures",
+]
 
 
 @pytest.fixture(scope="session")
@@ -64,7 +69,7 @@ def _django_db_helper(django_db_blocker, empty_database):
 @pytest.fixture
 def run_jobs(db):
     """A function that does what the worker would, until no job is left."""
-    from arena_site import worker
+    from arena_site.server import worker
 
     def run():
         for queue in ("default", "replay"):

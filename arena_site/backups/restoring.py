@@ -1,30 +1,35 @@
 """Replaces the site with a backup in one transaction: all of it, or nothing."""
 
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
 
 from django.apps import apps
+from django.conf import settings
 from django.contrib.admin.models import LogEntry
 from django.contrib.contenttypes.models import ContentType
 from django.core.exceptions import ValidationError
 from django.core.management.color import no_style
 from django.core.management.sql import emit_post_migrate_signal
-from django.db import connection
+from django.db import connection, connections, transaction
+from django.db.migrations.executor import MigrationExecutor
+from django.db.migrations.loader import MigrationLoader
+from django.db.utils import ConnectionHandler
 
-from contests.bulk import refresh_statistics
-from contests.models import Category, Job, Player, User
+from arena_site.backups import tables
+from arena_site.backups.archive import LATER_RELEASE, Manifest, Reader, open_backup
+from arena_site.backups.restore_lock import check_no_long_work
+from arena_site.backups.saving import write_backup
+from arena_site.backups.tables import continue_ids, load_tables
+from contests.core.bulk import refresh_statistics
+from contests.core.progress import Progress
+from contests.models import Category, Job, Player, Token, User
 from contests.models.jobs import UNFINISHED
-from contests.models.tokens import Token
-from contests.progress import Progress
 from contests.transactions import writing
 from ratings.ledger.points import BEGINNING
 from ratings.models import CategoryRules, Ledger, StaleMark
-
-from . import tables
-from .archive import Manifest, open_backup
-from .loading import continue_ids, load_tables
-from .occupancy import check_no_long_work
-from .upgrading import up_to_date
 
 
 def site_is_unused() -> bool:
@@ -61,3 +66,51 @@ def _open_ledgers() -> None:
     for rules in CategoryRules.objects.all():
         ledger = Ledger.objects.create(category_id=rules.pk, applied_rules=asdict(rules.as_rules()))
         StaleMark.objects.create(ledger=ledger, at=BEGINNING.at, match_id=BEGINNING.match_id)
+
+
+@contextmanager
+def up_to_date(backup: Reader, progress: Progress) -> Iterator[Reader]:
+    """The backup itself or, if it is older, what it becomes in a scratch database."""
+    loader = MigrationLoader(None)
+    replaced = {key for migration in loader.replacements.values() for key in migration.replaces}
+    known = loader.graph.nodes.keys() | replaced
+    made_with = {key for key in backup.manifest.migrations if key[0] in loader.migrated_apps}
+    if made_with - known:
+        raise ValidationError(LATER_RELEASE)
+    if made_with >= loader.graph.nodes.keys():
+        yield backup
+        return
+    with tempfile.TemporaryDirectory(dir=settings.DATA_DIR, prefix="restore-") as folder:
+        upgraded = Path(folder, "upgraded.zip")
+        with scratch_database(Path(folder, "scratch.sqlite3")), upgraded.open("wb") as file:
+            _load_and_migrate(backup, progress)
+            write_backup(file, progress)
+        with open_backup(upgraded) as current:
+            current.manifest.made_at = backup.manifest.made_at
+            yield current
+
+
+@contextmanager
+def scratch_database(file: Path) -> Iterator[None]:
+    """It stands in as this thread's default, so that no migration can reach the real site."""
+    options = {"init_command": "PRAGMA synchronous=OFF"}
+    config = {"ENGINE": "django.db.backends.sqlite3", "NAME": file, "OPTIONS": options}
+    real, scratch = connections["default"], ConnectionHandler({"default": config})["default"]
+    connections["default"] = scratch
+    try:
+        yield
+    finally:
+        connections["default"] = real
+        scratch.close()
+
+
+def _load_and_migrate(backup: Reader, progress: Progress) -> None:
+    executor = MigrationExecutor(connection)
+    graph, made_with = executor.loader.graph, set(backup.manifest.migrations)
+    steps = executor.migration_plan(graph.leaf_nodes())
+    plan = [step for step in steps if (step[0].app_label, step[0].name) in made_with]
+    then = executor.migrate([], plan=plan)
+    with transaction.atomic():
+        load_tables(backup, then.apps, progress)
+    MigrationExecutor(connection).migrate(graph.leaf_nodes())
+    continue_ids(backup, apps)

@@ -10,11 +10,10 @@ from django.db import connection
 from django.db.migrations.recorder import MigrationRecorder
 from django.utils import timezone
 
-from contests.progress import Progress
+from arena_site.backups import tables
+from arena_site.backups.archive import FORMAT, Manifest, Table, Writer
+from contests.core.progress import Progress
 from contests.transactions import reading
-
-from . import tables
-from .archive import FORMAT, Manifest, Table, Writer
 
 
 def save_backup(path: Path, progress: Progress, *, overwrite: bool) -> Manifest:

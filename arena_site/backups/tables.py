@@ -5,9 +5,12 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 from django.apps.registry import Apps
+from django.core.exceptions import ValidationError
 from django.db import connection, connections, models
 
-from contests.bulk import insert_rows
+from arena_site.backups.archive import Reader
+from contests.core.bulk import insert_rows
+from contests.core.progress import Progress
 
 # The ledger follows from the results. The rest belongs to the running site, not to its record.
 LEFT_OUT = {
@@ -128,3 +131,28 @@ def _decoder(field: Any) -> Convert | None:
     if _is_plain(field):
         return None
     return lambda value: field.get_db_prep_save(field.to_python(value), database)
+
+
+def load_tables(backup: Reader, apps: Apps, progress: Progress) -> None:
+    """Call it in a transaction: rows may refer to others that come later."""
+    stored, models = backup.manifest.tables, kept_tables(apps)
+    have = {table: sorted(stored[table].columns) for table in stored.keys() & models.keys()}
+    if have != {table: sorted(columns(model)) for table, model in models.items()}:
+        raise ValidationError("The backup's tables are not those of any release of Arena.")
+    done, total = 0, sum(table.rows for table in stored.values())
+
+    def rows(table: str) -> Iterator[list[Any]]:
+        nonlocal done
+        for batch in backup.batches(table):
+            yield from batch
+            done += len(batch)
+            progress("Restoring", done, total)
+
+    for table, model in models.items():
+        load_rows(model, stored[table].columns, rows(table))
+
+
+def continue_ids(backup: Reader, apps: Apps) -> None:
+    stored = backup.manifest.tables
+    for table, model in kept_tables(apps).items():
+        raise_last_id(model, stored[table].last_id if table in stored else 0)

@@ -4,14 +4,11 @@ from random import Random
 
 from django.utils import timezone
 
-from arena_site.demo.events import create_events
-from arena_site.demo.games import GAMES
-from arena_site.demo.history import Season, store
-from arena_site.demo.members import create_members
-from contests.audit.recording import unaudited
+from arena_site.demo.contests import create_events
+from arena_site.demo.history import GAMES, Season, create_members, store
 from contests.models import Site
 from contests.transactions import writing
-from ratings.fair_play.scanning import scan
+from ratings.fair_play import scan
 from ratings.ledger.catching_up import catch_up_fully, mark_stale
 
 SEED = 2024
@@ -20,7 +17,8 @@ SEED = 2024
 def create_demo() -> None:
     random = Random(SEED)
     now = timezone.now().replace(second=0, microsecond=0)
-    with unaudited(), writing():
+    with writing() as write:
+        write.audited = False
         Site.objects.update(name="Riverside Club")
         members = create_members(random)
         seasons = [Season(game, members, now, random) for game in GAMES]

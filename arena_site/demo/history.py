@@ -1,22 +1,178 @@
-"""Two years of results in the demo's categories."""
+"""The demo's players, its games and their generated matches."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from random import Random
 from statistics import fmean
 from typing import NamedTuple
 
-from arena_site.demo.games import Game
-from arena_site.demo.members import Member
-from contests.models import Match, Participant
-from contests.results import SideResult, midnight
+from contests.models import Match, Participant, Player
+from contests.results import SideResult, midnight, places_from_scores
 from ratings.categories import create_category
+
+NAMES = [
+    "Ada Thornbury", "Bashir Oyelaran", "Carmen Izaguirre", "Dmitri Valkonen",
+    "Eilidh Strachan", "Farida Benhaddou", "Gustavo Peçanha", "Hana Vondráková",
+    "Ivo Marangoni", "Jun Takamine", "Kwame Ansong", "Leilani Kahananui",
+    "Mateusz Żurawiec", "Nadia Ferreyra", "Oisín Ó Dálaigh", "Priya Raghunathan",
+    "Quentin Desrosiers", "Rosa Lindqvist", "Samir Haddadin", "Tamsin O'Rourke",
+    "Uma Venkataraman", "Viggo Søndergaard", "Wanjiru Kamotho", "Xavier Muñoz",
+    "Yasemin Karagöz", "Zoë Whitlock", "林晓舟", "Алина Ветрова", "Νίκος Αστερίου",
+    "ليلى النجار", "佐倉 みのり", "한서윤", "नेहा वर्मा", "נועם ברקאי", "Trần Minh Khuê",
+    "Þóra Eldjárn", "Arlo Pemberton", "Beatriz Quintela", "Cyrus Daneshvar",
+    "Delphine Achterberg", "Emeka Nwachukwu", "Freya Holloway", "Giorgi Lomidze",
+    "Halima Warsame", "Isidro Balagtas", "Johanna Weißkopf", "Kit Marlowe-Reyes",
+    "Lucian Brâncoveanu", "Maeve Tolliver", "Nikhil Sarkar", "Odile Fontenay",
+    "Pita Taufahema", "Renske van Oord", "Silas Okonjo", "Tove Arnesen",
+    "Ulises Paredes", "Vera Kalnins", "Wren Ashdown", "Тарас Гайовий", "周明远",
+    "ธนา ศรีสุข", "Yara Sabbagh", "Zsófia Kertész", "Anouk Belrose",
+]  # fmt: skip
+
+# From each side's form on the day, in rating points: their places, and their scores if kept.
+Outcome = tuple[list[int], Sequence[float | None]]
 
 LENGTH = timedelta(days=730)
 # Between two sides, this much luck gives about the odds that the ratings assume.
 LUCK = 200
 FIRST_SIDE_ADVANTAGE = 30
 STATUS_WEIGHTS = {Match.Status.PLAYED: 197, Match.Status.FORFEIT: 1, Match.Status.UNRATED: 2}
+
+
+@dataclass(frozen=True)
+class Member:
+    player: Player
+    talent: float  # in rating points from the average
+    growth: float  # points gained over the whole history
+    keenness: float
+    # When they came and went, as shares of the whole history.
+    joined: float
+    left: float
+
+
+def create_members(random: Random) -> list[Member]:
+    return [
+        Member(
+            Player.objects.create(name=name),
+            random.gauss(0, 170),
+            random.gauss(20, 110),
+            random.uniform(0.5, 2.5),
+            *_stay(number, random),
+        )
+        for number, name in enumerate(NAMES)
+    ]
+
+
+def _stay(number: int, random: Random) -> tuple[float, float]:
+    if number % 8 == 3:  # left over a year ago, and so is inactive
+        return 0, random.uniform(0.36, 0.47)
+    if number % 8 == 6:  # has only just come, and so is provisional
+        return random.uniform(0.9, 0.97), 1
+    return (random.uniform(0.1, 0.6) if number % 4 == 1 else 0), 1
+
+
+def chess(forms: list[float], random: Random) -> Outcome:
+    drawn = abs(forms[0] - forms[1]) < 70
+    return ([1, 1] if drawn else places_from_scores(forms, lower_wins=False)), [None, None]
+
+
+def first_to(target: int) -> Callable[[list[float], Random], Outcome]:
+    def play(forms: list[float], random: Random) -> Outcome:
+        lead = 2 + int(abs(forms[0] - forms[1]) / 110 + random.random())
+        scores = [target if form == max(forms) else max(0, target - lead) for form in forms]
+        return places_from_scores(scores, lower_wins=False), scores
+
+    return play
+
+
+def race(forms: list[float], random: Random) -> Outcome:
+    seconds = [round(312 - form / 40, 1) for form in forms]
+    return places_from_scores(seconds, lower_wins=True), seconds
+
+
+def quiz(forms: list[float], random: Random) -> Outcome:
+    points = [max(0, round(38 + form / 35)) for form in forms]
+    return places_from_scores(points, lower_wins=False), points
+
+
+@dataclass(frozen=True, kw_only=True)
+class Game:
+    name: str
+    slug: str
+    description: str
+    preset: str
+    provisional: int
+    matches: int
+    players: int
+    outcome: Callable[[list[float], Random], Outcome]
+    sides: tuple[int, int] = (2, 2)
+    team_size: int = 1
+    has_first_side: bool = False
+    lower_score_wins: bool = False
+    time_known: bool = True
+    thrown: int = 0
+
+
+GAMES = [
+    Game(
+        name="Chess",
+        slug="chess",
+        description="Rapid games, 15 minutes each. White is listed first.",
+        preset="glicko2",
+        provisional=30,
+        matches=1800,
+        players=64,
+        outcome=chess,
+        has_first_side=True,
+    ),
+    Game(
+        name="Table tennis",
+        slug="table-tennis",
+        description="Singles, one game to 11.",
+        preset="elo",
+        provisional=10,
+        matches=1000,
+        players=40,
+        outcome=first_to(11),
+        thrown=15,
+    ),
+    Game(
+        name="Table football",
+        slug="table-football",
+        description="Two against two, first to 10.",
+        preset="elo-steady",
+        provisional=10,
+        matches=450,
+        players=30,
+        outcome=first_to(10),
+        team_size=2,
+    ),
+    Game(
+        name="Kart racing",
+        slug="kart-racing",
+        description="Eight laps. The score is the time in seconds.",
+        preset="expected-rank",
+        provisional=5,
+        matches=140,
+        players=36,
+        outcome=race,
+        sides=(5, 10),
+        lower_score_wins=True,
+    ),
+    Game(
+        name="Quiz night",
+        slug="quiz-night",
+        description="Teams of three, drawn from a hat.",
+        preset="glicko2",
+        provisional=10,
+        matches=100,
+        players=44,
+        outcome=quiz,
+        sides=(3, 5),
+        team_size=3,
+        time_known=False,
+    ),
+]
 
 
 class Played(NamedTuple):

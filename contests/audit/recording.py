@@ -1,67 +1,110 @@
 """Writes the trail, inside the transaction of the change that it describes."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-from contextvars import ContextVar
+from collections.abc import Collection
+from functools import cache
+from itertools import groupby
+from typing import Any, TypedDict
 
-from contests.actor import current_actor
-from contests.models import Match, User
-from contests.models.revisions import Action, Revision
+from contests.core.actor import current_token, current_user
+from contests.models import Match, Participant, Revision, Site, User
+from contests.models.audit import Action
 from contests.transactions import Write, writing
 
-from .versions import Version, read_versions
 
-_paused = ContextVar("audit paused", default=False)
+class SideVersion(TypedDict):
+    players: list[int]
+    place: int
+    score: float | None
 
 
-@contextmanager
-def unaudited() -> Iterator[None]:
-    """Matches written in the block get no line of their own: it is one event, or none."""
-    reset = _paused.set(True)
-    try:
-        yield
-    finally:
-        _paused.reset(reset)
+class Version(TypedDict):
+    category: int
+    # In ISO form: a date alone if the time is not known, so that it outlasts a change of zone.
+    played: str
+    status: str
+    first_side: int | None
+    neutral: bool
+    title: str
+    sides: list[SideVersion]
+    source: int | None
+
+
+def read_versions(match_ids: Collection[int]) -> dict[int, Version]:
+    zone = cache(lambda: Site.load().zone)
+    versions = {
+        match.pk: Version(
+            category=match.category_id,
+            played=(
+                match.played_at if match.time_known else match.played_at.astimezone(zone()).date()
+            ).isoformat(),
+            status=match.status,
+            first_side=match.first_side,
+            neutral=match.neutral,
+            title=match.title,
+            sides=[],
+            source=match.source_id,
+        )
+        for match in Match.objects.filter(pk__in=match_ids)
+    }
+    rows = (
+        Participant.objects.filter(match_id__in=versions)
+        .order_by("match_id", "side", "player_id")
+        .values_list("match_id", "side", "place", "score", "player_id")
+    )
+    first_sides = {}
+    for (match_id, side, place, score), team in groupby(rows, lambda row: row[:4]):
+        version = versions[match_id]
+        players = [row[4] for row in team]
+        version["sides"].append(SideVersion(players=players, place=place, score=score))
+        if side == version["first_side"]:
+            first_sides[match_id] = len(version["sides"])
+    # Stored sides may be numbered with gaps; here they count from 1.
+    for match_id, version in versions.items():
+        version["first_side"] = first_sides.get(match_id)
+    return versions
+
+
+def player_ids(version: Version) -> list[int]:
+    return [pk for side in version["sides"] for pk in side["players"]]
 
 
 def note_event(action: Action, subject_id: int, *, user: User | None = None) -> None:
-    with writing() as write:
-        revision = _revision(write, action, user or current_actor())
-        revision.subject_id = subject_id
-        revision.save()
+    with writing():
+        _revision(action, user or current_user(), subject_id=subject_id).save()
 
 
-def remember_versions(match_ids: list[int], write: Write) -> None:
+def remember_versions(match_ids: list[int], write: Write, **kwargs: Any) -> None:
     """Keep how the matches stood when this write first touched them."""
-    known = _known_versions(write)
-    if _paused.get():
-        # The block may end before the write does, which is when changes are noted.
-        write.notes.setdefault("unaudited", set()).update(match_ids)
-    # One that the write has already touched without a warning is new.
-    elif unseen := [pk for pk in match_ids if pk not in known and pk not in write.touched]:
-        known.update(dict.fromkeys(unseen) | read_versions(unseen))
+    # A match that the write has touched without this call is one that it created.
+    unseen = [pk for pk in match_ids if pk not in write.versions and pk not in write.matches]
+    if unseen and write.audited:
+        write.versions.update(dict.fromkeys(unseen) | read_versions(unseen))
 
 
-def note_changes(match_ids: list[int], write: Write) -> None:
-    if _paused.get():
+def note_changes(match_ids: list[int], write: Write, **kwargs: Any) -> None:
+    if not write.audited:
         return
-    match_ids = [pk for pk in match_ids if pk not in write.notes.get("unaudited", ())]
-    known, versions, revisions = _known_versions(write), read_versions(match_ids), []
+    versions, revisions = read_versions(match_ids), []
     for pk in match_ids:
-        before, after = known.get(pk), versions.get(pk)
-        known[pk] = after
+        before, after = write.versions.get(pk), versions.get(pk)
+        write.versions[pk] = after
         if before != after:
-            restored = pk in write.notes.get("restored", ())
-            action = Action.RESTORED if restored else _action(before, after)
-            revision = _revision(write, action, current_actor())
-            revision.match_id, revision.before, revision.after = pk, before, after
-            revisions.append(revision)
+            action = Action.RESTORED if pk in write.restored else _action(before, after)
+            revisions.append(
+                _revision(action, current_user(), match_id=pk, before=before, after=after)
+            )
     Revision.objects.bulk_create(revisions)
 
 
-def _known_versions(write: Write) -> dict[int, Version | None]:
-    known: dict[int, Version | None] = write.notes.setdefault("versions", {})
-    return known
+def _revision(action: Action, user: User | None, **subject: Any) -> Revision:
+    token = current_token()
+    return Revision(
+        action=action,
+        user_id=user.pk if user else None,
+        username=user.username if user else "",
+        token_name=token.name if token else "",
+        **subject,
+    )
 
 
 def _action(before: Version | None, after: Version | None) -> Action:
@@ -71,12 +114,3 @@ def _action(before: Version | None, after: Version | None) -> Action:
         return Action.DELETED
     voided = after["status"] == Match.Status.VOID != before["status"]
     return Action.VOIDED if voided else Action.CORRECTED
-
-
-def _revision(write: Write, action: Action, user: User | None) -> Revision:
-    return Revision(
-        action=action,
-        user_id=user.pk if user else None,
-        username=user.username if user else "",
-        token_name=write.notes.get("token", ""),
-    )

@@ -6,14 +6,12 @@ from datetime import date, datetime
 from django.core.exceptions import ValidationError
 from django.utils.translation import gettext as _
 
-from contests.models import Category, Import, Match, Player
-from contests.models.revisions import DeletedPlayer, Revision
+from contests.audit.recording import Version, player_ids
+from contests.models import Category, DeletedPlayer, Import, Match, Player, Revision
 from contests.players.merging import follow_merges
-from contests.players.roll import find_or_create_players
+from contests.players.resolver import find_or_create_players
 from contests.results import Result, SideResult, correct_match
 from contests.transactions import id_batches, writing
-
-from .versions import Version, player_ids
 
 
 def restore_match(revision: Revision) -> Match:
@@ -30,7 +28,7 @@ def restore_match(revision: Revision) -> Match:
         now = follow_merges(match.pk, player_ids(version), revision.at)
         found = _players(set(now.values()))
         correct_match(match, _result(version, {pk: found[now[pk]] for pk in now}))
-        write.notes.setdefault("restored", set()).add(match.pk)
+        write.restored.add(match.pk)
     return match
 
 

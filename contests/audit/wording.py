@@ -10,20 +10,18 @@ from django.utils import timezone
 from django.utils.formats import date_format
 from django.utils.translation import gettext as _
 
-from contests.models import Category, Import, Player
+from contests.audit.recording import SideVersion, Version
+from contests.audit.restoring import played_of
+from contests.models import Category, DeletedPlayer, Import, Merge, Player, Revision
+from contests.models.audit import Action
 from contests.models.matches import Status
-from contests.models.merges import Merge
-from contests.models.revisions import Action, DeletedPlayer, Revision
 from contests.transactions import id_batches
-
-from .restoring import played_of
-from .versions import SideVersion, Version
 
 SIDES_IN_SUMMARY = 4
 MOST_SIDES_COMPARED = 200
 
 
-class Line(NamedTuple):
+class ComparedField(NamedTuple):
     label: str
     before: str
     after: str
@@ -73,18 +71,18 @@ class Wording:
             return self.names[pk], reverse("admin:contests_player_change", args=[pk])
         return _("(deleted)"), ""
 
-    def comparison(self, revision: Revision) -> tuple[list[Line], int]:
+    def comparison(self, revision: Revision) -> tuple[list[ComparedField], int]:
         """Before beside after, and how many sides of a very large match are left out."""
         versions = [revision.before, revision.after]
         was, now = (self._details(version) if version else {} for version in versions)
-        lines = [Line(key, was.get(key, ""), now.get(key, "")) for key in was or now]
+        lines = [ComparedField(key, was.get(key, ""), now.get(key, "")) for key in was or now]
         pairs = list(enumerate(zip_longest(*(v["sides"] if v else [] for v in versions)), 1))
         shown = pairs
         if len(pairs) > MOST_SIDES_COMPARED:
             shown = [pair for pair in pairs if pair[1][0] != pair[1][1]][:MOST_SIDES_COMPARED]
         for number, sides in shown:
             texts = [self._side(side) if side else "" for side in sides]
-            lines.append(Line(_("Side %d") % number, *texts))
+            lines.append(ComparedField(_("Side %d") % number, *texts))
         return lines, len(pairs) - len(shown)
 
     def _details(self, version: Version) -> dict[str, str]:

@@ -6,7 +6,7 @@ from enum import Enum, StrEnum, auto
 from typing import NamedTuple
 
 
-class Result(StrEnum):
+class TableResult(StrEnum):
     FIRST_WINS = "first"
     DRAW = "draw"
     SECOND_WINS = "second"
@@ -28,12 +28,12 @@ class Outcome(Enum):
 
 
 OUTCOMES = {
-    Result.FIRST_WINS: (Outcome.WIN, Outcome.LOSS),
-    Result.DRAW: (Outcome.DRAW, Outcome.DRAW),
-    Result.SECOND_WINS: (Outcome.LOSS, Outcome.WIN),
-    Result.FIRST_BY_FORFEIT: (Outcome.FORFEIT_WIN, Outcome.FORFEIT_LOSS),
-    Result.SECOND_BY_FORFEIT: (Outcome.FORFEIT_LOSS, Outcome.FORFEIT_WIN),
-    Result.DOUBLE_FORFEIT: (Outcome.FORFEIT_LOSS, Outcome.FORFEIT_LOSS),
+    TableResult.FIRST_WINS: (Outcome.WIN, Outcome.LOSS),
+    TableResult.DRAW: (Outcome.DRAW, Outcome.DRAW),
+    TableResult.SECOND_WINS: (Outcome.LOSS, Outcome.WIN),
+    TableResult.FIRST_BY_FORFEIT: (Outcome.FORFEIT_WIN, Outcome.FORFEIT_LOSS),
+    TableResult.SECOND_BY_FORFEIT: (Outcome.FORFEIT_LOSS, Outcome.FORFEIT_WIN),
+    TableResult.DOUBLE_FORFEIT: (Outcome.FORFEIT_LOSS, Outcome.FORFEIT_LOSS),
     None: (Outcome.PENDING, Outcome.PENDING),
 }
 PLAYED = frozenset({Outcome.WIN, Outcome.DRAW, Outcome.LOSS})
@@ -45,7 +45,7 @@ class Meeting(NamedTuple):
     round: int
     first: int
     second: int
-    result: Result | None = None
+    result: TableResult | None = None
 
 
 class SitOut(NamedTuple):

@@ -35,7 +35,7 @@ VOLUNTARILY_UNPLAYED = frozenset({Outcome.FORFEIT_LOSS, Outcome.HALF_BYE, Outcom
 
 
 @dataclass(frozen=True, slots=True)
-class Standing:
+class EntrantStanding:
     entrant: int
     rank: int
     points: float
@@ -49,7 +49,7 @@ def standings(
     *,
     rating_changes: Mapping[int, float] | None = None,
     round_robin: bool = False,
-) -> list[Standing]:
+) -> list[EntrantStanding]:
     """Best first. Entrants whom nothing separates share a rank, in the order of `cards`."""
     totals = {entrant: points.total(card) for entrant, card in cards.items()}
     worth = totals if round_robin else {e: _adjusted(card, points) for e, card in cards.items()}
@@ -76,7 +76,7 @@ def standings(
                 values[entrant][tie_break] = score
         keys = {entrant: (*key, -values[entrant][tie_break]) for entrant, key in keys.items()}
     return [
-        Standing(entrant, rank, totals[entrant], values[entrant])
+        EntrantStanding(entrant, rank, totals[entrant], values[entrant])
         for entrant, rank in shared_ranks(keys).items()
     ]
 

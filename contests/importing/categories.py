@@ -16,7 +16,6 @@ from contests.names import clean_name, name_key, slug_stem
 MAX_NAME_LENGTH = 100
 
 CreateCategory = Callable[[str, str], Category]
-"""Makes a category from a name and a slug. Its rating rules are not this app's to set."""
 
 
 @dataclass(eq=False)

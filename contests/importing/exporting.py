@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING
 from django.db.models import Count
 from django.utils import timezone
 
-from contests.importing.changes import stored_starts
-from contests.importing.enrolment import EXPORT_ID_PREFIX
+from contests.core.spreadsheets import as_text_cell
 from contests.importing.numbers import write_number
 from contests.importing.people import as_name_cell
+from contests.importing.planning import EXPORT_ID_PREFIX
+from contests.importing.undoing import stored_starts
 from contests.models import Category, Match, Player
-from contests.spreadsheets import as_text_cell
 from contests.transactions import reading
 
 if TYPE_CHECKING:

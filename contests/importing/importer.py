@@ -7,21 +7,20 @@ from functools import partial
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from contests.core.progress import Progress, no_progress
 from contests.importing.categories import Categories, CreateCategory
-from contests.importing.garbled import check_not_garbled
+from contests.importing.files import Source
+from contests.importing.import_lock import importing
 from contests.importing.mapping import map_columns
 from contests.importing.options import Options
+from contests.importing.people import check_not_garbled
 from contests.importing.planning import Plan, plan_results
 from contests.importing.problems import Refused
-from contests.importing.reading import open_results, read_results
+from contests.importing.reading import open_results, put_in_order, read_results
 from contests.importing.report import Report
 from contests.importing.roster import map_roster, open_roster, plan_roster
-from contests.importing.rounds import put_in_order
 from contests.importing.saving import Saver
-from contests.importing.sources import Source
-from contests.importing.turns import importing
 from contests.models import Import
-from contests.progress import Progress, no_progress
 
 
 class Importer:

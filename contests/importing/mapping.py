@@ -1,24 +1,44 @@
 """Which column holds which field, and so which layout a file has."""
 
+import csv
 import re
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from itertools import islice
 
 from django.utils.translation import gettext as _
 
-from contests.importing import headers, side_headers, words
-from contests.importing.chosen_columns import chosen_columns, chosen_keys, columns_found
-from contests.importing.column_contents import (
-    all_cells,
-    check_hold_names,
-    lists_places,
-    spare_with_walkovers,
+from contests.importing import headers, words
+from contests.importing.files import (
+    NO_HEADER,
+    SAMPLE_ROWS,
+    Recogniser,
+    Source,
+    Table,
+    header_key,
+    open_table,
 )
-from contests.importing.duel_mapping import map_duel
-from contests.importing.headers import Columns
+from contests.importing.headers import (
+    NUMBERS,
+    PAIRS,
+    WINNER,
+    Columns,
+    Marks,
+    Pair,
+    find_ids,
+    find_scores,
+    find_sides,
+    is_side_header,
+    mark_of,
+)
+from contests.importing.options import Options
 from contests.importing.problems import Problem, Refused
-from contests.importing.tables import SAMPLE_ROWS, Recogniser, Table, header_key
+from contests.importing.words import NO_NAME
+
+_ANOTHER_PLAYER = re.compile(
+    r"(?:player|p)(?:[3-9]|[cd])(?:name)?|(?:partner|teammate|opponent)\w?"
+)
 
 COMMON = ("date", "match", "title", "category", "round", "status", "forfeit", "remarks", "neutral")
 DUEL = ("side1", "side2", "score1", "score2", "result", "winner", "loser", "id1", "id2")
@@ -31,6 +51,219 @@ SEVERAL_COLUMNS = {
 }
 
 _TIME_OF_DAY = re.compile(r"(?:[01]?\d|2[0-3]):\d\d(?::\d\d)?(?:\s*[ap]\.?m\.?)?", re.IGNORECASE)
+
+
+def names_in(choice: str) -> list[str]:
+    return [name.strip() for name in next(csv.reader([" ".join(choice.splitlines())]), [])]
+
+
+def chosen_keys(mapping: dict[str, str]) -> set[str]:
+    """The headers that a mapping mentions, by which the header row can be found."""
+    names = {name for choice in mapping.values() for name in (choice, *names_in(choice))}
+    keys = {header_key(end) for name in names for end in name.split("..")}
+    return {key for key in keys if key and not key.isdigit()}
+
+
+def open_mapped_table(
+    source: Source, options: Options, recognise: Recogniser, *, known_in_a_header: int
+) -> Table:
+    """Columns chosen by number suggest that there is no header, unless a row is clearly one."""
+    table = open_table(source, recognise, sheet=options.sheet, header_line=options.header_line)
+    by_number = any(options.mapping.values()) and not chosen_keys(options.mapping)
+    if not by_number or options.header_line is not None:
+        return table
+    _line, below = next(table.rows(), (0, []))
+    if not _has_numbers(table.header) and (
+        table.recognised >= known_in_a_header or _has_numbers(below)
+    ):
+        return table
+    return open_table(source, recognise, sheet=options.sheet, header_line=NO_HEADER)
+
+
+def chosen_columns(
+    table: Table, mapping: dict[str, str], fields: Collection[str]
+) -> dict[str, Columns]:
+    """An empty choice gives no columns, which turns a recognised field off."""
+    if unknown := [field for field in mapping if field not in fields]:
+        message = _('--map has no field "{field}". The fields are: {fields}.')
+        raise Refused(message.format(field=unknown[0], fields=", ".join(fields)))
+    return {field: _columns(table, choice) for field, choice in mapping.items()}
+
+
+def columns_found(table: Table) -> str:
+    names = [f'"{name}"' for name in table.header if name]
+    return ", ".join(names) or _("numbers 1 to {last}").format(last=len(table.header))
+
+
+def _has_numbers(cells: list[str]) -> bool:
+    return any(cell[:1].isdigit() for cell in cells)
+
+
+def _columns(table: Table, choice: str) -> Columns:
+    columns: list[int] = []
+    for name in [choice] if choice and choice in table.header else names_in(choice):
+        first, dots, last = name.partition("..")
+        if dots and name not in table.header:
+            end = _column(table, last) if last else len(table.header) - 1
+            columns += range(_column(table, first), end + 1)
+        else:
+            columns.append(_column(table, name))
+    return tuple(columns)
+
+
+def _column(table: Table, name: str) -> int:
+    if name.isdecimal() and len(name) < 6 and 1 <= int(name) <= len(table.header):
+        return int(name) - 1
+    found = [index for index, header in enumerate(table.header) if header == name]
+    if not found and (key := header_key(name)):
+        found = [index for index, header in enumerate(table.header) if header_key(header) == key]
+    if len(found) == 1:
+        return found[0]
+    if found:
+        message = _('Several columns are called "{name}". Give --map the number of one: {found}.')
+        raise Refused(message.format(name=name, found=", ".join(str(i + 1) for i in found)))
+    message = _('There is no column "{name}". The columns are: {found}.')
+    raise Refused(message.format(name=name, found=columns_found(table)))
+
+
+def lists_places(table: Table, ranking: dict[str, Columns]) -> bool:
+    columns = ranking["place"] or ranking["score"]
+    return len(columns) == 1 and all_cells(table, columns, lambda text: ";" in text)
+
+
+def all_cells(table: Table, columns: Columns, test: Callable[[str], object]) -> bool:
+    """Whether the first rows have something in these columns, and all of it passes."""
+    sample = islice(table.rows(), SAMPLE_ROWS)
+    filled = {cells[column] for _line, cells in sample for column in columns} - {""}
+    return bool(filled) and all(map(test, filled))
+
+
+def draw_flags(table: Table, keys: list[str]) -> Columns:
+    """A "Draw" column can also hold odds, and a "Tie" column the number of a cup tie."""
+    named = headers.matching(headers.DRAW_FLAG, keys)
+    return tuple(c for c in named if all(words.is_flag(cells[c]) for _line, cells in table.rows()))
+
+
+def check_hold_names(table: Table, players: Columns) -> None:
+    names = [table.header[column] for column in players]
+    if not all(names) or any(headers.is_known(header_key(name)) for name in names):
+        return
+    if all_cells(table, players, lambda text: text[-1].isdigit() and not text[0].isalpha()):
+        message = _(
+            'These columns hold numbers, not names. Give --map "score={0}" or --map "place={0}".'
+        )
+        raise Refused(message.format(",".join(names)))
+
+
+def spare_with_walkovers(table: Table, keys: list[str], columns: dict[str, Columns]) -> Columns:
+    used = {column for found in columns.values() for column in found}
+    spare = [i for i, key in enumerate(keys) if headers.ABOUT_THE_RESULT.search(key)]
+    if not (spare := [column for column in spare if column not in used]):
+        return ()
+    found = {c for _line, cells in table.rows() for c in spare if words.is_forfeit(cells[c])}
+    return tuple(sorted(found))
+
+
+def map_duel(table: Table, keys: list[str], chosen: dict[str, Columns]) -> dict[str, Columns]:
+    """The fields found, or none if this is not such a file."""
+    ignored = chosen.get("ignore", ())
+    all_keys = ["" if i in ignored else header_key(name) for i, name in enumerate(table.header)]
+    found = {
+        "winner": headers.find("winner", keys),
+        "result": headers.find("result", keys) + draw_flags(table, keys),
+    }
+    by_hand = any(chosen.get(name) for name in ("side1", "side2", "loser"))
+    names = ("side1", "side2")
+    sides = None if chosen.get("loser") else _sides(table, all_keys, ask=not by_hand)
+    if sides is None and not chosen.get("side1"):
+        names, sides = ("winner", "loser"), find_sides(WINNER, all_keys)
+        found["result"] += headers.named("method", keys)
+    if sides:
+        found |= dict(zip(names, sides, strict=True))
+    one, two = ((found | chosen).get(name, ()) for name in names)
+    if not one or not two:
+        return {}
+    if not by_hand:
+        _check_no_player_left(table, keys, one + two)
+
+    marks, swapped = mark_of(all_keys[one[0]]) or (NUMBERS, 0)
+    step = -1 if swapped else 1
+    if ids := find_ids(marks, keys) if len(one + two) == 2 else None:
+        found["id1"], found["id2"] = ids[::step]
+    if not {"score1", "score2"} <= chosen.keys():
+        scores = _scores(table, marks, all_keys)
+        if scores is None and marks is not WINNER and not swapped:
+            scores = _scores(table, NUMBERS, all_keys)
+        if pair := scores[::step] if scores else _scores_beside(marks, one, two, keys):
+            found["score1"], found["score2"] = pair
+    used = {column for columns in found.values() for column in columns}
+    found["result"] += tuple(c for c in headers.find("score", keys) if c not in used)
+
+    fields = found | chosen
+    has_scores = fields.get("score1") and fields.get("score2")
+    if not has_scores:
+        if chosen.get("score1") or chosen.get("score2"):
+            raise Refused(_("Map both score1 and score2, or one column of both as result."))
+        found["score1"] = found["score2"] = ()
+    return found if has_scores or fields["result"] or fields["winner"] else {}
+
+
+def _sides(table: Table, keys: list[str], *, ask: bool) -> Pair | None:
+    found = [sides for marks in PAIRS if (sides := find_sides(marks, keys))]
+    if len(found) > 1 and ask:
+        choices = _(" or ").join(_as_map(table, "side", sides) for sides in found)
+        raise Refused(_("The sides could be in several columns. Give {0}").format(choices))
+    return found[0] if found else None
+
+
+def _scores(table: Table, marks: Marks, keys: list[str]) -> Pair | None:
+    found = find_scores(marks, keys)
+    if len(found) > 1:
+        choices = _(" or ").join(_as_map(table, "score", pair) for pair in found)
+        raise Refused(_("The scores could be in several columns. Give {0}").format(choices))
+    return found[0] if found else None
+
+
+def _scores_beside(marks: Marks, one: Columns, two: Columns, keys: list[str]) -> Pair | None:
+    """Two columns with one header: "Home, Score, Away, Score" or "Winner, Loser, Pts, Pts"."""
+    scores = headers.find("score", keys)
+    if len(scores) != 2:
+        return None
+    first, second = scores if one < two else scores[::-1]
+    each_by_its_side = {first - 1, first + 1} & set(one) and {second - 1, second + 1} & set(two)
+    if each_by_its_side or (marks is WINNER and abs(first - second) == 1):
+        return (first,), (second,)
+    return None
+
+
+def _check_no_player_left(table: Table, keys: list[str], used: Columns) -> None:
+    """Doubles must not be read as singles because two of the headers are unusual."""
+    spare = [index for index, key in enumerate(keys) if key and index not in used]
+    suspects = [index for index in spare if _ANOTHER_PLAYER.fullmatch(keys[index])]
+    sample = [cells for _line, cells in islice(table.rows(), SAMPLE_ROWS)]
+    names = {cells[column] for cells in sample for column in used}
+    names = {name for name in names - NO_NAME if not name.isdigit()}
+
+    def holds_other_players(index: int) -> bool:
+        filled = [cells for cells in sample if cells[index]]
+        others = [c for c in filled if c[index] in names - {c[column] for column in used}]
+        return len(others) * 2 > len(filled)
+
+    by_content = list(filter(holds_other_players, spare))
+    # One such column is as likely to be a referee.
+    if suspects := suspects or (by_content if len(by_content) > 1 else []):
+        message = _(
+            'Column "{column}" seems to hold a player, but not which side they were on. '
+            "List the columns of each side: --map side1=COLUMN,COLUMN --map side2=COLUMN,COLUMN"
+        )
+        raise Refused(message.format(column=table.label(suspects[0])))
+
+
+def _as_map(table: Table, field: str, pair: Pair) -> str:
+    return " ".join(
+        f'--map "{field}{number}={",".join(map(table.label, columns))}"'
+        for number, columns in enumerate(pair, start=1)
+    )
 
 
 class Layout(Enum):
@@ -56,7 +289,7 @@ def recogniser(choices: dict[str, str]) -> Recogniser:
 
     def recognise(cells: list[str]) -> int:
         keys = set(map(header_key, cells))
-        return sum(k in chosen or headers.is_known(k) or side_headers.is_known(k) for k in keys)
+        return sum(k in chosen or headers.is_known(k) or is_side_header(k) for k in keys)
 
     return recognise
 

@@ -2,7 +2,41 @@
 
 from dataclasses import dataclass, field
 
+from django.utils.translation import gettext_lazy as _
+
 KEEP, REPLACE, ADD = "keep", "replace", "add"
+
+FIELD_NAMES = {
+    "ignore": _("Nothing: ignore it"),
+    "date": _("Date"),
+    "side1": _("Side 1"),
+    "side2": _("Side 2"),
+    "score1": _("Score of side 1"),
+    "score2": _("Score of side 2"),
+    "result": _("Result"),
+    "winner": _("Winner"),
+    "loser": _("Loser"),
+    "match": _("Match"),
+    "player": _("Player"),
+    "player_id": _("Player's id"),
+    "team": _("Team"),
+    "place": _("Place"),
+    "score": _("Score"),
+    "category": _("Category"),
+    "round": _("Round"),
+    "status": _("Status"),
+    "neutral": _("Neutral venue"),
+    "title": _("Title"),
+    "id1": _("Id of side 1"),
+    "id2": _("Id of side 2"),
+    "first": _("Was first or at home"),
+    "forfeit": _("Was a forfeit"),
+    "remarks": _("Remarks"),
+    "sides": _("All sides, as A,B;C,D"),
+    "rating": _("Starting rating"),
+    "deviation": _("Starting deviation"),
+    "matches": _("Matches already played"),
+}
 
 
 @dataclass(frozen=True)

@@ -1,13 +1,38 @@
 """The people that a file mentions, each under their first spelling."""
 
+import re
+from collections.abc import Iterable
+
 from django.utils.translation import gettext as _
 
-from contests.importing.problems import BadValue
+from contests.core.spreadsheets import as_text_cell, from_text_cell
+from contests.importing.files import Source
+from contests.importing.problems import BadValue, Problem, Refused
 from contests.importing.records import Person
 from contests.importing.words import NO_NAME
 from contests.names import MAX_NAME_LENGTH, clean_name, name_key
-from contests.players.roll import MAX_ID_LENGTH
-from contests.spreadsheets import as_text_cell, from_text_cell
+from contests.players.resolver import MAX_ID_LENGTH
+
+# What other alphabets turn into when their bytes are read as Western European text.
+_SYMBOL = "[ƒ„…†‡ˆ‰‹›˜¢£¤¥¦§¨¬¯±³µ¶¸¹¼½¾¿÷×]"
+_LETTER = r"[^\W\d_]"
+_GARBLED = re.compile(
+    rf"[À-ÿ]{{4}}|\b[À-ÿ]{{3}}\b|{_LETTER}{_SYMBOL}|{_SYMBOL}{_LETTER}|[ÂÃ][¡-¿]|[ŠŒŽ][A-Z][‘’“”•–—]"
+)
+
+
+def check_not_garbled(source: Source, people: Iterable[Person]) -> None:
+    if not source.is_legacy_text or source.encoding:
+        return
+    for person in people:
+        if _GARBLED.search(person.name):
+            message = _(
+                "This name looks garbled. Save the file as CSV UTF-8, or name its encoding: "
+                "--encoding cp1250 (Central European), cp1251 (Cyrillic), cp932 (Japanese) or "
+                "another. If the name is right, give --encoding {encoding}."
+            )
+            text = message.format(encoding=source.text_encoding)
+            raise Refused(Problem(text, person.line, value=person.name))
 
 
 def as_name_cell(name: str) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import islice
 
-from contests.importing.sources import Source
+from contests.importing.files import Source
 
 _TAG = re.compile(r'\[\s*(\w+)\s*"(.*?)(?<!\\)(?:\\\\)*"\s*\]')
 _ESCAPE = re.compile(r'\\(["\\])')

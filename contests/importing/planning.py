@@ -3,19 +3,49 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
+from django.core.exceptions import ValidationError
 from django.utils.translation import gettext as _
 
 from contests.importing import limits
 from contests.importing.categories import Categories, Target
 from contests.importing.comparing import Comparison
-from contests.importing.enrolment import Enrolment
 from contests.importing.layouts.base import LayoutReader, listed_twice
 from contests.importing.options import ADD, KEEP, REPLACE
 from contests.importing.problems import PROBLEMS_SHOWN, Problem, Refused
 from contests.importing.receipts import claim_receipts, row_digests
 from contests.importing.records import Person, Record, Start
-from contests.models import Match, StartingRating
+from contests.models import Match, Player, StartingRating
+from contests.players.resolver import PlayerResolver
 from contests.results import result_of
+
+# An export gives this id, with the player's slug, to namesakes who have no id of their own.
+EXPORT_ID_PREFIX = "arena:"
+"""Makes a category from a name and a slug. Its rating rules are not this app's to set."""
+
+
+class Enrolment:
+    """`numbers` holds a player's id, or a negative number for someone not stored yet."""
+
+    def __init__(self, people: Iterable[Person]) -> None:
+        # Ids first, so that a bare name is judged against every namesake in the file.
+        ordered = sorted(people, key=lambda person: not person.external_id)
+        self.roll = PlayerResolver([(person.name, person.external_id) for person in ordered])
+        self.numbers: dict[Person, int] = {}
+        self.refused: dict[Person, str] = {}
+        for person in ordered:
+            try:
+                number = _exported_from_here(person)
+                self.numbers[person] = number or self.roll.number(person.name, person.external_id)
+            except ValidationError as error:
+                self.refused[person] = " ".join(error.messages)
+
+
+def _exported_from_here(person: Person) -> int | None:
+    if not person.external_id.startswith(EXPORT_ID_PREFIX):
+        return None
+    slug = person.external_id.removeprefix(EXPORT_ID_PREFIX)
+    found = Player.objects.filter(slug=slug, name_key=person.key, external_id=None)
+    return found.values_list("pk", flat=True).first()
 
 
 @dataclass

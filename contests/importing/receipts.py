@@ -12,8 +12,7 @@ from typing import NamedTuple
 from contests.importing.categories import Categories
 from contests.importing.dates import When
 from contests.importing.records import Record
-from contests.models import Import, Site
-from contests.models.imports import Receipt
+from contests.models import Import, Receipt, Site
 
 
 class Given(NamedTuple):

@@ -7,23 +7,15 @@ from django.utils.translation import gettext as _
 
 from contests.importing import headers, words
 from contests.importing.categories import Categories
-from contests.importing.cells import BadRow, Cells
-from contests.importing.changes import stored_starts
-from contests.importing.chosen_columns import (
-    chosen_columns,
-    chosen_keys,
-    columns_found,
-    open_mapped_table,
-)
-from contests.importing.enrolment import Enrolment
+from contests.importing.cells import BadRow, Cells, read_start
+from contests.importing.files import Row, Source, Table, header_key
 from contests.importing.headers import Columns
+from contests.importing.mapping import chosen_columns, chosen_keys, columns_found, open_mapped_table
 from contests.importing.options import Options
-from contests.importing.planning import Plan
+from contests.importing.planning import Enrolment, Plan
 from contests.importing.problems import Problem, Refused
 from contests.importing.records import Person, Start
-from contests.importing.sources import Source
-from contests.importing.starts import read_start
-from contests.importing.tables import Row, Table, header_key
+from contests.importing.undoing import stored_starts
 
 HEADERS = {
     "player": f"{headers.NAMES['player']} member membername team teamname",

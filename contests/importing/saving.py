@@ -9,15 +9,14 @@ from django.core.exceptions import ValidationError
 from django.db import IntegrityError, connection
 from django.utils.translation import gettext as _
 
-from contests.bulk import Batches, insert_rows, refresh_statistics, reserve_ids
+from contests.core.bulk import Batches, insert_rows, refresh_statistics, reserve_ids
+from contests.core.progress import Progress
 from contests.importing.categories import CreateCategory
-from contests.importing.changes import replace_match, set_starts
 from contests.importing.dates import When, moment
+from contests.importing.import_lock import check_alive, publish
 from contests.importing.planning import Plan
-from contests.importing.turns import check_alive, publish
-from contests.models import Import, Match, Participant, Player, Site
-from contests.models.imports import Receipt
-from contests.progress import Progress
+from contests.importing.undoing import replace_match, set_starts
+from contests.models import Import, Match, Participant, Player, Receipt, Site
 from contests.signals import history_changed
 from contests.transactions import writing
 

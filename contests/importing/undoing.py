@@ -1,33 +1,125 @@
 """Taking an import back: one short write hides it, and its rows are cleared away afterwards."""
 
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import replace
+from datetime import date, datetime
+from typing import Any
+
 from django.core.exceptions import ValidationError
 from django.db import models
-from django.db.models import Exists, Min, OuterRef, Subquery
-from django.dispatch import Signal
+from django.db.models import Exists, Min, OuterRef, ProtectedError, Subquery
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from contests.audit.recording import note_event
-from contests.importing.changes import restore_matches, restore_starts
-from contests.models import Import, Match, Participant, Player
-from contests.models.imports import Receipt
-from contests.models.revisions import Action
+from contests.core.bulk import Batches, insert_rows
+from contests.core.lease import HELD
+from contests.core.progress import Progress
+from contests.importing.categories import Categories
+from contests.importing.records import Person, Record, Start
+from contests.models import Category, Import, Match, Participant, Player, Receipt, StartingRating
+from contests.models.audit import Action
+from contests.results import Result, SideResult, correct_match, result_of
+from contests.running.lifecycle import delete_contest
 from contests.signals import history_changed
 from contests.transactions import id_batches, writing
 
-# Sent inside the write that hides an import, before anything else. `source`.
-undoing = Signal()
+StartKey = tuple[int, int]  # a category and a player
+Note = list[Any]
+
+
+# In the order in which they can be deleted. Each player costs several queries.
+ROWS_PER_BATCH: dict[type[models.Model], int] = {Receipt: 10_000, Match: 2000, Player: 200}
+
+
+def stored_starts(category_ids: set[int]) -> dict[StartKey, Start]:
+    rows = StartingRating.objects.filter(category__in=category_ids)
+    values = rows.values_list("category_id", "player_id", *Start._fields)
+    return {(category, player): Start(*start) for category, player, *start in values}
+
+
+def set_starts(starts: Mapping[StartKey, Start | None]) -> list[Note]:
+    category_ids = {category_id for category_id, _player_id in starts}
+    before = stored_starts(category_ids)
+    for category_id in category_ids:
+        for batch in id_batches(player for category, player in starts if category == category_id):
+            models.QuerySet(StartingRating).filter(category=category_id, player__in=batch).delete()
+        history_changed.send(StartingRating, category_id=category_id, since=None)
+    rows = [(*key, *start) for key, start in starts.items() if start]
+    insert_rows(StartingRating, ("category", "player", *Start._fields), rows)
+    return [[*key, before.get(key), start] for key, start in starts.items()]
+
+
+def restore_starts(notes: list[Note]) -> None:
+    now = stored_starts({note[0] for note in notes})
+    set_starts(
+        {
+            (category_id, player_id): Start(*before) if before else None
+            for category_id, player_id, before, after in notes
+            if now.get((category_id, player_id)) == Start(*after)
+        }
+    )
+
+
+def replace_match(
+    pk: int, record: Record, categories: Categories, players: Mapping[Person, int]
+) -> Note:
+    match = Match.objects.filter(pk=pk).first()
+    if match is None:
+        raise ValidationError(_("Match %d was deleted during the import. Try again.") % pk)
+    before = result_of(match)
+    result = Result(
+        category=Category.objects.get(slug=categories[record.category].slug),
+        sides=[
+            SideResult([Player(pk=players[p], name=p.name) for p in side.people], *side[1:])
+            for side in record.sides
+        ],
+        played=record.when,
+        status=record.status,
+        first_side=None if record.first_side is None else record.first_side + 1,
+        neutral=record.neutral,
+        title=record.title or before.title,
+    )
+    return [pk, _as_note(before), _as_note(result_of(correct_match(match, result)))]
+
+
+def restore_matches(notes: list[Note]) -> None:
+    for pk, before, after in notes:
+        match = Match.objects.filter(pk=pk).first()
+        if match is None or _as_note(now := result_of(match)) != after:
+            continue
+        category_id, played, status, first_side, neutral, sides = before
+        result = replace(
+            now,
+            category=Category.objects.filter(pk=category_id).first() or now.category,
+            sides=[SideResult([Player(pk=pk) for pk in team], *rest) for team, *rest in sides],
+            played=(datetime if "T" in played else date).fromisoformat(played),
+            status=status,
+            first_side=first_side,
+            neutral=neutral,
+        )
+        with suppress(ValidationError):  # one of its players has been merged or deleted
+            correct_match(match, result)
+
+
+def _as_note(result: Result) -> Note:
+    assert result.played
+    sides = [[[player.pk for player in s.players], s.place, s.score] for s in result.sides]
+    details = str(result.status), result.first_side, result.neutral
+    return [result.category.pk, result.played.isoformat(), *details, sides]
 
 
 def hide(source: Import) -> None:
-    """The caller then keeps the import alive while it calls `clear_away`."""
+    """The caller then keeps the import's lease alive while it calls `clear_away`."""
     with writing():
         source.refresh_from_db()
         if source.state != Import.State.DONE:
             raise ValidationError(_("This import is not in effect, so it cannot be undone."))
-        if Import.objects.filter(seen_at__isnull=False).exists():
+        if Import.objects.filter(HELD).exists():
             raise ValidationError(_("Another import is under way. Undo this one afterwards."))
-        undoing.send(Import, source=source)
+        for contest in source.contests.all():
+            delete_contest(contest)
         restore_matches(source.changes.get("replaced", []))
         restore_starts(source.changes.get("starts", []))
         for batch in id_batches(source.changes.get("ids", [])):
@@ -64,3 +156,28 @@ def _keeps_a_player(model: type[models.Model]) -> bool:
     """An alias, a login or an entry in a contest does. What is derived from results does not."""
     is_derived = model._meta.app_label != Player._meta.app_label
     return not is_derived and model is not Participant
+
+
+def clear_away(source: Import, progress: Progress) -> None:
+    batches = Batches()
+    for model, size in ROWS_PER_BATCH.items():
+        # A plain queryset, since removing hidden rows changes nothing that needs announcing.
+        rows: models.QuerySet[models.Model] = models.QuerySet(model).filter(source=source)
+        total, done = rows.count(), 0
+        while ids := list(rows.order_by().values_list("pk", flat=True)[:size]):
+            with batches.next():
+                rows.filter(pk__in=ids).delete()
+            done += len(ids)
+            progress(_("Clearing away"), done, total)
+    source.refresh_from_db()
+    for pk in source.changes.get("categories", ()):
+        _delete_if_unused(pk)
+    source.lease.release(changes={})
+
+
+def _delete_if_unused(category_id: int) -> None:
+    try:
+        with writing():
+            Category.objects.filter(pk=category_id, starting_ratings=None).delete()
+    except ProtectedError:
+        pass

@@ -10,14 +10,13 @@ from tempfile import TemporaryDirectory
 from django.core.files.uploadedfile import UploadedFile
 from django.utils import timezone
 
-from contests.bulk import Batches
+from contests.core.bulk import Batches
+from contests.core.progress import Progress
+from contests.importing.files import Source
 from contests.importing.importer import Importer
 from contests.importing.options import Options
-from contests.importing.sources import Source
-from contests.models import User
-from contests.models.uploads import Upload
+from contests.models import Upload, User
 from contests.names import clean_name
-from contests.progress import Progress
 
 CHUNK_BYTES = 4_000_000
 KEPT_FOR = timedelta(days=1)

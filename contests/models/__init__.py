@@ -1,20 +1,37 @@
-from . import aliases, entrants, events, merges, revisions, tokens, uploads  # noqa: F401  (Django must load every model)
+from .audit import DeletedPlayer, Revision
 from .categories import Category, StartingRating
-from .imports import Import
+from .contests import Contest
+from .entrants import Bye, Entrant, Member, Pairing, Submission
+from .imports import Import, Receipt, Upload, UploadChunk
 from .jobs import Job
 from .matches import Match, Participant
-from .players import Player
+from .players import Alias, Merge, Player
 from .site import Site
-from .users import User
+from .users import IdempotencyKey, Token, User
 
 __all__ = [
+    "Alias",
+    "Bye",
     "Category",
+    "Contest",
+    "DeletedPlayer",
+    "Entrant",
+    "IdempotencyKey",
     "Import",
     "Job",
     "Match",
+    "Member",
+    "Merge",
+    "Pairing",
     "Participant",
     "Player",
+    "Receipt",
+    "Revision",
     "Site",
     "StartingRating",
+    "Submission",
+    "Token",
+    "Upload",
+    "UploadChunk",
     "User",
 ]

@@ -6,9 +6,8 @@ from django.db.models import Q
 from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 
+from contests.models.announced import AnnouncedModel, AnnouncedQuerySet
 from contests.signals import history_changed
-
-from .public import PublicModel, PublicQuerySet
 
 RATING_BOUNDS = (0, 10_000)
 DEVIATION_BOUNDS = (1, 1000)
@@ -19,7 +18,7 @@ def between(low: float, high: float) -> list[MinValueValidator | MaxValueValidat
     return [MinValueValidator(low), MaxValueValidator(high)]
 
 
-class Category(PublicModel):
+class Category(AnnouncedModel):
     """A game or discipline, with ratings of its own."""
 
     name = models.CharField(_("name"), max_length=100)
@@ -31,7 +30,7 @@ class Category(PublicModel):
         help_text=_("As in golf or racing. It decides the places of results entered from now on."),
     )
 
-    objects = PublicQuerySet.as_manager()
+    objects = AnnouncedQuerySet.as_manager()
 
     class Meta:
         verbose_name = _("category")
@@ -48,7 +47,7 @@ class Category(PublicModel):
         return reverse("category", args=[self.slug])
 
 
-class StartingRating(PublicModel):
+class StartingRating(AnnouncedModel):
     """What a player brings to a category, in place of the rules' start."""
 
     announces = True
@@ -71,7 +70,7 @@ class StartingRating(PublicModel):
         _("matches already played"), default=0, validators=between(0, MAX_MATCHES_BEFORE)
     )
 
-    objects = PublicQuerySet.as_manager()
+    objects = AnnouncedQuerySet.as_manager()
 
     class Meta:
         verbose_name = _("starting rating")

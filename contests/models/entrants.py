@@ -7,11 +7,10 @@ from django.db.models import F, Q
 from django.utils.translation import gettext_lazy as _
 
 from contests.formats.scoring import Verdict
+from contests.models.announced import AnnouncedModel, AnnouncedQuerySet
+from contests.models.categories import between
+from contests.models.contests import MAX_ROUNDS, Contest
 from contests.transactions import current_write
-
-from .categories import between
-from .events import MAX_ROUNDS, Contest, touch_contests
-from .public import PublicModel, PublicQuerySet
 
 VERDICT_NAMES = {
     Verdict.ACCEPTED.value: _("Accepted"),
@@ -27,13 +26,7 @@ VERDICT_NAMES = {
 LARGEST = 10**9
 
 
-def touched_entrants() -> set[int]:
-    """Those whose own row or submissions this write has changed."""
-    found: set[int] = current_write().notes.setdefault("entrants", set())
-    return found
-
-
-class ContestPart(PublicModel):
+class ContestPart(AnnouncedModel):
     """A row whose contest is brought up to date by the end of any write to it."""
 
     announces = True
@@ -45,9 +38,10 @@ class ContestPart(PublicModel):
 
     @classmethod
     def announce(cls, rows: models.QuerySet[Self], *, before: bool) -> None:
-        touch_contests(rows.values_list(cls.path_to_contest, flat=True).distinct())
+        write = current_write()
+        write.contests.update(rows.values_list(cls.path_to_contest, flat=True).distinct())
         if cls.path_to_entrant:
-            touched_entrants().update(rows.values_list(cls.path_to_entrant, flat=True))
+            write.entrants.update(rows.values_list(cls.path_to_entrant, flat=True))
 
 
 class Entrant(ContestPart):
@@ -78,7 +72,7 @@ class Entrant(ContestPart):
     # Stored so that a large scoreboard pages quickly. A tournament's ranks are never stored.
     rank = models.PositiveIntegerField(null=True, editable=False)
 
-    objects = PublicQuerySet.as_manager()
+    objects = AnnouncedQuerySet.as_manager()
 
     class Meta:
         verbose_name = _("entrant")
@@ -94,7 +88,7 @@ class Member(ContestPart):
     entrant = models.ForeignKey(Entrant, models.CASCADE, related_name="members")
     player = models.ForeignKey("Player", models.PROTECT, related_name="memberships")
 
-    objects = PublicQuerySet.as_manager()
+    objects = AnnouncedQuerySet.as_manager()
 
     class Meta:
         default_permissions = ()
@@ -117,7 +111,7 @@ class Submission(ContestPart):
         _("score"), null=True, blank=True, validators=between(-LARGEST, LARGEST)
     )
 
-    objects = PublicQuerySet.as_manager()
+    objects = AnnouncedQuerySet.as_manager()
 
     class Meta:
         verbose_name = _("submission")
@@ -140,7 +134,7 @@ class Pairing(ContestPart):
         "Match", models.DO_NOTHING, null=True, db_constraint=False, related_name="pairing"
     )
 
-    objects = PublicQuerySet.as_manager()
+    objects = AnnouncedQuerySet.as_manager()
 
     class Meta:
         default_permissions = ()
@@ -166,7 +160,7 @@ class Bye(ContestPart):
     round = models.PositiveIntegerField(_("round"), validators=between(1, MAX_ROUNDS))
     worth = models.CharField(_("worth"), max_length=10, choices=Worth, default=Worth.DRAW)
 
-    objects = PublicQuerySet.as_manager()
+    objects = AnnouncedQuerySet.as_manager()
 
     class Meta:
         default_permissions = ()

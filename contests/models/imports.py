@@ -1,7 +1,11 @@
+"""Imports, the receipts of their rows, and uploads that wait to be imported."""
+
 from django.conf import settings
 from django.db import models
 from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
+
+from contests.core.lease import HELD, Lease
 
 
 class Import(models.Model):
@@ -24,8 +28,7 @@ class Import(models.Model):
     players_created = models.PositiveIntegerField(_("players created"), default=0)
     # What it changed besides adding matches and players, for undo. Players appear by id only.
     changes = models.JSONField(default=dict)
-    # Set while there is work to do, writing its rows or clearing them away, and kept fresh by
-    # whoever does that work.
+    # The lease of whoever is writing its rows or clearing them away.
     seen_at = models.DateTimeField(null=True)
 
     class Meta:
@@ -37,6 +40,10 @@ class Import(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("admin:contests_import_change", args=[self.pk])
+
+    @property
+    def lease(self) -> Lease:
+        return Lease(Import.objects.filter(HELD, pk=self.pk))
 
 
 class Receipt(models.Model):
@@ -57,3 +64,30 @@ class Receipt(models.Model):
 
 def hidden_imports() -> models.QuerySet[Import]:
     return Import.objects.exclude(state=Import.State.DONE).order_by()
+
+
+class Upload(models.Model):
+    """A file waiting to be confirmed. It is in the database, which every machine can reach."""
+
+    file_name = models.CharField(max_length=255)
+    size = models.PositiveBigIntegerField()
+    is_roster = models.BooleanField(default=False)
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE)
+    options = models.JSONField(default=dict)
+    # How the file reads under those options; None until that is worked out.
+    preview = models.JSONField(null=True)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        default_permissions = ()
+
+    def get_absolute_url(self) -> str:
+        return reverse("admin:contests_import_review", args=[self.pk])
+
+
+class UploadChunk(models.Model):
+    upload = models.ForeignKey(Upload, models.CASCADE, related_name="chunks")
+    content = models.BinaryField()
+
+    class Meta:
+        default_permissions = ()

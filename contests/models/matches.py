@@ -9,10 +9,9 @@ from django.utils import timezone
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
+from contests.models.announced import AnnouncedModel, AnnouncedQuerySet
+from contests.models.imports import hidden_imports
 from contests.transactions import announce_matches, current_write
-
-from .imports import hidden_imports
-from .public import PublicModel, PublicQuerySet
 
 MAX_SCORE = 1e15
 
@@ -25,11 +24,11 @@ class Status(models.TextChoices):
 
 
 class CurrentMatches(models.Manager["Match"]):
-    def get_queryset(self) -> PublicQuerySet["Match"]:
-        return PublicQuerySet(self.model, using=self._db).exclude(source__in=hidden_imports())
+    def get_queryset(self) -> AnnouncedQuerySet["Match"]:
+        return AnnouncedQuerySet(self.model, using=self._db).exclude(source__in=hidden_imports())
 
 
-class Match(PublicModel):
+class Match(AnnouncedModel):
     """Two or more sides and their places. Rated in order of (played_at, id), if played."""
 
     announces = True
@@ -64,7 +63,7 @@ class Match(PublicModel):
 
     objects: ClassVar[CurrentMatches] = CurrentMatches()
     # Also those of an import that is not done.
-    everything = PublicQuerySet.as_manager()
+    everything = AnnouncedQuerySet.as_manager()
 
     class Meta:
         verbose_name = _("match")
@@ -111,14 +110,14 @@ class Match(PublicModel):
         announce_matches(rows.values_list("pk", flat=True), before=before)
 
 
-class ParticipantQuerySet(PublicQuerySet["Participant"]):
+class ParticipantQuerySet(AnnouncedQuerySet["Participant"]):
     def update(self, **values: Any) -> int:
         if values.keys() & {"match", "match_id"}:
             raise TypeError("Participants cannot change match in bulk; use correct_match.")
         return super().update(**values)
 
 
-class Participant(PublicModel):
+class Participant(AnnouncedModel):
     """One player in one match. Teammates share a side, and with it a place and a score."""
 
     announces = True
@@ -155,7 +154,7 @@ class Participant(PublicModel):
     def announce_arrivals(cls, rows: Sequence[Self]) -> None:
         # A row made before its match was saved has no match_id yet.
         joined = {row.match_id or row.match.pk for row in rows}
-        announce_matches(joined - current_write().touched, before=True)
+        announce_matches(joined - current_write().matches, before=True)
 
     @classmethod
     def announce(cls, rows: models.QuerySet[Self], *, before: bool) -> None:

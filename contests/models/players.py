@@ -1,3 +1,6 @@
+"""Players, their other names, and merges of duplicates."""
+
+import hmac
 from collections.abc import Container
 from itertools import count
 from typing import Any, ClassVar
@@ -5,13 +8,15 @@ from typing import Any, ClassVar
 from django.db import models
 from django.db.models import Q
 from django.urls import reverse
+from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from contests import names
+from contests.models.announced import AnnouncedModel, AnnouncedQuerySet
+from contests.models.imports import hidden_imports
 from contests.transactions import writing
 
-from .imports import hidden_imports
-from .public import PublicModel, PublicQuerySet
+MERGE_PERMISSION = "contests.add_merge"
 
 
 def free_slug(stem: str, taken: Container[str]) -> str:
@@ -19,7 +24,7 @@ def free_slug(stem: str, taken: Container[str]) -> str:
     return next(slug for slug in candidates if slug not in taken)
 
 
-class PlayerQuerySet(PublicQuerySet["Player"]):
+class PlayerQuerySet(AnnouncedQuerySet["Player"]):
     def update(self, **values: Any) -> int:
         if "name" in values and "name_key" not in values:
             raise TypeError("Rename a player with save(), which keeps the name's keys in step.")
@@ -32,7 +37,7 @@ class CurrentPlayers(models.Manager["Player"]):
         return everyone.filter(merged_into=None).exclude(source__in=hidden_imports())
 
 
-class Player(PublicModel):
+class Player(AnnouncedModel):
     name = models.CharField(_("name"), max_length=names.MAX_NAME_LENGTH)
     name_key = models.TextField(editable=False)
     search_key = models.TextField(editable=False)
@@ -100,3 +105,61 @@ class Player(PublicModel):
         self.name = names.clean_name(self.name)
         self.name_key, self.search_key = names.name_key(self.name), names.search_key(self.name)
         self.external_id = names.clean_name(self.external_id or "") or None
+
+
+def digest(key: str, salt: str) -> str:
+    """Recognises a name key or an external id when it comes again, without keeping it."""
+    return hmac.digest(salt.encode(), key.encode(), "sha256").hex()
+
+
+class Alias(models.Model):
+    """Something else that a file or an API call may call a player. Visitors never see it."""
+
+    class Kind(models.TextChoices):
+        NAME = "name"
+        # All that is left of an anonymised player's names and ids.
+        NAME_DIGEST = "name digest"
+        ID_DIGEST = "id digest"
+
+    player = models.ForeignKey("Player", models.CASCADE, related_name="aliases")
+    kind = models.CharField(max_length=12, choices=Kind, default=Kind.NAME, editable=False)
+    name = models.CharField(_("name"), max_length=names.MAX_NAME_LENGTH)
+    key = models.TextField(editable=False)
+
+    class Meta:
+        verbose_name = _("alias")
+        verbose_name_plural = _("aliases")
+        indexes = [models.Index(name="alias_by_key", fields=["key"])]
+        constraints = [models.CheckConstraint(name="alias_has_key", condition=~models.Q(key=""))]
+
+    def __str__(self) -> str:
+        return self.name
+
+    def save(self, *args: Any, **options: Any) -> None:
+        if self.kind == self.Kind.NAME:
+            self.name, self.key = names.clean_name(self.name), names.name_key(self.name)
+        super().save(*args, **options)
+
+
+class Merge(models.Model):
+    """A duplicate player folded into the survivor, with all that undoing it needs."""
+
+    duplicate = models.ForeignKey("Player", models.CASCADE, related_name="+")
+    survivor = models.ForeignKey("Player", models.CASCADE, related_name="+")
+    created_at = models.DateTimeField(_("merged"), auto_now_add=True)
+    undone_at = models.DateTimeField(_("undone"), null=True)
+    # A `players.merging.Moved`.
+    moved = models.JSONField()
+
+    class Meta:
+        verbose_name = _("merge")
+        default_permissions = ("view",)
+        permissions = [("add_merge", "Can merge players, and undo a merge")]
+        ordering = ["-id"]
+
+    def __str__(self) -> str:
+        players = {"duplicate": self.duplicate, "survivor": self.survivor}
+        return gettext("%(duplicate)s into %(survivor)s") % players
+
+    def get_absolute_url(self) -> str:
+        return reverse("admin:contests_merge_change", args=[self.pk])

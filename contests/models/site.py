@@ -4,9 +4,8 @@ from zoneinfo import ZoneInfo, available_timezones
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
+from contests.models.announced import AnnouncedModel, AnnouncedQuerySet
 from contests.transactions import new_token
-
-from .public import PublicModel, PublicQuerySet
 
 
 def time_zones() -> list[tuple[str, str]]:
@@ -14,12 +13,12 @@ def time_zones() -> list[tuple[str, str]]:
     return [(name, name.replace("_", " ")) for name in ["UTC", *names]]
 
 
-class Site(PublicModel):
+class Site(AnnouncedModel):
     """The one row of site-wide settings. In the database, so that every process agrees on them."""
 
     id = models.PositiveSmallIntegerField(primary_key=True, default=1, editable=False)
     # Replaced by every visible write. Random, since a counter would repeat after a restore.
-    token = models.CharField(max_length=32, default=new_token, editable=False)
+    version = models.CharField(max_length=32, default=new_token, editable=False)
     # Keys the digests that stand in for names that must not be kept.
     salt = models.CharField(max_length=32, default=new_token, editable=False)
     name = models.CharField(_("name"), max_length=60, default="Arena")
@@ -35,7 +34,7 @@ class Site(PublicModel):
     logo_type = models.CharField(max_length=32, blank=True, editable=False)
     logo = models.BinaryField(default=b"", blank=True)
 
-    objects = PublicQuerySet.as_manager()
+    objects = AnnouncedQuerySet.as_manager()
 
     class Meta:
         verbose_name = verbose_name_plural = _("site settings")
@@ -45,8 +44,8 @@ class Site(PublicModel):
         return self.name
 
     def save(self, *args: Any, **options: Any) -> None:
-        # Or an old token would come back, and the pages cached under it too.
-        self.token = new_token()
+        # Or an old version would come back, and the pages cached under it too.
+        self.version = new_token()
         super().save(*args, **options)
 
     @classmethod

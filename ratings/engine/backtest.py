@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from . import odds
-from .glicko2 import G_FACTOR
-from .history import Openings, PastMatch, Replay
-from .odds import Floats
-from .rules import Rules
+from ratings.engine import odds
+from ratings.engine.history import MemoryReplay, Openings, PastMatch
+from ratings.engine.odds import Floats
+from ratings.engine.rules import Rules
+from ratings.engine.systems.glicko2 import G_FACTOR
 
 COIN_FLIP = log(2)
 # Past this, each side of a large match meets a random draw of the others, weighted up to match.
@@ -48,7 +48,7 @@ class Bin(NamedTuple):
     pairs: int
 
 
-class Backtest:
+class Scorer:
     """Replays all the matches, and scores those from number `first_scored` on.
 
     A forecast is an array of log-odds, one for each scored pair of sides.
@@ -73,7 +73,7 @@ class Backtest:
         return len(self.outcome)
 
     def forecast(self, rules: Rules) -> Floats:
-        replay = Replay(rules, self.openings)
+        replay = MemoryReplay(rules, self.openings)
         rate, strength = replay.rater.rate, replay.rater.strength
         seen = array("d")
         for number, match in enumerate(self.matches):

@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from .rater import Rater
-from .rules import Rules
-from .shapes import Side, State
+from ratings.engine.rater import Rater
+from ratings.engine.rules import Rules
+from ratings.engine.state import Side, State
 
 
 class PastSide(NamedTuple):
@@ -33,7 +33,7 @@ class Opening(NamedTuple):
 Openings = Mapping[int, Opening]
 
 
-class Replay:
+class MemoryReplay:
     def __init__(self, rules: Rules, openings: Openings) -> None:
         self.rater = Rater(rules)
         self.states: defaultdict[int, State] = defaultdict(self.rater.newcomer)

@@ -6,7 +6,7 @@ from itertools import combinations
 import numpy as np
 import rustworkx
 
-from .odds import Counts, Floats, win_chance
+from ratings.engine.odds import Counts, Floats, win_chance
 
 # A pair who met lately are as bad a match as a pair with this chance for the favourite.
 REMATCH_CHANCE = 0.75

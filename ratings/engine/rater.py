@@ -4,13 +4,13 @@ from collections.abc import Callable, Iterable, Sequence
 from math import hypot, inf
 from typing import NamedTuple
 
-from . import odds
-from .elo import Elo
-from .expected_rank import ExpectedRank
-from .glicko2 import Glicko2, g
-from .rules import ELO, EXPECTED_RANK, GLICKO2, Rules
-from .shapes import Side, State, System, mean_rating
-from .tiers import MATCHES_BEFORE_FLOORS, Tiers
+from ratings.engine import odds
+from ratings.engine.rules import ELO, EXPECTED_RANK, GLICKO2, Rules
+from ratings.engine.state import Side, State, System, mean_rating
+from ratings.engine.systems.elo import Elo
+from ratings.engine.systems.expected_rank import ExpectedRank
+from ratings.engine.systems.glicko2 import Glicko2, g
+from ratings.engine.tiers import MATCHES_BEFORE_FLOORS, Tiers
 
 SYSTEMS: dict[str, Callable[[Rules], System]] = {
     ELO: Elo,

@@ -4,7 +4,7 @@ from bisect import bisect_right
 from math import floor
 from typing import NamedTuple
 
-from .rules import Rules
+from ratings.engine.rules import Rules
 
 TIER_NAMES = ("Bronze", "Silver", "Gold", "Platinum", "Diamond")
 # An early lucky peak would lock in hundreds of points, however low the provisional threshold.

@@ -7,16 +7,25 @@ long one as far as it likes. Gauss-Newton steps find the lowest cost in a few do
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import NamedTuple
+from math import exp, log
+from statistics import fmean, median
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from . import odds
-from .backtest import Backtest
-from .history import Openings, PastMatch
-from .knobs import Knob, starting_points, with_values
-from .odds import Floats
-from .rules import Rules
+from ratings.engine import odds
+from ratings.engine.backtest import Bin, Difference, Score, Scorer
+from ratings.engine.history import Openings, PastMatch
+from ratings.engine.odds import Floats
+from ratings.engine.rules import ELO, EXPECTED_RANK, GLICKO2, PRESETS, Rules
+
+# Home sides win about two thirds of decided games. Far more means the winner was listed first.
+MOST_FIRST_SIDE_WINS = 0.8
+# A club's own choices, which tuning leaves alone.
+KEPT = (
+    *("start", "minimum", "maximum", "provisional_matches", "inactive_days"),
+    *("silver", "gold", "platinum", "diamond"),
+)
 
 MOST_STEPS = 6
 LONGEST_STEP = 1.5
@@ -26,6 +35,99 @@ CLEAR_GAIN = 3.0
 SETTLED_GAIN = 0.3
 
 Progress = Callable[[float], None]
+
+CURRENT, TUNED = "current", "tuned"
+FEWEST_PAIRS = 100
+# A few home wins in a row are no reason to tell anyone that their file is at fault.
+FEWEST_TO_SUSPECT = 20
+TUNING_SHARE = 0.9
+
+
+class Knob(NamedTuple):
+    """A setting, turned in notches. One notch is a change that would surprise nobody."""
+
+    field: str
+    low: float
+    high: float
+    step: float | None = None  # added by a notch; if None, a notch multiplies by e
+
+    def turned(self, value: float, notches: float) -> float:
+        """The value that many notches on, to three digits, as a person would enter it."""
+        value = value * exp(notches) if self.step is None else value + notches * self.step
+        return min(max(float(f"{round(value, 4):.3g}"), self.low), self.high)
+
+    def notches(self, start: float, end: float) -> float:
+        return log(end / start) if self.step is None else (end - start) / self.step
+
+
+SYSTEM_KNOBS = {
+    GLICKO2: [
+        Knob("deviation", 30, 700),
+        Knob("volatility", 0.005, 0.3),
+        Knob("period_days", 0.1, 3650),
+    ],
+    ELO: [Knob("k_new", 1, 400), Knob("k_settling", 1, 400), Knob("k_settled", 1, 400)],
+    EXPECTED_RANK: [Knob("damping", 0.01, 1), Knob("anchor", 0.1, 50)],
+}
+FIELD_WEIGHT = Knob("field_weight", 1, 50)
+ADVANTAGE = Knob("advantage", -400, 400, step=60)
+MARGIN_WEIGHT = Knob("margin_weight", 0, 2, step=0.5)
+USUAL_MARGINS = (0.01, 1e9)
+
+
+def listed_by_result(matches: Sequence[PastMatch], fewest: int = 1) -> bool:
+    """Whether the first side wins, or comes last, so often that it must follow from the result."""
+    for end in (min, max):
+        was_first = []
+        for match in matches:
+            places = [side.place for side in match.sides]
+            place = end(places)
+            if places.count(place) == 1 and any(side.first for side in match.sides):
+                was_first.append(match.sides[places.index(place)].first)
+        if len(was_first) >= fewest and fmean(was_first) > MOST_FIRST_SIDE_WINS:
+            return True
+    return False
+
+
+def usual_margin(matches: Sequence[PastMatch]) -> float | None:
+    """The median winning margin, if margins vary."""
+    margins = []
+    for match in matches:
+        if len(match.sides) == 2:
+            one, other = match.sides
+            if one.score is not None and other.score is not None and one.score != other.score:
+                margins.append(abs(one.score - other.score))
+    return median(margins) if len(set(margins)) > 1 else None
+
+
+def starting_points(current: Rules, matches: Sequence[PastMatch]) -> list[tuple[Rules, list[Knob]]]:
+    """Each system at its usual settings, on the category's own scale, and the knobs to turn."""
+    plain = Rules(**{field: getattr(current, field) for field in (*KEPT, "floors")})
+    shared = []
+    sides = (side for match in matches for side in match.sides)
+    if any(side.first for side in sides) and not listed_by_result(matches):
+        shared.append(ADVANTAGE)
+    if margin := usual_margin(matches):
+        plain = replace(plain, usual_margin=min(max(margin, USUAL_MARGINS[0]), USUAL_MARGINS[1]))
+        shared += [MARGIN_WEIGHT, Knob("usual_margin", *USUAL_MARGINS)]
+    crowded = any(len(match.sides) > 2 for match in matches)
+    points = []
+    for system, knobs in SYSTEM_KNOBS.items():
+        own = [*knobs, FIELD_WEIGHT] if crowded and system == GLICKO2 else knobs
+        points.append((replace(plain, system=system), own + shared))
+    if crowded:
+        points.append((replace(plain, system=ELO, pairwise=True), SYSTEM_KNOBS[ELO] + shared))
+    return points
+
+
+def with_values(rules: Rules, values: dict[str, Any]) -> Rules:
+    """The rules with those settings, and with room under the caps that go with them."""
+    rules = replace(rules, **values)
+    return replace(
+        rules,
+        max_deviation=max(rules.max_deviation, rules.deviation),
+        max_volatility=max(rules.max_volatility, round(1.5 * rules.volatility, 3)),
+    )
 
 
 class Fit(NamedTuple):
@@ -44,7 +146,7 @@ def tune(
     progress: Progress = lambda share: None,
 ) -> Rules:
     """The best rules found on these matches; the current ones unless others are clearly better."""
-    backtest = Backtest(matches, openings, first_scored=0)
+    backtest = Scorer(matches, openings, first_scored=0)
     if not len(backtest):
         return current
     search = Search(backtest)
@@ -65,7 +167,7 @@ def tune(
 
 
 class Search:
-    def __init__(self, backtest: Backtest) -> None:
+    def __init__(self, backtest: Scorer) -> None:
         self.backtest = backtest
         # The last match counts three times as much as the first, being more like those to come.
         weight = backtest.weight * (0.5 + backtest.match / len(backtest.matches))
@@ -110,3 +212,62 @@ class Search:
         step = np.zeros(len(slopes))
         step[free] = np.linalg.solve(curvature[np.ix_(free, free)], -gradient[free])
         return step * LONGEST_STEP / max(LONGEST_STEP, float(np.abs(step).max()))
+
+
+class NothingToScore(ValueError):
+    pass
+
+
+class Candidate(NamedTuple):
+    name: str
+    rules: Rules
+    score: Score
+    against_current: Difference
+    calibration: list[Bin]
+
+
+class Comparison(NamedTuple):
+    entries: list[Candidate]
+    earlier: int
+    later: int
+    too_few: bool  # to tell even the best rules from the worst
+    listed_by_result: bool
+
+
+def compare(
+    matches: Sequence[PastMatch],
+    openings: Openings,
+    current: Rules,
+    *,
+    keep_floors: bool = False,
+    progress: Progress = lambda share: None,
+) -> Comparison:
+    half = len(matches) // 2
+    backtest = Scorer(matches, openings, first_scored=half)
+    if not len(backtest):
+        raise NothingToScore
+    tuned = tune(
+        matches[:half],
+        openings,
+        current,
+        keep_floors=keep_floors,
+        progress=lambda share: progress(share * TUNING_SHARE),
+    )
+    progress(TUNING_SHARE)
+    candidates = {**PRESETS, CURRENT: current, TUNED: tuned}
+    forecasts = {rules: backtest.forecast(rules) for rules in set(candidates.values())}
+    entries = [
+        Candidate(
+            name,
+            rules,
+            backtest.score(forecasts[rules]),
+            backtest.difference(forecasts[rules], forecasts[current]),
+            backtest.calibration(forecasts[rules]),
+        )
+        for name, rules in candidates.items()
+    ]
+    best, *_, worst = sorted(entries, key=lambda entry: entry.score.log_loss)
+    apart = backtest.difference(forecasts[best.rules], forecasts[worst.rules])
+    too_few = len(backtest) < FEWEST_PAIRS or not apart.clear
+    suspect = listed_by_result(matches, FEWEST_TO_SUSPECT)
+    return Comparison(entries, half, len(matches) - half, too_few, suspect)

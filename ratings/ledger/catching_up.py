@@ -12,14 +12,14 @@ from django.db.models import Q
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from contests.jobs import start_job
+from contests.core.jobs import start_job
+from contests.core.lease import alive
+from contests.core.progress import Progress, no_progress
 from contests.models import Category, Job
 from contests.models.jobs import UNFINISHED
-from contests.progress import Progress, no_progress
 from contests.transactions import writing
-from ratings.ledger.long_replay import replay_in_batches
 from ratings.ledger.points import BEGINNING, Point
-from ratings.ledger.short_replay import Replayed, replay_if_short
+from ratings.ledger.replay import Replayed, replay_if_short, replay_in_batches
 from ratings.models import Ledger, StaleMark
 
 logger = logging.getLogger(__name__)
@@ -94,7 +94,7 @@ def catch_up_fully(progress: Progress = no_progress) -> None:
 
 
 def _replay_once(category_id: int, progress: Progress) -> None:
-    if Ledger.objects.filter(pk=category_id, builder_seen_at=None).exists():
+    if Ledger.objects.filter(pk=category_id, seen_at=None).exists():
         replayed = replay_if_short(category_id)
         if replayed is None or replayed.finished:
             return
@@ -115,6 +115,6 @@ def sweep_marks() -> None:
     left = StaleMark.objects.filter(created_at__lt=now - SWEEP_AFTER)
     resting = Q(state=Job.State.FAILED, seen_at__gt=now - RETRY_FAILED_AFTER)
     in_hand = Job.objects.filter(Q(state__in=UNFINISHED) | resting)
-    for ledger in Ledger.objects.filter(pk__in=left.values("ledger_id")):
-        if not (ledger.is_being_built or in_hand.filter(key=replay_job_key(ledger.pk)).exists()):
+    for ledger in Ledger.objects.filter(pk__in=left.values("ledger_id")).exclude(alive()):
+        if not in_hand.filter(key=replay_job_key(ledger.pk)).exists():
             catch_up(ledger.pk)

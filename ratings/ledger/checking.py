@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from django.utils.translation import gettext as _
 
-from contests.progress import Progress, no_progress
+from contests.core.progress import Progress, no_progress
 from contests.transactions import reading
 from ratings.ledger import rows
 from ratings.ledger.computing import CHECKPOINT_FIELDS, ENTRY_FIELDS, Batch, Replay

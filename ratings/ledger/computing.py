@@ -9,7 +9,7 @@ import numpy as np
 
 from ratings.engine.rater import Change, Rater
 from ratings.engine.rules import Rules
-from ratings.engine.shapes import Side, State
+from ratings.engine.state import Side, State
 from ratings.ledger.history import History
 from ratings.ledger.points import BEGINNING, Point
 from ratings.ledger.snapshots import STATE, Snapshot, States, latest, overlaid, pack_state

@@ -10,11 +10,15 @@ from typing import Any, NamedTuple
 
 from django.db import connection
 
+from contests.core.progress import Progress, no_progress
 from contests.models import StartingRating
 from contests.models.imports import hidden_imports
 from contests.transactions import reading
+from ratings.engine.history import Opening, Openings, PastMatch, PastSide
+from ratings.engine.rules import Rules
 from ratings.ledger import rows
 from ratings.ledger.points import BEGINNING, Point, micros, moment
+from ratings.models import CategoryRules
 
 ROWS_PER_FETCH = 10_000
 # The time in a form that is quick to fetch and to pack: SQLite's text, or microseconds.
@@ -22,6 +26,8 @@ TIME_SQL = {
     "postgresql": "(extract(epoch FROM m.played_at) * 1000000)::bigint",
     "sqlite": "m.played_at || '+00:00'",
 }
+
+MATCHES_PER_REPORT = 2000
 
 
 class RatedSide(NamedTuple):
@@ -39,7 +45,7 @@ class RatedMatch(NamedTuple):
     sides: list[RatedSide]
 
 
-class Opening(NamedTuple):
+class StartingRow(NamedTuple):
     player_id: int
     rating: float
     deviation: float | None
@@ -50,7 +56,7 @@ class Opening(NamedTuple):
 class History:
     """Read at one moment and kept packed, so that a long replay holds no transaction open."""
 
-    openings: list[Opening]
+    openings: list[StartingRow]
     participants: int
     _packed: list[bytes]
 
@@ -87,8 +93,8 @@ def _rated_since(category_id: int, since: Point) -> tuple[str, list[Any]]:
 def read_history(category_id: int, since: Point = BEGINNING) -> History:
     with reading():
         starting = StartingRating.objects.filter(category_id=category_id).order_by("player_id")
-        brought = starting.values_list(*Opening._fields) if since == BEGINNING else []
-        openings = [Opening(*row) for row in brought]
+        brought = starting.values_list(*StartingRow._fields) if since == BEGINNING else []
+        openings = [StartingRow(*row) for row in brought]
         source, params = _rated_since(category_id, since)
         packed, count = [], 0
         # A server-side cursor keeps a whole history out of memory until it is packed.
@@ -109,3 +115,30 @@ def read_history(category_id: int, since: Point = BEGINNING) -> History:
 def is_longer_than(limit: int, category_id: int, since: Point) -> bool:
     source, params = _rated_since(category_id, since)
     return bool(rows.fetch(f"SELECT 1 {source} LIMIT 1 OFFSET {limit:d}", params))
+
+
+@dataclass(frozen=True)
+class Past:
+    rules: Rules
+    openings: Openings
+    history: History
+
+    def matches(self, progress: Progress = no_progress, stage: str = "") -> Iterator[PastMatch]:
+        read = 0
+        for number, (match_id, at, rated) in enumerate(self.history):
+            if number % MATCHES_PER_REPORT == 0:
+                progress(stage, read, self.history.participants)
+            sides = [PastSide(tuple(s.players), s.place, s.score, s.first) for s in rated]
+            read += sum(len(side.players) for side in sides)
+            yield PastMatch(match_id, at, sides)
+
+
+def read_past(category_id: int) -> Past:
+    with reading():
+        rules = CategoryRules.objects.get(pk=category_id).as_rules()
+        history = read_history(category_id)
+    openings = {
+        player_id: Opening(rating - rules.start, deviation, matches)
+        for player_id, rating, deviation, matches in history.openings
+    }
+    return Past(rules, openings, history)

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from contests.transactions import reading
-from ratings.engine.shapes import State
+from ratings.engine.state import State
 from ratings.ledger import rows
 from ratings.ledger.points import BEGINNING, Point
 from ratings.ledger.rows import CHECKPOINTS, ENTRIES, NEWEST_FIRST

@@ -1,5 +1,16 @@
-from . import backtests, flags  # noqa: F401  (Django must load every model)
+from .backtests import Adoption, Backtest
+from .flags import Flag, Scan
 from .ledger import Checkpoint, Entry, Ledger, StaleMark
 from .rules import CategoryRules
 
-__all__ = ["CategoryRules", "Checkpoint", "Entry", "Ledger", "StaleMark"]
+__all__ = [
+    "Adoption",
+    "Backtest",
+    "CategoryRules",
+    "Checkpoint",
+    "Entry",
+    "Flag",
+    "Ledger",
+    "Scan",
+    "StaleMark",
+]

@@ -6,7 +6,7 @@ from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 
 from contests.models import Category, Player
-from ratings.engine.fair_play.checks import BOOSTING, FLOOR_SITTING, SANDBAGGING
+from ratings.engine.fair_play import BOOSTING, FLOOR_SITTING, SANDBAGGING
 
 KINDS = {SANDBAGGING: _("Sandbagging"), BOOSTING: _("Boosting"), FLOOR_SITTING: _("Floor sitting")}
 

@@ -7,7 +7,6 @@ from typing import ClassVar, Self
 from django.db import models
 from django.db.models import Exists, F, OuterRef, Q
 
-from contests.heartbeat import silent_since
 from contests.models import Category, Match, Participant, Player
 from ratings.engine.rules import Rules
 from ratings.engine.tiers import Tiers
@@ -33,9 +32,9 @@ class Ledger(models.Model):
     cut_at = models.BigIntegerField(default=END.at)
     cut_match_id = models.BigIntegerField(default=END.match_id)
 
-    # The last generation begun, and when its builder was last heard from.
+    # The last generation begun, and the lease of whoever is building it.
     claimed_generation = models.IntegerField(default=0)
-    builder_seen_at = models.DateTimeField(null=True)
+    seen_at = models.DateTimeField(null=True)
 
     class Meta:
         default_permissions = ()
@@ -51,10 +50,6 @@ class Ledger(models.Model):
     @property
     def cut(self) -> Point:
         return Point(self.cut_at, self.cut_match_id)
-
-    @property
-    def is_being_built(self) -> bool:
-        return self.builder_seen_at is not None and self.builder_seen_at > silent_since()
 
 
 class StaleMark(models.Model):

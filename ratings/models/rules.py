@@ -7,8 +7,8 @@ from django.utils.functional import Promise
 from django.utils.translation import gettext_lazy as _
 
 from contests.models import Category
+from contests.models.announced import AnnouncedModel, AnnouncedQuerySet
 from contests.models.categories import between
-from contests.models.public import PublicModel, PublicQuerySet
 from contests.signals import history_changed
 from contests.transactions import current_write
 from ratings.engine.rules import ELO, EXPECTED_RANK, GLICKO2, Rules
@@ -62,7 +62,7 @@ def _in_order(name: str, condition: Q, message: Any) -> models.CheckConstraint:
     )
 
 
-class CategoryRules(PublicModel):
+class CategoryRules(AnnouncedModel):
     """A category's stored `Rules`. Changing them replays its whole history."""
 
     announces = True
@@ -159,7 +159,7 @@ class CategoryRules(PublicModel):
         **_options("anchor", _("anchor"), _("How much a side's old rating counts as evidence."))
     )
 
-    objects = PublicQuerySet.as_manager()
+    objects = AnnouncedQuerySet.as_manager()
 
     class Meta:
         verbose_name = verbose_name_plural = _("rating rules")
@@ -210,8 +210,7 @@ class CategoryRules(PublicModel):
 
     @classmethod
     def announce(cls, rows: models.QuerySet[Self], *, before: bool) -> None:
-        # Saving a category's page with its rules untouched must not replay a million matches.
-        known: dict[int, Rules] = current_write().notes.setdefault("rules", {})
+        known = current_write().rules_before
         for row in rows:
             if before:
                 known[row.pk] = row.as_rules()

@@ -11,7 +11,7 @@ import tomllib
 from dataclasses import replace
 from pathlib import Path
 
-from tests.server.site import MANAGE, Site
+from tests.arena_site.server.site import MANAGE, Site
 
 FOLDER = Path(__file__).parent
 NAMES = ["Zoë", "Björn", "李雷", "=1+1", 'O\'Neil "Jr"', "Dmitri", "Chloé", "Ann"]
@@ -40,13 +40,12 @@ COUNT = f"print([model._base_manager.count() for model in [{', '.join(COUNTED)}]
 
 def fill(scratch):
     """Runs in the site's own shell."""
-    from contests.models import Match, Site, StartingRating, User
-    from contests.models.tokens import Token
+    from contests.models import Match, Site, StartingRating, Token, User
     from contests.players.anonymising import anonymise
     from contests.players.merging import merge_players
     from contests.results import correct_match, result_of
     from tests import league
-    from tests.events import hall
+    from tests.contests.running import hall
 
     site, draw = Site.load(), random.Random(1)
     site.name, site.time_zone = "Kept Club", "Europe/Oslo"

@@ -6,8 +6,8 @@ from contextlib import closing
 
 import pytest
 
+from tests.arena_site.server.site import Site
 from tests.releases.keep import FOLDER, contents
-from tests.server.site import Site
 
 every_release = pytest.mark.parametrize(
     "kept", sorted(FOLDER.glob("[0-9]*")), ids=lambda folder: folder.name

@@ -7,9 +7,9 @@ from django.db import connection
 from django.template.defaultfilters import filesizeformat
 
 from arena_site.backups.saving import save_backup
-from contests.management.base import ArenaCommand
+from arena_site.management.base import ArenaCommand
+from contests.core.progress import progress_bar
 from contests.models import Category, Player, User
-from contests.progress import progress_bar
 
 
 class Command(ArenaCommand):

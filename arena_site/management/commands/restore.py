@@ -3,10 +3,10 @@ from typing import Any
 
 from django.core.management import CommandParser
 
-from arena_site.backups.occupancy import alone
+from arena_site.backups.restore_lock import alone
 from arena_site.backups.restoring import restore_backup
-from contests.management.base import ArenaCommand
-from contests.progress import progress_bar
+from arena_site.management.base import ArenaCommand
+from contests.core.progress import progress_bar
 from ratings.ledger.catching_up import catch_up_fully
 
 

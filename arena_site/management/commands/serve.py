@@ -10,10 +10,10 @@ from django.core.management import CommandError, CommandParser
 from django.db import connection
 from django.db.models import Q
 
-from arena_site import web
-from arena_site.backups.occupancy import running
-from arena_site.processes import SERVER_PID, supervised_worker
-from contests.management.base import ArenaCommand
+from arena_site.backups.restore_lock import running
+from arena_site.management.base import ArenaCommand
+from arena_site.server import web
+from arena_site.server.web import SERVER_PID, supervised_worker
 from contests.models import Category, User
 from contests.transactions import writing
 

@@ -4,10 +4,10 @@ from typing import Any
 
 from django.db import connection
 
-from arena_site import worker
-from arena_site.backups.occupancy import running
-from arena_site.processes import exit_with_server
-from contests.management.base import ArenaCommand
+from arena_site.backups.restore_lock import running
+from arena_site.management.base import ArenaCommand
+from arena_site.server import worker
+from arena_site.server.web import exit_with_server
 
 
 class Command(ArenaCommand):

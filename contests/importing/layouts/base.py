@@ -8,18 +8,17 @@ from sys import intern
 
 from django.utils.translation import gettext as _
 
+from contests.core.progress import Progress
+from contests.core.spreadsheets import from_text_cell
 from contests.importing import limits, words
-from contests.importing.cells import BadRow, Cells
+from contests.importing.cells import BadRow, Cells, RowDates
+from contests.importing.files import Row, Table
 from contests.importing.layouts.finishes import ZeroPlaces, by_score
 from contests.importing.mapping import Mapping
 from contests.importing.options import Options
 from contests.importing.problems import BadValue, Problem
 from contests.importing.records import FORFEIT, PLAYED, VOID, Person, Record, Side, Start
-from contests.importing.row_dates import RowDates
-from contests.importing.tables import Row, Table
 from contests.names import clean_name
-from contests.progress import Progress
-from contests.spreadsheets import from_text_cell
 
 LowerWins = Callable[[str], bool]
 """Whether the lower score wins in the category of that name. Raises BadValue for a bad name."""

@@ -8,12 +8,20 @@ from django.utils.translation import gettext as _
 
 from contests.formats.ranks import ranks
 from contests.importing import words
-from contests.importing.layouts import finishes
+from contests.importing.files import Row
 from contests.importing.layouts.base import LayoutReader
-from contests.importing.layouts.finishes import NO_FINISH, Finish
+from contests.importing.layouts.finishes import (
+    NO_FINISH,
+    Finish,
+    by_place,
+    by_score,
+    no_result,
+    ranked,
+    status_of,
+    together,
+)
 from contests.importing.problems import BadValue
 from contests.importing.records import Person, Side
-from contests.importing.tables import Row
 from contests.names import name_key
 
 Entry = tuple[tuple[Person, ...], Finish, int]
@@ -42,12 +50,12 @@ class FieldReader(LayoutReader):
             self.not_played.append(row[0])
             return
         if blank:
-            raise self.cells.bad(row, blank[0], finishes.no_result())
-        sides = finishes.ranked([(people, finish) for people, finish, _column in started])
+            raise self.cells.bad(row, blank[0], no_result())
+        sides = ranked([(people, finish) for people, finish, _column in started])
         sides = self._with_named_winner(row, sides)
         ends = [finish for _people, finish, _column in started]
         self.zero_places.note(row[0], ends)
-        status = finishes.status_of(ends, status)
+        status = status_of(ends, status)
         self.add(self.record(row, category, sides, status, 0 if self.options.first_side else None))
 
     def finish_in(self, row: Row, index: int, lower_wins: bool) -> tuple[Finish, int]:
@@ -56,12 +64,12 @@ class FieldReader(LayoutReader):
         score = NO_FINISH
         if scores:
             score = self.cells.read(
-                row, scores[index], lambda text: finishes.by_score(self.cells, text, lower_wins)
+                row, scores[index], lambda text: by_score(self.cells, text, lower_wins)
             )
         if not places:
             return score, scores[index]
-        place = self.cells.read(row, places[index], finishes.by_place)
-        return finishes.together(place, score), places[index]
+        place = self.cells.read(row, places[index], by_place)
+        return together(place, score), places[index]
 
     def people_in(self, row: Row, column: int, text: str, split: str) -> tuple[Person, ...]:
         if _PROGRAMMERS_LIST.fullmatch(text):
@@ -128,7 +136,7 @@ class PackedReader(FieldReader):
         places = self._listed(row, "place", len(sides), lower_wins)
         scores = self._listed(row, "score", len(sides), lower_wins)
         for side, place, score in zip(sides, places, scores, strict=True):
-            finish = finishes.together(place, score) if self.mapping["place"] else score
+            finish = together(place, score) if self.mapping["place"] else score
             yield self.people_in(row, column, side, self.options.split or ","), finish, source
 
     def _listed(self, row: Row, field: str, count: int, lower_wins: bool) -> list[Finish]:
@@ -138,8 +146,8 @@ class PackedReader(FieldReader):
                 message = _("The match has {count} sides. List as many values, like 1;2.")
                 raise BadValue(message.format(count=count))
             if field == "place":
-                return [finishes.by_place(part) for part in parts]
-            return [finishes.by_score(self.cells, part, lower_wins) for part in parts]
+                return [by_place(part) for part in parts]
+            return [by_score(self.cells, part, lower_wins) for part in parts]
 
         if not self.text(row, field):
             return [NO_FINISH] * count

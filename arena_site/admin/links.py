@@ -1,0 +1,103 @@
+"""Where the admin's main pages lead. Each link is shown only to those who may follow it."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from django.http import HttpRequest
+from django.urls import reverse
+from django.utils.translation import gettext as _
+
+from arena_site.admin.organiser.base import first_page
+from arena_site.templatetags.contest_tags import contest_of
+from contests.models import Category, Contest, Match
+from contests.models.contests import State
+from ratings.models import Flag
+
+MOST_RUNNING_SHOWN = 5
+
+
+class Link(NamedTuple):
+    label: str
+    url: str
+
+
+def may(request: HttpRequest, permission: str) -> bool:
+    return request.user.has_perm(f"contests.{permission}")
+
+
+def may_see(request: HttpRequest, model: str) -> bool:
+    return may(request, f"view_{model}") or may(request, f"change_{model}")
+
+
+def _admin(label: str, page: str, *args: object, **query: object) -> Link:
+    return Link(label, reverse(f"admin:{page}", args=args, query=query))
+
+
+def first_steps(request: HttpRequest) -> Iterator[Link]:
+    if may(request, "add_category"):
+        yield _admin(_("Create a category"), "contests_category_add")
+    if may(request, "add_import"):
+        yield _admin(_("Import a file"), "contests_import_add")
+    if may(request, "change_site"):
+        yield _admin(_("Set the name and time zone"), "contests_site_changelist")
+
+
+def home_links(request: HttpRequest) -> Iterator[Link]:
+    if may(request, "change_contest"):
+        running = Contest.objects.filter(state=State.RUNNING).order_by("-pk")
+        for contest in running[:MOST_RUNNING_SHOWN]:
+            yield Link(_("Under way: %s") % contest, first_page(contest))
+    if request.user.has_perm("ratings.view_flag") and (waiting := Flag.objects.waiting().count()):
+        yield _admin(_("Fair play: %d to review") % waiting, "ratings_flag_changelist")
+    if may(request, "change_match"):
+        yield _admin(_("Correct a result"), "contests_match_changelist")
+    if may_see(request, "category"):
+        yield _admin(_("All ratings"), "contests_category_overall")
+    if may(request, "add_contest"):
+        yield _admin(_("New contest"), "contests_contest_add")
+    yield from _transfers(request)
+
+
+def match_list_links(request: HttpRequest) -> Iterator[Link]:
+    if may(request, "add_match"):
+        yield _admin(_("Enter a result"), "contests_match_add")
+    yield from _transfers(request)
+    if may(request, "view_revision"):
+        yield _admin(_("Restore a match"), "contests_revision_changelist")
+
+
+def _transfers(request: HttpRequest) -> Iterator[Link]:
+    if may(request, "add_import"):
+        yield _admin(_("Import"), "contests_import_add")
+    if may(request, "view_import"):
+        yield _admin(_("Export"), "contests_import_export")
+
+
+def match_links(request: HttpRequest, match: Match) -> Iterator[Link]:
+    yield Link(_("Public page"), match.get_absolute_url())
+    if may(request, "view_revision"):
+        yield _admin(_("History"), "contests_revision_changelist", match_id=match.pk)
+    if contest := contest_of(match):
+        url = first_page(contest) if may(request, "change_contest") else contest.get_absolute_url()
+        yield Link(_("Part of %s") % contest, url)
+
+
+def category_links(request: HttpRequest, category: Category) -> Iterator[Link]:
+    pk = category.pk
+    if may(request, "add_match"):
+        yield _admin(_("Enter a result"), "contests_match_add", category=pk)
+    if may_see(request, "match"):
+        yield _admin(_("Matches"), "contests_match_changelist", category=pk)
+    yield _admin(_("All ratings"), "contests_category_ratings", pk)
+    if may_see(request, "startingrating"):
+        page = "contests_startingrating_changelist"
+        yield _admin(_("Starting ratings"), page, category__id__exact=pk)
+    yield _admin(_("Backtest and tune"), "ratings_backtest_change", pk)
+    if may(request, "view_category"):
+        yield Link(_("Club night"), reverse("staff-club-night", args=[category.slug]))
+    if may(request, "add_import"):
+        yield _admin(_("Import results"), "contests_import_add", category=category.name)
+        yield _admin(_("Import players"), "contests_import_roster", category=category.name)
+    if may(request, "view_import"):
+        yield _admin(_("Export results"), "contests_import_download", pk)
+    yield Link(_("Public board"), category.get_absolute_url())

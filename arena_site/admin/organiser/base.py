@@ -1,0 +1,102 @@
+"""What the organiser's pages share: permission, transactions, tabs and refusals."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from django import forms
+from django.contrib import admin, messages
+from django.core.exceptions import BadRequest, PermissionDenied, ValidationError
+from django.http import HttpRequest, HttpResponse, QueryDict
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.utils.translation import gettext as _
+
+from contests.models import Contest
+from contests.models.contests import JUDGED, Format, State
+from contests.transactions import reading, writing
+
+NUMBER = forms.IntegerField(min_value=0, max_value=2**31 - 1)
+
+Page = Callable[[HttpRequest, Contest], HttpResponse]
+# An action that returns nothing leads back to the page it was posted to.
+Action = Callable[[HttpRequest, Contest], HttpResponse | None]
+
+
+def organiser_view(show: Page, actions: Mapping[str, Action]) -> Callable[..., HttpResponse]:
+    """A page, and the actions that its buttons name. Each action is one write, or none."""
+
+    def view(request: HttpRequest, contest_id: int) -> HttpResponse:
+        if not request.user.has_perm("contests.change_contest"):
+            raise PermissionDenied
+        if request.method != "POST":
+            with reading():
+                return show(request, get_object_or_404(Contest, pk=contest_id))
+        action = actions.get(request.POST.get("action", "save"))
+        if action is None:
+            raise BadRequest(_("This page has no such action."))
+        try:
+            with writing():
+                response = action(request, get_object_or_404(Contest, pk=contest_id))
+        except ValidationError as refusal:
+            messages.error(request, " ".join(refusal.messages))
+            # Without a fragment of its own, the last one would scroll the message out of sight.
+            response = redirect(f"{request.get_full_path()}#top")
+        return response or redirect(request.get_full_path())
+
+    return view
+
+
+def address(page: str, contest: Contest) -> str:
+    return reverse(f"admin:contests_contest_{page}", args=[contest.pk])
+
+
+def cleaned(form: forms.BaseForm) -> dict[str, Any]:
+    """For small forms, whose faults fit in one message."""
+    if not form.is_valid():
+        labels = {field.name: f"{field.label}: " for field in form}
+        raise ValidationError(
+            [f"{labels.get(name, '')}{errors[0]}" for name, errors in form.errors.items()]
+        )
+    return form.cleaned_data
+
+
+def number_in(data: Mapping[str, Any], name: str) -> int:
+    number: int = NUMBER.clean(data.get(name))
+    return number
+
+
+def numbers_in(data: QueryDict, name: str) -> list[int]:
+    return [NUMBER.clean(value) for value in data.getlist(name)]
+
+
+def render_page(
+    request: HttpRequest, contest: Contest, page: str, context: Mapping[str, Any]
+) -> HttpResponse:
+    frame = {
+        **admin.site.each_context(request),
+        "title": contest.name,
+        "opts": Contest._meta,
+        "contest": contest,
+        "tabs": [(label, address(name, contest), name == page) for name, label in _tabs(contest)],
+    }
+    return render(request, f"admin/contests/contest/{page}.html", frame | dict(context))
+
+
+def _tabs(contest: Contest) -> list[tuple[str, str]]:
+    tabs = [("entrants", _("Entrants"))]
+    if contest.state == State.DRAFT:
+        return tabs
+    tabs.insert(0, ("standings", _("Standings")))
+    if contest.is_tournament:
+        tabs.insert(0, ("round", _("Results")))
+    elif contest.format == Format.ROYALE:
+        tabs.insert(0, ("royale", _("Results")))
+    elif contest.format in JUDGED:
+        tabs.insert(0, ("submissions", _("Submissions")))
+    return tabs
+
+
+def first_page(contest: Contest) -> str:
+    """Where there is most likely something to do."""
+    page = "standings" if contest.state == State.FINISHED else _tabs(contest)[0][0]
+    return address(page, contest)

@@ -1,0 +1,228 @@
+"""The entrants page. For a draft it is the whole screen, and ends with the start."""
+
+from collections import Counter
+
+from django import forms
+from django.contrib import messages
+from django.core.exceptions import ValidationError
+from django.db.models import F, prefetch_related_objects
+from django.http import HttpRequest, HttpResponse, QueryDict
+from django.shortcuts import redirect
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+from rapidfuzz import fuzz, process
+
+from arena_site.admin.organiser.base import (
+    address,
+    cleaned,
+    first_page,
+    number_in,
+    numbers_in,
+    organiser_view,
+    render_page,
+)
+from arena_site.pages.query_params import paginate
+from contests.formats.advice import plans
+from contests.models import Bye, Contest, Entrant, Participant, Player
+from contests.models.contests import TOURNAMENTS, Format, State
+from contests.names import clean_name, search_key
+from contests.players.resolver import PlayerResolver, find_or_create_players
+from contests.running import lifecycle
+from contests.running.lifecycle import (
+    enter_players,
+    enter_team,
+    grant_bye,
+    remove_entrant,
+    takes_entries,
+    withdraw,
+)
+from contests.running.tournaments import lineups
+from ratings.queries.contest_ratings import seeding_ratings
+from ratings.queries.standings import entrants_called
+
+RECENT_MATCHES = 300
+REGULARS = 40
+MOST_NAMES = 2000
+HINTS = 20
+
+LineForm = forms.modelform_factory(Entrant, fields=["place", "solved", "penalty", "points"])
+ByeForm = forms.modelform_factory(Bye, fields=["round", "worth"])
+FLAGS = {
+    "rejoin": {"withdrawn": False},
+    "disqualify": {"disqualified": True},
+    "reinstate": {"disqualified": False},
+}
+
+
+def regulars(contest: Contest) -> list[Player]:
+    """Who has played most in the category lately or, in a new one, the newest players."""
+    recent = contest.category.matches.order_by("-played_at").values_list("pk", flat=True)
+    played = Participant.objects.filter(match__in=list(recent[:RECENT_MATCHES]))
+    keenest = Counter(played.values_list("player_id", flat=True)[:5000]).most_common(REGULARS)
+    free = Player.objects.exclude(memberships__contest=contest)
+    players = free.filter(pk__in=dict(keenest)) if keenest else free.order_by("-pk")[:REGULARS]
+    return sorted(players, key=lambda player: player.search_key)
+
+
+class EntryForm(forms.Form):
+    names = forms.CharField(
+        label=_("Names, one on each line"),
+        required=False,
+        widget=forms.Textarea({"rows": 3, "autocapitalize": "words", "spellcheck": "false"}),
+    )
+    as_team = forms.BooleanField(label=_("They are one team"), required=False)
+    team = forms.CharField(label=_("Team name, if it has one"), required=False, max_length=200)
+    # The strangers whom the organiser has been asked about, and has agreed to create.
+    agreed = forms.CharField(required=False)
+
+    def __init__(self, data: QueryDict | None = None, *, may_create: bool = False) -> None:
+        super().__init__(data)
+        self.may_create = may_create
+        self.strangers: list[tuple[str, str]] = []  # each with the likeliest known name
+
+    def clean_names(self) -> list[tuple[str, str]]:
+        """Each name with its external id, which may follow it as "Ada Ng #1042"."""
+        lines = list(filter(None, map(clean_name, self.cleaned_data["names"].splitlines())))
+        if len(lines) > MOST_NAMES:
+            raise ValidationError(gettext("Add at most %d names at a time.") % MOST_NAMES)
+        mentions = [(name, id_) for name, _mark, id_ in (line.partition(" #") for line in lines)]
+        roll = PlayerResolver(mentions)
+        for mention in mentions:
+            roll.number(*mention)
+        unknown = [newcomer.name for newcomer in roll.newcomers]
+        if unknown and not self.may_create:
+            message = gettext("These are not players yet, and you may not add players: %s.")
+            raise ValidationError(message % ", ".join(unknown))
+        # A typo would otherwise quietly become a second player.
+        if set(unknown) - set(self.data.get("agreed", "").splitlines()):
+            self.strangers = _with_likely_names(unknown)
+            raise ValidationError(gettext("Check the spelling of the new names below."))
+        return mentions
+
+    def save(self, contest: Contest, ticked: list[int]) -> None:
+        data = self.cleaned_data
+        chosen = Player.objects.filter(pk__in=ticked).order_by("search_key")
+        players = [*chosen, *find_or_create_players(data["names"])]
+        if not players:
+            raise ValidationError(gettext("Choose or type at least one name."))
+        if data["as_team"] or data["team"]:
+            enter_team(contest, players, clean_name(data["team"]))
+        else:
+            enter_players(contest, players)
+
+
+def _with_likely_names(unknown: list[str]) -> list[tuple[str, str]]:
+    known = dict(Player.objects.values_list("name", "search_key"))
+    likely = {
+        name: process.extractOne(search_key(name), known, scorer=fuzz.WRatio, score_cutoff=85)
+        for name in unknown[:HINTS]
+    }
+    return [(name, found[2] if (found := likely.get(name)) else "") for name in unknown]
+
+
+def show(request: HttpRequest, contest: Contest, form: EntryForm | None = None) -> HttpResponse:
+    search, size = request.GET.get("q", "").strip(), contest.entrants.count()
+    found = entrants_called(contest, search).order_by(F("seed").asc(nulls_last=True), "pk")
+    pager = paginate(request, found.count(), 100)
+    entrants = list(found[pager.rows])
+    prefetch_related_objects(entrants, "byes")
+    context = {
+        "size": size,
+        "search": search,
+        "pager": pager,
+        "lineups": lineups(entrants),
+        "worths": Bye.Worth.choices,
+        "next_round": 1 + max(contest.pairings.values_list("round", flat=True), default=0),
+    }
+    if takes_entries(contest):
+        context |= {"form": form or EntryForm(), "regulars": regulars(contest)}
+        context["ticked"] = request.POST.getlist("players")
+    if contest.state == State.DRAFT:
+        context["choices"] = _format_choices(contest, size)
+    return render_page(request, contest, "entrants", context)
+
+
+def _format_choices(contest: Contest, size: int) -> list[dict[str, object]]:
+    options = [
+        plan._asdict()
+        for plan in (plans(size, swiss_rounds=contest.rounds) if size > 1 else [])
+        if size <= lifecycle.MOST_ENTRANTS[plan.format]
+    ]
+    options += [{"format": each} for each in Format.values if each not in TOURNAMENTS]
+    chosen = contest.format or (options[0]["format"] if size > 1 else "")
+    return [
+        {**option, "label": Format(option["format"]).label, "chosen": option["format"] == chosen}
+        for option in options
+    ]
+
+
+def enter(request: HttpRequest, contest: Contest) -> HttpResponse:
+    form = EntryForm(request.POST, may_create=request.user.has_perm("contests.add_player"))
+    if not form.is_valid():
+        return show(request, contest, form)
+    form.save(contest, numbers_in(request.POST, "players"))
+    fragment = "top" if request.POST["action"] == "start" else "field"
+    return redirect(f"{address('entrants', contest)}#{fragment}")
+
+
+def start(request: HttpRequest, contest: Contest) -> HttpResponse:
+    if request.POST.get("names", "").strip() or "players" in request.POST:
+        messages.warning(
+            request, gettext("Not started yet: check the new entrants, then press Start.")
+        )
+        return enter(request, contest)
+    if contest.state == State.DRAFT:
+        contest.third_place = "third_place" in request.POST
+        contest.save()
+        ratings = None if "as_entered" in request.POST else seeding_ratings(contest)
+        lifecycle.start(contest, format=request.POST.get("format", ""), ratings=ratings)
+    return redirect(first_page(contest))
+
+
+def _entrant(request: HttpRequest, contest: Contest) -> Entrant:
+    if entrant := contest.entrants.filter(pk=number_in(request.POST, "entrant")).first():
+        return entrant
+    raise ValidationError(gettext("That entrant is no longer in the contest."))
+
+
+def set_flag(request: HttpRequest, contest: Contest) -> None:
+    entrant = _entrant(request, contest)
+    contest.entrants.filter(pk=entrant.pk).update(**FLAGS[request.POST["action"]])
+
+
+def withdraw_entrant(request: HttpRequest, contest: Contest) -> None:
+    withdraw(_entrant(request, contest))
+
+
+def remove(request: HttpRequest, contest: Contest) -> None:
+    remove_entrant(_entrant(request, contest))
+
+
+def add_bye(request: HttpRequest, contest: Contest) -> None:
+    bye = cleaned(ByeForm(request.POST))
+    grant_bye(_entrant(request, contest), bye["round"], bye["worth"])
+
+
+def cancel_bye(request: HttpRequest, contest: Contest) -> None:
+    _entrant(request, contest).byes.filter(round=number_in(request.POST, "round")).delete()
+
+
+def set_line(request: HttpRequest, contest: Contest) -> None:
+    form = LineForm(request.POST, instance=_entrant(request, contest))
+    cleaned(form)
+    form.save()
+
+
+view = organiser_view(
+    show,
+    {
+        "enter": enter,
+        "start": start,
+        "withdraw": withdraw_entrant,
+        "remove": remove,
+        "grant-bye": add_bye,
+        "cancel-bye": cancel_bye,
+        "set-line": set_line,
+        **dict.fromkeys(FLAGS, set_flag),
+    },
+)

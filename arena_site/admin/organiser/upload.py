@@ -1,0 +1,134 @@
+"""import_contest in the admin, for a new contest or in place of one's results."""
+
+from typing import Any, cast
+
+from django import forms
+from django.contrib import admin, messages
+from django.core.exceptions import PermissionDenied, ValidationError
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+
+from arena_site.imports.contests import import_uploaded_contest
+from arena_site.imports.results import is_quick
+from contests.core.jobs import start_job
+from contests.core.progress import no_progress
+from contests.importing.limits import FILE_BYTES, MEGABYTE
+from contests.importing.options import Options
+from contests.importing.uploads import store_upload
+from contests.models import Category, Contest, User
+from contests.models.contests import JUDGED, Format
+from contests.running.lifecycle import free_contest_slug
+
+QUICK_ENTRANTS = 5000
+AS_THE_FILE_SHOWS = [("", _("As the file shows"))]
+
+
+class ContestUploadForm(forms.Form):
+    file = forms.FileField(label=_("File"), max_length=255)
+    name = forms.CharField(label=_("Name"), max_length=150)
+    category = forms.ModelChoiceField(Category.objects.all(), label=_("Category"))
+    date = forms.DateField(
+        label=_("Date, if the file has none (--date)"),
+        required=False,
+        widget=forms.DateInput({"type": "date"}),
+    )
+    final = forms.BooleanField(label=_("The results are final"), required=False, initial=True)
+
+    teams = forms.FileField(label=_("A CLICS teams.json (--teams)"), max_length=255, required=False)
+    scoring = forms.ChoiceField(
+        label=_("Scoring of submissions (--scoring)"),
+        required=False,
+        choices=[*AS_THE_FILE_SHOWS, *((each, Format(each).label) for each in JUDGED)],
+    )
+    date_order = forms.ChoiceField(
+        label=_("Order in dates (--date-order)"),
+        required=False,
+        choices=[*AS_THE_FILE_SHOWS, ("dmy", _("Day first")), ("mdy", _("Month first"))],
+    )
+    decimal = forms.ChoiceField(
+        label=_("Decimal mark (--decimal)"),
+        required=False,
+        choices=[*AS_THE_FILE_SHOWS, (".", _("Point")), (",", _("Comma"))],
+    )
+    sheet = forms.CharField(label=_("Sheet of a workbook (--sheet)"), required=False)
+    encoding = forms.CharField(label=_("Encoding (--encoding)"), required=False)
+
+    def __init__(self, *args: Any, contest: Contest | None) -> None:
+        super().__init__(*args)
+        self.initial = {"final": not (contest and contest.is_live)}
+        self.contest = contest
+        if contest:
+            del self.fields["name"], self.fields["category"]
+
+    def main_fields(self) -> list[forms.BoundField]:
+        return list(self)[: list(self.fields).index("teams")]
+
+    def other_fields(self) -> list[forms.BoundField]:
+        return list(self)[list(self.fields).index("teams") :]
+
+    def clean(self) -> None:
+        for name in ("file", "teams"):
+            if (file := self.cleaned_data.get(name)) and file.size > FILE_BYTES:
+                message = gettext("The file is over the limit of %d MB.")
+                self.add_error(name, message % (FILE_BYTES // MEGABYTE))
+
+    def store(self, user: User) -> dict[str, Any]:
+        """Keep the files, and return the arguments that import them."""
+        data, contest = self.cleaned_data, self.contest
+        options = {"file": Options(encoding=data["encoding"]), "teams": Options()}
+        return {
+            "uploads": {
+                name: store_upload(data[name], user, options[name], is_roster=False).pk
+                for name in options
+                if data[name]
+            },
+            "reading": {name: data[name] for name in ("scoring", "sheet", "date_order", "decimal")},
+            "destination": {
+                "category": (contest.category if contest else data["category"]).slug,
+                "slug": contest.slug if contest else free_contest_slug(data["name"]),
+                "name": data.get("name", ""),
+                "file_name": data["file"].name,
+                "replace": contest is not None,
+                "final": data["final"],
+            },
+            "day": data["date"].isoformat() if data["date"] else "",
+        }
+
+
+def _import(request: HttpRequest, form: ContestUploadForm) -> HttpResponse:
+    user, file = cast(User, request.user), form.cleaned_data["file"]
+    replaces_many = form.contest and form.contest.entrants.count() > QUICK_ENTRANTS
+    arguments = form.store(user)
+    if replaces_many or not is_quick(file.size):
+        title = gettext("Import %s") % file.name
+        return redirect(start_job(import_uploaded_contest, title=title, user=user, **arguments))
+    outcome = import_uploaded_contest(no_progress, **arguments)
+    summary, *notes = outcome["message"].splitlines()
+    messages.success(request, summary)
+    for note in notes:
+        messages.warning(request, note)
+    return redirect(outcome["url"])
+
+
+def view(request: HttpRequest, contest_id: int | None = None) -> HttpResponse:
+    needed = ["contests.change_contest", "contests.add_player"]
+    if not request.user.has_perms(needed if contest_id else [*needed, "contests.add_contest"]):
+        raise PermissionDenied
+    contest = get_object_or_404(Contest, pk=contest_id) if contest_id else None
+    posted = (request.POST, request.FILES) if request.method == "POST" else ()
+    form = ContestUploadForm(*posted, contest=contest)
+    if form.is_valid():
+        try:
+            return _import(request, form)
+        except ValidationError as refusal:
+            form.add_error(None, ValidationError(refusal.messages))
+    context = {
+        **admin.site.each_context(request),
+        "title": contest.name if contest else gettext("Import a contest"),
+        "opts": Contest._meta,
+        "contest": contest,
+        "form": form,
+    }
+    return render(request, "admin/contests/contest/upload.html", context)

@@ -1,0 +1,84 @@
+"""The site's name, logo and time zone."""
+
+import re
+from typing import Any
+
+from django import forms
+from django.contrib import admin
+from django.core.exceptions import PermissionDenied
+from django.core.files.uploadedfile import UploadedFile
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.urls import reverse
+from django.utils.html import format_html
+from django.utils.translation import gettext_lazy as _
+
+from arena_site.admin.base import WritingAdmin
+from contests.models import Site
+
+LARGEST_LOGO = 1_000_000
+# Known by their first bytes, whatever the upload claims. Not SVG, which can carry script.
+PICTURES = {
+    "image/png": rb"\x89PNG\r\n\x1a\n",
+    "image/jpeg": rb"\xff\xd8\xff",
+    "image/gif": rb"GIF8[79]a",
+    "image/webp": rb"RIFF.{4}WEBP",
+}
+
+
+class SiteForm(forms.ModelForm[Site]):
+    new_logo = forms.FileField(
+        label=_("New logo"),
+        required=False,
+        help_text=_("A PNG, JPEG, GIF or WebP of up to 1 MB. A square one suits best."),
+        widget=forms.FileInput({"accept": ",".join(PICTURES)}),
+    )
+    remove_logo = forms.BooleanField(label=_("Remove the logo"), required=False)
+
+    class Meta:
+        model = Site
+        fields = ["name", "time_zone"]
+
+    def clean_new_logo(self) -> tuple[str, bytes] | None:
+        upload: UploadedFile | None = self.cleaned_data["new_logo"]
+        if upload is None:
+            return None
+        content = upload.read(LARGEST_LOGO + 1)
+        if len(content) > LARGEST_LOGO:
+            raise forms.ValidationError(_("This file is over 1 MB. Save the logo smaller."))
+        for content_type, start in PICTURES.items():
+            if re.match(start, content, re.DOTALL):
+                return content_type, content
+        raise forms.ValidationError(_("This is not a PNG, JPEG, GIF or WebP. Save it as a PNG."))
+
+    def save(self, commit: bool = True) -> Site:
+        if self.cleaned_data["new_logo"] or self.cleaned_data["remove_logo"]:
+            self.instance.logo_type, self.instance.logo = self.cleaned_data["new_logo"] or ("", b"")
+        return super().save(commit)
+
+
+@admin.register(Site)
+class SiteAdmin(WritingAdmin[Site]):
+    form = SiteForm
+    fields = ["name", "time_zone", "current_logo", "new_logo", "remove_logo"]
+    readonly_fields = ["current_logo"]
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return False
+
+    def has_delete_permission(self, request: HttpRequest, obj: Site | None = None) -> bool:
+        return False
+
+    def get_fields(self, request: HttpRequest, obj: Site | None = None) -> list[Any]:
+        return self.fields if self.has_change_permission(request) else self.fields[:3]
+
+    def changelist_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+        if not self.has_view_or_change_permission(request):
+            raise PermissionDenied
+        return redirect("admin:contests_site_change", Site.load().pk)
+
+    @admin.display(description=_("logo"))
+    def current_logo(self, site: Site) -> str:
+        if not site.logo_type:
+            return self.get_empty_value_display()
+        return format_html('<img src="{}" alt="{}" height="48">', reverse("logo"), site.name)

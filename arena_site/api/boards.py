@@ -1,0 +1,169 @@
+"""Categories and their boards."""
+
+from dataclasses import asdict
+from datetime import date as Date
+from typing import Any
+
+from django.http import HttpRequest
+from ninja import Query, Router
+from ninja.decorators import decorate_view
+from pydantic import BaseModel, Field
+
+from arena_site.api.schemas import Page, Paging, PlayerOut, RecordOut, StandingOut, or_problem
+from arena_site.pages.formatting import OUTCOME_STYLES
+from contests.core.page_cache import public_page
+from ratings.boards import read_ledgers
+from ratings.engine.tiers import shown
+from ratings.models import Ledger
+from ratings.queries.disclosure import PublicStanding
+from ratings.queries.leaderboard import BoardRow, Leaderboard, is_updating
+from ratings.queries.lookups import LONGEST_SEARCH, ledger_at
+
+router = Router(tags=["boards"])
+
+
+class TierOut(BaseModel):
+    name: str
+    starts: int | None
+
+
+class CategoryOut(BaseModel):
+    slug: str
+    name: str
+    description: str
+    counts_overall: bool
+    lower_score_wins: bool
+    rules: dict[str, str | bool | int | float | None]
+    tiers: list[TierOut]
+    updating: bool = Field(description="Its ratings are the last complete ones, during a replay.")
+
+
+class RankedOut(StandingOut):
+    player: PlayerOut
+    movement: int | None = Field(description="Places gained in 30 days. Null if unranked then.")
+    form: list[str] = Field(description="win, draw or loss in the last five, the latest last.")
+
+
+class OnTheWayOut(StandingOut):
+    player: PlayerOut
+    record: RecordOut
+
+
+class BoardOut(Page[RankedOut]):
+    updating: bool
+
+
+class BoardQuery(Paging):
+    q: str = Field("", max_length=LONGEST_SEARCH, description="Part of a name. Ranks stay true.")
+    date: Date | None = Field(None, description="The board as it stood at the end of this day.")
+    inactive: bool = Field(False, description="Include inactive players.")
+
+
+def whole(value: float | None) -> int | None:
+    return None if value is None else shown(value)
+
+
+def standing_out(standing: PublicStanding) -> dict[str, Any]:
+    return {
+        "established": standing.established,
+        "active": standing.active,
+        "matches": standing.matches,
+        "matches_needed": standing.needed,
+        "rank": standing.rank,
+        "rating": whole(standing.rating),
+        "deviation": whole(standing.deviation),
+        "tier": standing.tier.name if standing.tier else None,
+        "peak": whole(standing.peak),
+        "floor": whole(standing.floor),
+    }
+
+
+@router.get("/categories", response=or_problem(Page[CategoryOut]), operation_id="list_categories")
+@decorate_view(public_page)
+def list_categories(request: HttpRequest, paging: Query[Paging]) -> Any:
+    ledgers = read_ledgers()
+    return paging.of(len(ledgers), list(map(_category, ledgers[paging.rows(len(ledgers))])))
+
+
+@router.get("/categories/{slug}", response=or_problem(CategoryOut), operation_id="get_category")
+@decorate_view(public_page)
+def get_category(request: HttpRequest, slug: str) -> Any:
+    return _category(ledger_at(slug, read_ledgers()))
+
+
+@router.get("/board", response=or_problem(BoardOut), operation_id="overall_board")
+@decorate_view(public_page)
+def overall_board(request: HttpRequest, query: Query[BoardQuery]) -> Any:
+    """Established players by overall rating."""
+    return _ranked(query, None)
+
+
+@router.get(
+    "/board/on-the-way", response=or_problem(Page[OnTheWayOut]), operation_id="overall_on_the_way"
+)
+@decorate_view(public_page)
+def overall_on_the_way(request: HttpRequest, query: Query[BoardQuery]) -> Any:
+    """Players who are provisional overall, by progress."""
+    return _on_the_way(query, None)
+
+
+@router.get(
+    "/categories/{slug}/board", response=or_problem(BoardOut), operation_id="category_board"
+)
+@decorate_view(public_page)
+def category_board(request: HttpRequest, slug: str, query: Query[BoardQuery]) -> Any:
+    """Established players by rating."""
+    return _ranked(query, slug)
+
+
+@router.get(
+    "/categories/{slug}/board/on-the-way",
+    response=or_problem(Page[OnTheWayOut]),
+    operation_id="category_on_the_way",
+)
+@decorate_view(public_page)
+def category_on_the_way(request: HttpRequest, slug: str, query: Query[BoardQuery]) -> Any:
+    """Provisional players by progress."""
+    return _on_the_way(query, slug)
+
+
+def _category(ledger: Ledger) -> dict[str, Any]:
+    category = ledger.category
+    return {
+        "slug": category.slug,
+        "name": category.name,
+        "description": category.description,
+        "counts_overall": category.rules.counts_overall,
+        "lower_score_wins": category.lower_score_wins,
+        "rules": asdict(ledger.rules),
+        "tiers": [tier._asdict() for tier in ledger.tiers.all],
+        "updating": is_updating([ledger]),
+    }
+
+
+def _leaderboard(query: BoardQuery, slug: str | None) -> Leaderboard:
+    ledgers = read_ledgers()
+    ledger = ledger_at(slug, ledgers) if slug else None
+    return Leaderboard(ledgers, ledger, day=query.date, inactive=query.inactive, search=query.q)
+
+
+def _row(row: BoardRow) -> dict[str, Any]:
+    return standing_out(row.standing) | {"player": row.player._asdict()}
+
+
+def _ranked(query: BoardQuery, slug: str | None) -> dict[str, Any]:
+    leaderboard = _leaderboard(query, slug)
+    ranked = leaderboard.ranked
+    items = [
+        _row(row)
+        | {"movement": row.movement, "form": [OUTCOME_STYLES[f.outcome] for f in row.finishes]}
+        for row in leaderboard.rows(ranked[query.rows(len(ranked))])
+    ]
+    return query.of(len(ranked), items) | {"updating": leaderboard.updating}
+
+
+def _on_the_way(query: BoardQuery, slug: str | None) -> dict[str, Any]:
+    leaderboard = _leaderboard(query, slug)
+    listed = leaderboard.on_the_way
+    rows = leaderboard.rows(listed[query.rows(len(listed))])
+    return query.of(len(listed), [_row(row) | {"record": row.record._asdict()} for row in rows])

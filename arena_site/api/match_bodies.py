@@ -1,0 +1,239 @@
+"""What a program sends to write a match, and what it gets back."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from datetime import date, datetime
+from itertools import groupby
+from typing import Annotated, Any, Literal
+
+from django.core.exceptions import ValidationError
+from django.utils.translation import gettext as _
+from pydantic import BaseModel, ConfigDict, Field
+
+from contests.models import Category, Match, Participant, Player, User
+from contests.models.matches import MAX_SCORE
+from contests.names import MAX_NAME_LENGTH, clean_name
+from contests.players.resolver import MAX_ID_LENGTH, Mention, find_or_create_players, find_players
+from contests.results import MAX_PARTICIPANTS, MAX_PLACE, Result, SideResult, places_from_scores
+from contests.transactions import reading
+from ratings.engine.rules import Rules
+from ratings.engine.tiers import shown
+from ratings.ledger.catching_up import is_stale
+from ratings.models import Entry, Ledger
+from ratings.queries.disclosure import public_change
+
+Name = Annotated[str, Field(min_length=1, max_length=MAX_NAME_LENGTH)]
+Slug = Annotated[str, Field(min_length=1, max_length=80, description="The category's slug.")]
+Status = Literal["played", "forfeit", "unrated", "void"]
+Played = Annotated[
+    str,
+    Field(
+        max_length=40,
+        description="An ISO 8601 date, or date and time. Without an offset, it is the site's time.",
+        examples=["2025-03-14T19:30:00+01:00"],
+    ),
+]
+FirstSide = Annotated[
+    int, Field(ge=1, le=MAX_PARTICIPANTS, description="Who was at home or moved first, from 1.")
+]
+Title = Annotated[str, Field(max_length=200)]
+
+
+class Request(BaseModel):
+    # A misspelt field would otherwise be dropped, and a wrong result stored.
+    model_config = ConfigDict(strict=True, extra="forbid", allow_inf_nan=False)
+
+
+class PlayerIn(Request):
+    """The external id comes before the name."""
+
+    name: Name | None = None
+    external_id: Annotated[str, Field(min_length=1, max_length=MAX_ID_LENGTH)] | int | None = None
+
+
+class SideIn(Request):
+    """Give every side a place, or every side a score, or both."""
+
+    players: list[Name | PlayerIn] = Field(min_length=1, max_length=MAX_PARTICIPANTS)
+    place: Annotated[int, Field(ge=1, le=MAX_PLACE)] | None = None
+    score: Annotated[float, Field(ge=-MAX_SCORE, le=MAX_SCORE)] | None = None
+
+
+Sides = Annotated[
+    list[SideIn],
+    Field(
+        min_length=2,
+        max_length=MAX_PARTICIPANTS,
+        examples=[[{"players": ["Ann"], "score": 11}, {"players": ["Bob"], "score": 7}]],
+    ),
+]
+
+
+class NewMatch(Request):
+    category: Slug
+    sides: Sides
+    played: Played | None = None
+    status: Status = "played"
+    first_side: FirstSide | None = None
+    neutral: bool = False
+    title: Title = ""
+
+
+class Correction(Request):
+    """What is left out stays as it is. Only `first_side` can be cleared with null."""
+
+    category: Slug | None = None
+    sides: Sides | None = None
+    played: Played | None = None
+    status: Status | None = None
+    first_side: FirstSide | None = None
+    neutral: bool | None = None
+    title: Title | None = None
+
+
+def new_result(body: NewMatch, user: User) -> Result:
+    category = _category(body.category)
+    return Result(
+        category=category,
+        sides=_sides(body.sides, category, user),
+        played=None if body.played is None else _played(body.played),
+        **body.model_dump(include={"status", "first_side", "neutral", "title"}),
+    )
+
+
+def corrected_result(old: Result, body: Correction, user: User) -> Result:
+    changes: dict[str, Any] = body.model_dump(
+        include={"status", "neutral", "title"}, exclude_none=True
+    )
+    category = old.category if body.category is None else _category(body.category)
+    if body.played is not None:
+        changes["played"] = _played(body.played)
+    if body.sides is not None:
+        changes["sides"] = _sides(body.sides, category, user)
+        changes["first_side"] = _same_first_side(old, changes["sides"])
+    if "first_side" in body.model_fields_set:
+        changes["first_side"] = body.first_side
+    return replace(old, category=category, **changes)
+
+
+def _same_first_side(old: Result, sides: Sequence[SideResult]) -> int | None:
+    """Listing the sides in another order must not hand the first move to somebody else."""
+    if old.first_side is None:
+        return None
+    first = set(old.sides[old.first_side - 1].players)
+    holders = [number for number, side in enumerate(sides, 1) if first.intersection(side.players)]
+    return holders[0] if len(holders) == 1 else old.first_side
+
+
+def _category(slug: str) -> Category:
+    category = Category.objects.filter(slug=clean_name(slug)).first()
+    if category is None:
+        raise ValidationError(_("There is no category “%s”.") % slug)
+    return category
+
+
+def _played(text: str) -> date | datetime:
+    for kind in (date, datetime):
+        with suppress(ValueError):
+            return kind.fromisoformat(text)
+    raise ValidationError(_("“%s” is not a date such as 2025-03-14 or 2025-03-14T19:30Z.") % text)
+
+
+def _sides(sides: Sequence[SideIn], category: Category, user: User) -> list[SideResult]:
+    places = [side.place for side in sides if side.place is not None]
+    scores = [side.score for side in sides if side.score is not None]
+    if not places and len(scores) == len(sides):
+        places = places_from_scores(scores, lower_wins=category.lower_score_wins)
+    if len(places) < len(sides):
+        raise ValidationError(_("Give every side a place, or every side a score and no place."))
+    mentions = [_mention(player) for side in sides for player in side.players]
+    if len(mentions) > MAX_PARTICIPANTS:
+        raise ValidationError(_("A match holds at most %d players.") % MAX_PARTICIPANTS)
+    players = iter(_players(mentions, user))
+    return [
+        SideResult([next(players) for _player in side.players], place, side.score)
+        for side, place in zip(sides, places, strict=True)
+    ]
+
+
+def _mention(player: str | PlayerIn) -> Mention:
+    if isinstance(player, str):
+        return player, ""
+    return player.name or "", "" if player.external_id is None else str(player.external_id)
+
+
+def _players(mentions: Sequence[Mention], user: User) -> list[Player]:
+    may_add = user.has_perm("contests.add_player")
+    return find_or_create_players(mentions) if may_add else find_players(mentions)
+
+
+class WrittenPlayer(BaseModel):
+    slug: str
+    name: str
+    rating: int | None = Field(description="After the match. Null while provisional, or unrated.")
+    change: int | None = Field(description="Null unless established before the match.")
+
+
+class WrittenSide(BaseModel):
+    players: list[WrittenPlayer]
+    place: int
+    score: float | None
+
+
+class WrittenMatch(BaseModel):
+    id: int
+    category: str
+    played: str = Field(description="A date alone if the time of day is not known.")
+    status: str
+    first_side: int | None
+    neutral: bool
+    title: str
+    sides: list[WrittenSide]
+    updating: bool = Field(description="A replay is under way, so no rating is given yet.")
+
+
+class Refusal(BaseModel):
+    detail: str | list[dict[str, object]]
+
+
+def written_match(match_id: int) -> WrittenMatch | None:
+    """None if the match has been deleted."""
+    with reading():
+        match = Match.objects.select_related("category").filter(pk=match_id).first()
+        if match is None:
+            return None
+        updating = is_stale(match.category_id)
+        rules = Ledger.objects.get(pk=match.category_id).rules
+        rated = Entry.objects.filter(match_id=match_id)
+        entries = {} if updating else {entry.player_id: entry for entry in rated}
+        rows = match.participants.select_related("player").order_by("side", "pk")
+        teams = [list(team) for _side, team in groupby(rows, lambda row: row.side)]
+    return WrittenMatch(
+        id=match.pk,
+        category=match.category.slug,
+        played=match.played.isoformat(),
+        status=match.status,
+        first_side=match.first_side,
+        neutral=match.neutral,
+        title=match.title,
+        sides=[
+            WrittenSide(
+                players=[_player(row, entries.get(row.player_id), rules) for row in team],
+                place=team[0].place,
+                score=team[0].score,
+            )
+            for team in teams
+        ],
+        updating=updating,
+    )
+
+
+def _player(row: Participant, entry: Entry | None, rules: Rules) -> WrittenPlayer:
+    public = public_change(entry, rules) if entry else None
+    return WrittenPlayer(
+        slug=row.player.slug,
+        name=row.player.name,
+        rating=shown(public.after) if public and public.after is not None else None,
+        change=public.shown_change if public else None,
+    )

@@ -1,0 +1,117 @@
+"""Players, their standings and their rating history."""
+
+from datetime import datetime
+from typing import Any
+
+import numpy as np
+from django.http import HttpRequest
+from django.utils import timezone
+from ninja import Query, Router
+from ninja.decorators import decorate_view
+from pydantic import BaseModel, Field
+
+from arena_site.api.boards import standing_out
+from arena_site.api.schemas import Page, Paging, PlayerOut, RecordOut, StandingOut, or_problem
+from contests.core.page_cache import public_page
+from ratings.boards import Boards, read_ledgers
+from ratings.engine.tiers import shown, shown_change
+from ratings.ledger.points import moment
+from ratings.queries.careers import BoardPosition, board_positions, record
+from ratings.queries.lookups import LONGEST_SEARCH, ledger_at, player_at, players_matching
+from ratings.queries.rating_history import TRAIL, public_trails, rated_part
+
+router = Router(tags=["players"])
+
+
+class PositionOut(StandingOut):
+    percentile: int | None
+
+
+class CategoryPositionOut(PositionOut):
+    category: str
+    record: RecordOut
+
+
+class ProfileOut(PlayerOut):
+    overall: PositionOut | None
+    categories: list[CategoryPositionOut]
+
+
+class PointOut(BaseModel):
+    match: int
+    category: str
+    played_at: datetime
+    rating: int
+    change: int | None = Field(description="Null for the match that established the player.")
+    deviation: int | None
+
+
+class PlayerQuery(Paging):
+    q: str = Field("", max_length=LONGEST_SEARCH, description="Part of a name.")
+
+
+class HistoryQuery(Paging):
+    category: str = Field("", description="A category's slug. All of them if empty.")
+
+
+@router.get("/players", response=or_problem(Page[PlayerOut]), operation_id="list_players")
+@decorate_view(public_page)
+def list_players(request: HttpRequest, query: Query[PlayerQuery]) -> Any:
+    """By name."""
+    players = players_matching(query.q).values("slug", "name")
+    count = players.count()
+    return query.of(count, list(players[query.rows(count)]))
+
+
+@router.get("/players/{slug}", response=or_problem(ProfileOut), operation_id="get_player")
+@decorate_view(public_page)
+def get_player(request: HttpRequest, slug: str) -> Any:
+    """A merged player's slug gives the player they became."""
+    player, ledgers = player_at(slug), read_ledgers()
+    overall, positions = board_positions(player.pk, Boards(ledgers))
+    trails = public_trails(player.pk, ledgers)
+    categories = [
+        _position(each)
+        | {"category": ledger.category.slug, "record": record(trails[ledger.pk])._asdict()}
+        for each in positions
+        if (ledger := each.ledger)
+    ]
+    return {
+        "slug": player.slug,
+        "name": player.name,
+        "overall": _position(overall) if overall else None,
+        "categories": categories,
+    }
+
+
+@router.get(
+    "/players/{slug}/history", response=or_problem(Page[PointOut]), operation_id="player_history"
+)
+@decorate_view(public_page)
+def player_history(request: HttpRequest, slug: str, query: Query[HistoryQuery]) -> Any:
+    """The rating after each match, oldest first, from the match that established the player."""
+    player, ledgers = player_at(slug), read_ledgers()
+    chosen = [ledger_at(query.category, ledgers)] if query.category else ledgers
+    slugs = {ledger.pk: ledger.category.slug for ledger in chosen}
+    trails = public_trails(player.pk, chosen).values()
+    trail = rated_part(np.concatenate([np.empty(0, TRAIL), *trails]))
+    trail = trail[np.lexsort((trail["match_id"], trail["at"]))]
+    columns = ["match_id", "category_id", "at", "rating", "rating_before", "deviation"]
+    points = [
+        {
+            "match": match_id,
+            "category": slugs[category_id],
+            "played_at": timezone.localtime(moment(at)),
+            "rating": shown(rating),
+            "change": None if np.isnan(before) else shown_change(before, rating),
+            "deviation": shown(deviation) if deviation else None,
+        }
+        for match_id, category_id, at, rating, before, deviation in (
+            trail[query.rows(len(trail))][columns].tolist()
+        )
+    ]
+    return query.of(len(trail), points)
+
+
+def _position(position: BoardPosition) -> dict[str, Any]:
+    return standing_out(position.standing) | {"percentile": position.percentile}

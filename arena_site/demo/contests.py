@@ -1,0 +1,137 @@
+"""One contest of each kind for the demo. The Swiss is still under way."""
+
+from datetime import datetime, timedelta
+from random import Random
+
+from django.utils import timezone
+from django.utils.text import slugify
+
+from contests.formats.cards import TableResult
+from contests.formats.scoring import Verdict
+from contests.models import Category, Contest, Player, Submission
+from contests.models.contests import Format
+from contests.running import lifecycle
+from contests.running.lifecycle import enter_players, enter_team, grant_bye
+from contests.running.recording import enter_result
+from contests.running.rounds import pair_swiss_round
+from contests.running.tournaments import NO_SCORES, Table, read_tournament
+from contests.transactions import writing
+from ratings.boards import Boards, read_ledgers
+from ratings.categories import create_category
+from ratings.queries.contest_ratings import seeding_ratings
+
+TEAMS = ["Off by One", "Null Pointers", "Greedy Geese", "The Invariants", "Heap of Trouble"]
+
+
+def create_events(now: datetime, random: Random) -> None:
+    demo = _Demo(now, random)
+    with writing():
+        demo.knockout()
+        demo.round_robin()
+        demo.royale()
+        demo.coding_contests()
+        demo.swiss()
+
+
+class _Demo:
+    def __init__(self, now: datetime, random: Random) -> None:
+        self.today, self.random = timezone.localdate(now), random
+
+    def draft(self, name: str, category: str, days_ago: int, **settings: object) -> Contest:
+        return Contest.objects.create(
+            name=name,
+            slug=slugify(name),
+            category=Category.objects.get(slug=category),
+            date=self.today - timedelta(days=days_ago),
+            **settings,
+        )
+
+    def regulars(self, category: str, count: int) -> list[Player]:
+        (ledger,) = read_ledgers(category__slug=category)
+        ranked = [standing.player_id for standing in Boards([ledger]).of(ledger.pk).ranked()[:]]
+        return list(Player.objects.filter(pk__in=self.random.sample(ranked, count)).order_by("pk"))
+
+    def start(self, contest: Contest, format_: Format, size: int) -> None:
+        enter_players(contest, self.regulars(contest.category.slug, size))
+        lifecycle.start(contest, format=format_, ratings=seeding_ratings(contest))
+
+    def play_round(self, contest: Contest, *, draws: float, leave: int = 0) -> None:
+        tournament = read_tournament(contest)
+        tables = tournament.tables_of(tournament.current_round)
+        for table in tables[leave:]:
+            result, scores = self.result(table, draws), NO_SCORES
+            if not draws:
+                losing = self.random.randrange(3, 10)
+                scores = (11, losing) if result is TableResult.FIRST_WINS else (losing, 11)
+            enter_result(tournament, table.position, result, scores=scores)
+
+    def result(self, table: Table, draws: float) -> TableResult:
+        if self.random.random() < draws:
+            return TableResult.DRAW
+        favourite_first = (table.first.entrant.seed or 0) < (table.second.entrant.seed or 0)
+        upset = self.random.random() < 0.25
+        return TableResult.FIRST_WINS if favourite_first != upset else TableResult.SECOND_WINS
+
+    def play_out(self, contest: Contest, *, draws: float) -> None:
+        while read_tournament(contest).unplayed:
+            self.play_round(contest, draws=draws)
+        lifecycle.finish(contest)
+
+    def knockout(self) -> None:
+        contest = self.draft("Table Tennis Cup", "table-tennis", 9, third_place=True)
+        self.start(contest, Format.KNOCKOUT, 13)
+        self.play_out(contest, draws=0)
+
+    def round_robin(self) -> None:
+        contest = self.draft("Champions' All-Play-All", "chess", 16)
+        self.start(contest, Format.ROUND_ROBIN, 6)
+        self.play_out(contest, draws=0.3)
+
+    def swiss(self) -> None:
+        description = "Five rounds of rapid. The next is paired as soon as the last game ends."
+        contest = self.draft("Club Rapid Open", "chess", 0, rounds=5, description=description)
+        self.start(contest, Format.SWISS, 19)
+        grant_bye(contest.entrants.get(seed=7), 2)
+        for number in (2, 3, 4):
+            self.play_round(contest, draws=0.2)
+            pair_swiss_round(contest, number)
+        self.play_round(contest, draws=0.2, leave=4)
+
+    def royale(self) -> None:
+        contest = self.draft("Last Kart Standing", "kart-racing", 5)
+        self.start(contest, Format.ROYALE, 11)
+        order = self.random.sample(list(contest.entrants.order_by("pk")), 10)
+        for entrant, round_ in zip(order, [1, 1, 1, 2, 2, 3, 3, 4, 5, 6], strict=True):
+            entrant.out_in = round_
+            entrant.save()
+        lifecycle.finish(contest)
+
+    def coding_contests(self) -> None:
+        create_category(name="Coding", slug="coding", preset="expected-rank", provisional=2)
+        coders = self.regulars("chess", 15)
+        solo = self.draft("Puzzle Marathon", "coding", 30)
+        enter_players(solo, coders)
+        teams = self.draft("Team Code Sprint", "coding", 12)
+        for number, name in enumerate(TEAMS):
+            enter_team(teams, coders[number :: len(TEAMS)], name)
+        for contest, format_ in ((solo, Format.POINTS), (teams, Format.ICPC)):
+            lifecycle.start(contest, format=format_)
+            self.submit(contest)
+            lifecycle.finish(contest)
+
+    def submit(self, contest: Contest) -> None:
+        runs = []
+        for entrant in contest.entrants.order_by("pk"):
+            skill, minute = self.random.uniform(0.6, 1), 0
+            for difficulty, problem in enumerate("ABCDEF"):
+                for _attempt in range(self.random.randrange(difficulty < 4, 4)):
+                    minute += self.random.randrange(4, 12 + 4 * difficulty)
+                    solved = self.random.random() < skill - difficulty / 9
+                    run = Submission(entrant=entrant, problem=problem, minute=minute)
+                    run.verdict = Verdict.ACCEPTED if solved else Verdict.WRONG_ANSWER
+                    if contest.format == Format.POINTS:
+                        run.score = 100 if solved else self.random.randrange(0, 80, 10)
+                    runs.append(run)
+                    if solved:
+                        break
+        Submission.objects.bulk_create(runs)

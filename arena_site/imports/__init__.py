@@ -1,0 +1,1 @@
+"""The steps of an import that need ratings too. `contests.importing` reads and stores the file."""

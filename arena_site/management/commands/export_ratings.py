@@ -1,0 +1,34 @@
+from typing import Any
+
+from django.core.management import CommandParser
+
+from arena_site.management.base import ArenaCommand
+from contests.core.progress import progress_bar
+from contests.transactions import reading
+from ratings.boards import Boards, read_ledgers
+from ratings.ledger.catching_up import catch_up_fully
+from ratings.queries.board_csv import everyone, write_csv
+
+
+class Command(ArenaCommand):
+    help = "Print a leaderboard as CSV."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("--category", metavar="SLUG", help="default: the overall board")
+        parser.add_argument(
+            "--all", action="store_true", help="add inactive and provisional players"
+        )
+
+    def run(self, **options: Any) -> None:
+        category = self.category(options["category"]) if options["category"] else None
+        with progress_bar() as progress:
+            catch_up_fully(progress)
+        with reading():
+            if category:
+                board = Boards(read_ledgers(pk=category.pk)).of(category.pk)
+            else:
+                board = Boards(read_ledgers()).overall()
+            standings = everyone(board) if options["all"] else board.ranked()[:]
+            write_csv(self.stdout, board, standings)
+        if not standings and len(board.players):
+            self.note("Nobody is ranked yet. --all lists provisional and inactive players too.")

@@ -1,0 +1,16 @@
+from typing import Any
+
+from django.core.management import CommandParser
+
+from arena_site.management.base import ArenaCommand
+from contests.importing.exporting import write_results
+
+
+class Command(ArenaCommand):
+    help = "Print a category's results as CSV that import_results reads back."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("--category", metavar="SLUG", required=True)
+
+    def run(self, **options: Any) -> None:
+        write_results(self.stdout, self.category(options["category"]))

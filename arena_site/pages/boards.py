@@ -1,0 +1,197 @@
+"""The overall board, which is the home page, and each category's."""
+
+import codecs
+from collections.abc import Sequence
+from functools import cache
+from typing import Any, NamedTuple
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.urls import reverse
+from django.utils.html import format_html
+from django.utils.http import content_disposition_header, urlencode
+from django.utils.safestring import SafeString
+from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
+
+from arena_site.pages.contests import listed_contests
+from arena_site.pages.formatting import finish_mark, finish_text, player_address
+from arena_site.pages.match_lines import neutral_line
+from arena_site.pages.query_params import (
+    address_with,
+    date_param,
+    fragment_param,
+    inactive_param,
+    paginate,
+    search_param,
+)
+from arena_site.templatetags.figures import badge
+from contests.core.page_cache import public_page
+from contests.models.contests import State
+from contests.models.matches import Status
+from ratings.boards import Boards, read_ledgers
+from ratings.engine.tiers import shown
+from ratings.models import Ledger
+from ratings.models.rules import SYSTEM_NAMES
+from ratings.queries.board_csv import write_csv
+from ratings.queries.leaderboard import MOVEMENT_DAYS, BoardRow, Leaderboard
+from ratings.queries.lookups import ledger_at, names_of
+from ratings.queries.matches import latest_matches, summaries
+
+ON_THE_WAY_PAGE_SIZE = 20
+LATEST_RESULTS = 8
+RUNNING_CONTESTS = 2
+
+
+class RankedRow(NamedTuple):
+    rank: str
+    movement: str
+    url: str
+    name: str
+    inactive: bool
+    tier: str
+    rating: str
+    deviation: str
+    matches: str
+    form: str
+
+
+def ranked_rows(rows: Sequence[BoardRow], *, with_movement: bool) -> list[RankedRow]:
+    # Remembered for one page only, since they are in its language.
+    square, tier_badge, arrow = cache(_square), cache(badge), cache(_arrow)
+    return [
+        RankedRow(
+            rank=str(standing.rank),
+            movement=arrow(row.movement) if with_movement else "",
+            url=player_address(row.player.slug),
+            name=row.player.name,
+            inactive=not standing.active,
+            tier=tier_badge(standing.tier),
+            rating=str(shown(standing.rating)),
+            deviation=f"±{shown(standing.deviation)}" if standing.deviation else "",
+            matches=str(standing.matches),
+            form=SafeString("".join(square(f.outcome, f.place, f.sides) for f in row.finishes)),
+        )
+        for row in rows
+        if (standing := row.standing).rating is not None
+    ]
+
+
+def _square(outcome: int, place: int, sides: int) -> str:
+    letter, style = finish_mark(outcome, place, sides)
+    title = finish_text(outcome, place, sides)
+    return format_html('<b class="mark {}" title="{}">{}</b>', style, title, letter)
+
+
+def _arrow(movement: int | None) -> str:
+    if movement is None:
+        return format_html('<span class="new">{}</span>', _("new"))
+    if not movement:
+        return ""
+    places = abs(movement)
+    if movement > 0:
+        style, arrow, label = "up", "▲", ngettext("Up %d place", "Up %d places", places)
+    else:
+        style, arrow, label = "down", "▼", ngettext("Down %d place", "Down %d places", places)
+    markup = '<span class="{}" role="img" aria-label="{}">{}{}</span>'
+    return format_html(markup, style, label % places, arrow, places)
+
+
+@public_page
+def board(request: HttpRequest, slug: str | None = None) -> HttpResponse:
+    ledgers, fragment = read_ledgers(), fragment_param(request)
+    ledger = ledger_at(slug, ledgers) if slug else None
+    context: dict[str, Any] = {"ledger": ledger, "ledgers": ledgers}
+    if fragment == "beside":
+        return render(request, "pages/board_beside.html", context | _beside(ledgers, ledger))
+
+    context |= _board(request, ledgers, ledger)
+    if fragment is not None:
+        response = render(request, "pages/board_tables.html", context)
+        response["HX-Replace-Url"] = address_with(request)
+        return response
+    title = ledger.category.name if ledger else _("Overall")
+    context |= {"section": "boards", "title": title, "description": _leaders(context["rows"])}
+    if ledger is None:
+        context["running"] = listed_contests().filter(state=State.RUNNING)[:RUNNING_CONTESTS]
+    return render(request, "pages/board.html", context | _beside(ledgers, ledger))
+
+
+@public_page
+def download(request: HttpRequest, slug: str | None = None) -> HttpResponse:
+    ledgers, day = read_ledgers(), date_param(request)
+    ledger = ledger_at(slug, ledgers) if slug else None
+    leaderboard = Leaderboard(ledgers, ledger, day=day, inactive=inactive_param(request))
+    name = f"{slug or 'overall'}{f'-{day}' if day else ''}.csv"
+    # Without the byte order mark, Excel garbles every name that is not ASCII.
+    response = HttpResponse(codecs.BOM_UTF8, content_type="text/csv; charset=utf-8")
+    response["Content-Disposition"] = content_disposition_header(True, name) or ""
+    write_csv(response, leaderboard.board, leaderboard.ranked[:])
+    return response
+
+
+def _board(request: HttpRequest, ledgers: list[Ledger], ledger: Ledger | None) -> dict[str, Any]:
+    day, inactive, search = date_param(request), inactive_param(request), search_param(request)
+    leaderboard = Leaderboard(ledgers, ledger, day=day, inactive=inactive, search=search)
+    ranked, on_the_way = leaderboard.ranked, leaderboard.on_the_way
+    pager = paginate(request, len(ranked))
+    way_pager = paginate(
+        request,
+        len(on_the_way),
+        ON_THE_WAY_PAGE_SIZE,
+        parameter="way",
+        anchor="on-the-way",
+        label=_("Pages of players on the way"),
+    )
+    rows = leaderboard.rows(ranked[pager.rows] + on_the_way[way_pager.rows])
+    csv = reverse("category-csv", args=[ledger.category.slug]) if ledger else reverse("overall-csv")
+    filters = urlencode([("date", str(day))] * bool(day) + [("inactive", "1")] * inactive)
+    return {
+        "day": day,
+        "inactive": inactive,
+        "search": search,
+        "updating": leaderboard.updating,
+        "has_categories": bool(leaderboard.ledgers),
+        "rows": ranked_rows(rows, with_movement=bool(len(leaderboard.earlier))),
+        "ranked_count": len(ranked),
+        "pager": pager,
+        "on_the_way": [row for row in rows if not row.standing.established],
+        "on_the_way_count": len(on_the_way),
+        "way_pager": way_pager,
+        "left_out": leaderboard.count_left_out() if search else 0,
+        "movement_days": MOVEMENT_DAYS,
+        "here": address_with(request),
+        "with_inactive": address_with(request, inactive=1, page=None, way=None),
+        "today": address_with(request, date=None, page=None, way=None),
+        "csv": f"{csv}?{filters}" if filters else csv,
+    }
+
+
+def _beside(ledgers: list[Ledger], ledger: Ledger | None) -> dict[str, Any]:
+    latest = latest_matches(ledger.pk if ledger else None).exclude(status=Status.VOID)
+    results = summaries(list(latest[:LATEST_RESULTS]), ledgers).values()
+    return {
+        "latest": [neutral_line(summary) for summary in results],
+        "system": SYSTEM_NAMES[ledger.rules.system] if ledger else "",
+        "categories": [] if ledger else _categories(ledgers),
+    }
+
+
+def _categories(ledgers: list[Ledger]) -> list[dict[str, Any]]:
+    boards = Boards(ledgers)
+    rankings = [boards.of(ledger.pk).ranked() for ledger in ledgers]
+    leaders = [ranking[0] if len(ranking) else None for ranking in rankings]
+    names = names_of(leader.player_id for leader in leaders if leader)
+    return [
+        {
+            "category": ledger.category,
+            "ranked": len(ranking),
+            "leader": names[leader.player_id].name if leader else "",
+        }
+        for ledger, ranking, leader in zip(ledgers, rankings, leaders, strict=True)
+    ]
+
+
+def _leaders(rows: list[RankedRow]) -> str:
+    leaders = " · ".join(f"{row.rank}. {row.name} {row.rating}" for row in rows[:3])
+    return leaders or _("Ratings, results and the players on their way to a rank.")

@@ -1,0 +1,225 @@
+"""A contest laid out for people: standings, a round's tables, the bracket and the crosstable."""
+
+from collections.abc import Sequence
+from itertools import groupby
+from typing import NamedTuple
+
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+
+from contests.formats.cards import PLAYED, Outcome, TableResult, Turn
+from contests.formats.knockout import Seat, Slot
+from contests.formats.scoring import Cell
+from contests.formats.tiebreaks import TieBreak
+from contests.models import Contest
+from contests.models.contests import JUDGED, ROUND_ROBINS, TIE_BREAK_NAMES, Format
+from contests.running.tournaments import FIRST_WON, NO_SCORES, SECOND_WON, Lineup, Table, Tournament
+from ratings.queries.standings import StandingsRow
+
+RESULT_SIGNS = {
+    TableResult.FIRST_WINS: ("1", "0"),
+    TableResult.DRAW: ("½", "½"),
+    TableResult.SECOND_WINS: ("0", "1"),
+    TableResult.FIRST_BY_FORFEIT: ("+", "−"),
+    TableResult.SECOND_BY_FORFEIT: ("−", "+"),
+    TableResult.DOUBLE_FORFEIT: ("−", "−"),
+    None: ("", ""),
+}
+# A sign, its meaning in words, and its colour.
+OUTCOME_SIGNS = {
+    Outcome.WIN: ("1", _("Won"), "win"),
+    Outcome.DRAW: ("½", _("Drew"), "draw"),
+    Outcome.LOSS: ("0", _("Lost"), "loss"),
+    Outcome.FORFEIT_WIN: ("+", _("Won by forfeit"), "win"),
+    Outcome.FORFEIT_LOSS: ("−", _("Lost by forfeit"), "loss"),
+    Outcome.FULL_BYE: (_("bye"), _("Bye"), "win"),
+    Outcome.HALF_BYE: (_("½ bye"), _("Bye, worth a draw"), "draw"),
+    Outcome.ABSENT: ("", _("Did not play"), ""),
+    Outcome.PENDING: ("·", _("No result yet"), ""),
+}
+
+TOTAL_NAMES = {
+    "points": _("Points"),
+    "solved": _("Solved"),
+    "penalty": _("Penalty"),
+    "out_in": _("Out in round"),
+}
+SHORT_NAMES = {
+    TieBreak.BUCHHOLZ_CUT1: _("BH-1"),
+    TieBreak.BUCHHOLZ: _("BH"),
+    TieBreak.SONNEBORN_BERGER: _("SB"),
+    TieBreak.HEAD_TO_HEAD: _("H2H"),
+    TieBreak.WINS: _("W"),
+}
+
+
+class Mark(NamedTuple):
+    """One cell of a scoreboard or a crosstable."""
+
+    text: object = ""
+    detail: object = ""
+    tone: str = ""
+    meaning: object = ""
+
+
+def figure(value: float | None) -> str:
+    """3, 3.5 or 9.25."""
+    return "" if value is None else f"{value:.6f}".rstrip("0").rstrip(".").replace("-", "−")
+
+
+def problem_mark(cell: Cell | None) -> Mark:
+    if cell is None:
+        return Mark()
+    time = "" if cell.minute is None else f"{cell.minute // 60}:{cell.minute % 60:02}"
+    if cell.score is not None:
+        tone = "win" if cell.solved else "draw" if cell.score > 0 else "loss"
+        return Mark(figure(cell.score), time if cell.score else "", tone)
+    rejected = _("Rejected runs: %d") % cell.rejected
+    if cell.solved:
+        return Mark(f"+{cell.rejected or ''}", time, "win", f"{_('Solved')}. {rejected}")
+    if cell.pending:
+        return Mark("?", f"−{cell.rejected}" if cell.rejected else "", "pending", _("Pending"))
+    return Mark(f"−{cell.rejected}", "", "loss", rejected)
+
+
+class StandingsLine(NamedTuple):
+    row: StandingsRow
+    totals: list[str]
+    tie_breaks: list[str]
+    marks: list[Mark]
+
+
+class StandingsTable(NamedTuple):
+    totals: list[object]
+    tie_breaks: list[tuple[object, object]]  # each short and in full
+    order: list[object]
+    problems: list[str]
+    rated: bool
+    lines: list[StandingsLine]
+
+
+def standings_table(
+    contest: Contest, totals: Sequence[str], rows: Sequence[StandingsRow]
+) -> StandingsTable:
+    by_points = contest.is_tournament and contest.format != Format.KNOCKOUT
+    order = contest.tie_break_order if by_points else []
+    # Rating change has the last column, whether or not it breaks ties.
+    shown = [tie_break for tie_break in order if tie_break in SHORT_NAMES]
+    problems = contest.problems if contest.format in (*JUDGED, Format.STANDINGS) else []
+    return StandingsTable(
+        totals=[TOTAL_NAMES[name] for name in totals],
+        tie_breaks=[(SHORT_NAMES[each], TIE_BREAK_NAMES[each]) for each in shown],
+        order=[TIE_BREAK_NAMES[each] for each in order],
+        problems=problems,
+        rated=any(movement for row in rows for _player, movement in row.movements),
+        lines=[
+            StandingsLine(
+                row,
+                [figure(getattr(row, name)) for name in totals],
+                [figure(row.tie_breaks[each]) for each in shown],
+                [problem_mark(row.cells.get(label)) for label in problems],
+            )
+            for row in rows
+        ],
+    )
+
+
+class ShownSide(NamedTuple):
+    lineup: Lineup | None
+    sign: str = ""
+    won: bool = False
+    note: str = ""  # in place of an entrant
+
+
+class ShownTable(NamedTuple):
+    first: ShownSide
+    second: ShownSide
+    table: Table | None = None
+
+
+class BracketColumn(NamedTuple):
+    name: str
+    slots: list[ShownTable]
+    third_place: ShownTable | None
+
+
+def show_table(tournament: Tournament, table: Table) -> ShownTable:
+    result = tournament.counted_result(table)
+    signs = RESULT_SIGNS[result] if table.scores == NO_SCORES else tuple(map(figure, table.scores))
+    return ShownTable(
+        ShownSide(table.first, signs[0], result in FIRST_WON),
+        ShownSide(table.second, signs[1], result in SECOND_WON),
+        table,
+    )
+
+
+def without_table(tournament: Tournament, round_: int) -> list[tuple[Lineup, object]]:
+    """Who sits this round out, and on what terms. Those who have left are not listed."""
+    if tournament.is_knockout:
+        alone = (slot for slot in tournament.slots if slot.round == round_ and slot.winner.entrant)
+        byes = (slot.entrants[0] for slot in alone if len(slot.entrants) == 1)
+        return [(tournament.entrants[pk], gettext("Bye")) for pk in byes]
+    seated = {lineup.pk for t in tournament.tables_of(round_) for lineup in (t.first, t.second)}
+    terms = {entrant: outcome for n, entrant, outcome in tournament.sit_outs if n == round_}
+    return [
+        (lineup, OUTCOME_SIGNS[terms[pk]][1] if pk in terms else gettext("Not paired"))
+        for pk, lineup in tournament.entrants.items()
+        if pk not in seated and (pk in terms or pk not in tournament.withdrawn)
+    ]
+
+
+def bracket_columns(tournament: Tournament) -> list[BracketColumn]:
+    columns = []
+    for round_, group in groupby(tournament.slots, lambda slot: slot.round):
+        slots = list(group)
+        third = _show_slot(tournament, slots.pop()) if slots[-1].for_third_place else None
+        shown = [_show_slot(tournament, slot) for slot in slots]
+        columns.append(BracketColumn(tournament.round_name(round_), shown, third))
+    return columns
+
+
+def _show_slot(tournament: Tournament, slot: Slot) -> ShownTable:
+    if table := tournament.tables.get(slot.position):
+        return show_table(tournament, table)
+
+    def side(seat: Seat) -> ShownSide:
+        if seat.entrant is None:
+            return ShownSide(None, note=gettext("Bye") if seat.settled else "")
+        return ShownSide(tournament.entrants[seat.entrant], won=seat == slot.winner)
+
+    return ShownTable(side(slot.first), side(slot.second))
+
+
+def crosstable(
+    tournament: Tournament, everyone: Sequence[StandingsRow], page: Sequence[StandingsLine]
+) -> tuple[range, list[tuple[int, StandingsRow, list[Mark], list[str]]]]:
+    """Column numbers, and numbered rows: by opponent for a round robin, and else by round."""
+    numbers = {row.lineup.pk: number for number, row in enumerate(everyone, start=1)}
+    by_opponent = tournament.contest.format in ROUND_ROBINS
+    rows = []
+    for row, _totals, tie_breaks, _problems in page:
+        card = tournament.cards[row.lineup.pk]
+        if by_opponent:
+            marks = [_meetings_mark(card, pk, own=pk == row.lineup.pk) for pk in numbers]
+        else:
+            marks = [_round_mark(tournament, turn, numbers) for turn in card]
+        rows.append((numbers[row.lineup.pk], row, marks, tie_breaks))
+    return range(1, 1 + (len(rows[0][2]) if rows else 0)), rows
+
+
+def _round_mark(tournament: Tournament, turn: Turn, numbers: dict[int, int]) -> Mark:
+    sign, meaning, tone = OUTCOME_SIGNS[turn.outcome]
+    if turn.opponent is None:
+        return Mark("", sign, tone, meaning)
+    detail = str(numbers[turn.opponent])
+    if tournament.contest.has_first_move and turn.outcome in PLAYED:
+        detail += "○" if turn.moved_first else "●"
+    return Mark(sign, detail, tone, f"{meaning}: {tournament.entrants[turn.opponent]}")
+
+
+def _meetings_mark(card: Sequence[Turn], opponent: int, *, own: bool) -> Mark:
+    met = (t.outcome for t in card if t.opponent == opponent and t.outcome is not Outcome.PENDING)
+    signs = [OUTCOME_SIGNS[outcome] for outcome in met]
+    tones = {tone for _sign, _meaning, tone in signs}
+    tone = "own" if own else "draw" if len(tones) > 1 else "".join(tones)
+    return Mark(" ".join(str(sign) for sign, _meaning, _tone in signs), tone=tone)

@@ -1,0 +1,149 @@
+"""The public contest pages."""
+
+from typing import Any
+
+from django.core.exceptions import BadRequest
+from django.db.models import Case, Count, OuterRef, QuerySet, Subquery, When
+from django.db.models.functions import Coalesce
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.utils.http import content_disposition_header
+from django.utils.translation import gettext as _
+
+from arena_site.pages.contest_displays import (
+    bracket_columns,
+    crosstable,
+    show_table,
+    standings_table,
+    without_table,
+)
+from arena_site.pages.query_params import address_with, paginate
+from contests.core.page_cache import public_page
+from contests.models import Contest, Entrant
+from contests.models.contests import State
+from contests.running.tournaments import Tournament
+from ratings.ledger.catching_up import is_stale
+from ratings.queries.lookups import LONGEST_SEARCH, player_at
+from ratings.queries.standings import (
+    TournamentStandings,
+    appearances,
+    is_found,
+    memberships,
+    read_standings,
+    write_standings,
+)
+
+ROWS_A_PAGE = 200
+
+
+def listed_contests() -> QuerySet[Contest]:
+    """Those under way first, each with its `size`."""
+    sizes = Entrant.objects.filter(contest=OuterRef("pk")).values("contest").annotate(n=Count("pk"))
+    contests = Contest.objects.public().select_related("category")
+    return contests.annotate(size=Coalesce(Subquery(sizes.values("n")), 0)).order_by(
+        Case(When(state=State.RUNNING, then=0), default=1), "-date", "-pk"
+    )
+
+
+def public_contest(slug: str) -> Contest:
+    contests = Contest.objects.public().select_related("category", "match")
+    if contest := contests.filter(slug=slug).first():
+        return contest
+    raise Http404(_("There is no such contest, or it has not started."))
+
+
+@public_page
+def contest_list(request: HttpRequest) -> HttpResponse:
+    pager = paginate(request, Contest.objects.public().count())
+    context = {"contests": listed_contests()[pager.rows], "pager": pager}
+    return render(
+        request,
+        "pages/contests/list.html",
+        {"title": _("Contests"), "section": "contests", **context},
+    )
+
+
+@public_page
+def contest_page(request: HttpRequest, slug: str) -> HttpResponse:
+    contest = public_contest(slug)
+    search = request.GET.get("q", "").strip()[:LONGEST_SEARCH]
+    standings = read_standings(contest, search)
+    pager = paginate(request, len(standings), ROWS_A_PAGE)
+    table = standings_table(contest, standings.totals, standings[pager.rows])
+    context = {
+        "title": contest.name,
+        "description": f"{contest.get_format_display()} · {contest.category}",
+        "section": "contests",
+        "contest": contest,
+        "updating": is_stale(contest.category_id),
+        "search": search,
+        "searchable": bool(search) or len(standings) > 16,
+        "pager": pager,
+        "standings": table,
+    }
+    if isinstance(standings, TournamentStandings):
+        tournament = standings.tournament
+        context |= _tournament(request, tournament, search)
+        if context["view"] == "crosstable":
+            context["columns"], context["crosstable"] = crosstable(
+                tournament, standings.all_rows, table.lines
+            )
+    return render(request, "pages/contests/contest.html", context)
+
+
+def _tournament(request: HttpRequest, tournament: Tournament, search: str) -> dict[str, Any]:
+    if tournament.is_knockout:
+        return {"view": "bracket", "bracket": bracket_columns(tournament)}
+    views = {"standings": _("Standings"), "pairings": _("Pairings"), "crosstable": _("Crosstable")}
+    # While it runs, what a player wants first is their table.
+    view = request.GET.get("view") or ("pairings" if tournament.contest.is_live else "standings")
+    if view not in views:
+        raise BadRequest(_("The view is one of: %s.") % ", ".join(views))
+    rounds = {str(number): number for number in range(1, tournament.last_round + 1)}
+    round_ = rounds.get(request.GET.get("round") or str(tournament.current_round), 0)
+    if not round_ and "round" in request.GET:
+        raise Http404(_("That round has not been paired."))
+    tables = tournament.tables_of(round_)
+    return {
+        "view": view,
+        "tournament": tournament,
+        "round": round_,
+        "tabs": [
+            (label, address_with(request, view=name, page=None, round=None), name == view)
+            for name, label in views.items()
+        ],
+        "rounds": [(n, address_with(request, view=view, round=n)) for n in rounds.values()],
+        "tables": [
+            show_table(tournament, table)
+            for table in tables
+            if is_found(table.first, search) or is_found(table.second, search)
+        ],
+        "sitting_out": [
+            each for each in without_table(tournament, round_) if is_found(each[0], search)
+        ],
+    }
+
+
+@public_page
+def standings_download(request: HttpRequest, slug: str) -> HttpResponse:
+    contest = public_contest(slug)
+    response = HttpResponse(content_type="text/csv; charset=utf-8")
+    response["Content-Disposition"] = content_disposition_header(True, f"{slug}.csv") or ""
+    response.write("\ufeff")  # or Excel misreads names outside ASCII
+    write_standings(contest, response)
+    return response
+
+
+@public_page
+def player_contests(request: HttpRequest, slug: str) -> HttpResponse:
+    player = player_at(slug)
+    members = memberships(player.pk)
+    pager = paginate(request, members.count(), 20)
+    context = {
+        "title": _("Contests of %s") % player.name,
+        "section": "contests",
+        "player": player,
+        "appearances": appearances(members[pager.rows]),
+        "pager": pager,
+    }
+    return render(request, "pages/contests/of_player.html", context)

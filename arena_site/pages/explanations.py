@@ -1,0 +1,82 @@
+"""One plain sentence for a rating change, from what the ledger recorded."""
+
+from django.utils.translation import gettext as _
+
+from arena_site.pages.formatting import plain_number, signed
+from ratings.engine.rules import EXPECTED_RANK, Rules
+from ratings.engine.tiers import shown, shown_change
+from ratings.queries.disclosure import PublicChange
+
+
+def score_or_rank(value: float, rules: Rules) -> str:
+    return plain_number(value, 1 if rules.system == EXPECTED_RANK else 2)
+
+
+def expectation(value: float, rules: Rules) -> str:
+    return f"{value:.1f}" if rules.system == EXPECTED_RANK else f"{value:.2f}"
+
+
+def explain(change: PublicChange, rules: Rules) -> str:
+    if change.after is None:
+        progress = {"matches": change.matches, "needed": rules.provisional_matches}
+        return _("Provisional, %(matches)d of %(needed)d, so no rating is shown yet.") % progress
+    if change.before is None:
+        return _("This match established their rating, at %d.") % shown(change.after)
+    unlimited = change.after - (change.adjustment or 0)
+    parts = {
+        "result": _result(change, rules),
+        "cause": _cause(change),
+        "points": signed(shown_change(change.before, unlimited)),
+    }
+    wording = (
+        _("%(result)s; %(cause)s that is %(points)s.")
+        if parts["cause"]
+        else _("%(result)s; that is %(points)s.")
+    )
+    notes = _advantage(change.advantage), _limit(change, unlimited, change.after)
+    return " ".join(filter(None, [wording % parts, *notes]))
+
+
+def _result(change: PublicChange, rules: Rules) -> str:
+    by_rank = rules.system == EXPECTED_RANK
+    values = {"actual": score_or_rank(change.actual, rules)}
+    if change.expected is None:
+        return (_("Ranked %(actual)s") if by_rank else _("Scored %(actual)s")) % values
+    values["expected"] = expectation(change.expected, rules)
+    if by_rank:
+        return _("Expected to rank %(expected)s, ranked %(actual)s") % values
+    return _("Expected to score %(expected)s, scored %(actual)s") % values
+
+
+def _cause(change: PublicChange) -> str:
+    causes = []
+    if change.k is not None:
+        causes.append(_("at K = %s") % plain_number(change.k, 2))
+    if change.deviation_before is not None:
+        causes.append(_("at a deviation of %d") % shown(change.deviation_before))
+    if change.margin not in {None, 1}:
+        causes.append(_("with ×%.2f for the margin of victory") % change.margin)
+    return ", ".join(causes)
+
+
+def _advantage(points: float | None) -> str:
+    if not points:
+        return ""
+    wording = (
+        _("The first-side advantage counted as %s points in their favour.")
+        if points > 0
+        else _("The first-side advantage counted as %s points against them.")
+    )
+    return wording % plain_number(abs(points), 1)
+
+
+def _limit(change: PublicChange, unlimited: float, after: float) -> str:
+    if not change.adjustment:
+        return ""
+    if change.adjustment < 0:
+        wording = _("The maximum of %(limit)d then took off %(points)d.")
+    elif change.floor == after:
+        wording = _("Their floor of %(limit)d then gave back %(points)d.")
+    else:
+        wording = _("The minimum of %(limit)d then gave back %(points)d.")
+    return wording % {"limit": shown(after), "points": abs(shown_change(unlimited, after))}

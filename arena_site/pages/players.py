@@ -1,0 +1,127 @@
+"""A player's page."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.utils.translation import gettext as _
+
+from arena_site.pages.charts import Series, chart_in_range
+from arena_site.pages.formatting import plain_number
+from arena_site.pages.match_lines import MatchLine, own_line
+from arena_site.pages.query_params import fragment_param, paginate
+from contests.core.page_cache import public_page
+from contests.models import Player
+from ratings.boards import Boards, read_ledgers
+from ratings.engine.tiers import shown
+from ratings.models import Ledger
+from ratings.queries.careers import (
+    LISTED,
+    BoardPosition,
+    best_wins,
+    board_positions,
+    companions,
+    every_match,
+    record,
+    streaks,
+)
+from ratings.queries.leaderboard import is_updating
+from ratings.queries.lookups import ledger_at, player_at
+from ratings.queries.matches import Summary, summaries
+from ratings.queries.matchmaking import suggested_opponents
+from ratings.queries.rating_history import Trail, public_trails
+
+HISTORY_PAGE_SIZE = 20
+# Enough candidates that five different opponents are usually among them.
+BEST_WINS_READ = 15
+
+
+@public_page
+def profile(request: HttpRequest, slug: str) -> HttpResponse:
+    player = player_at(slug)
+    if player.slug != slug:
+        # Not a permanent redirect, since a merge can be undone.
+        query = request.GET.urlencode()
+        return redirect(player.get_absolute_url() + (f"?{query}" if query else ""))
+
+    ledgers = read_ledgers()
+    boards = Boards(ledgers)
+    overall, positions = board_positions(player.pk, boards)
+    trails = public_trails(player.pk, ledgers)
+    ledger = _chosen_ledger(request, ledgers, positions)
+    context: dict[str, Any] = {"player": player, "ledger": ledger}
+    if ledger:
+        context |= chart_in_range(request, [Series(player.name, trails[ledger.pk])], ledger.tiers)
+    if fragment_param(request) == "history":
+        return render(request, "pages/history.html", context)
+
+    played = every_match(player.pk, trails.values())
+    pager = paginate(request, len(played), HISTORY_PAGE_SIZE, anchor="matches")
+    wins = best_wins(trails[ledger.pk], BEST_WINS_READ) if ledger else {}
+    found = summaries([*played[pager.rows], *wins], ledgers, player.pk)
+    if ledger:
+        context |= _in_category(player, boards, ledger, trails[ledger.pk])
+    context |= {
+        "title": player.name,
+        "description": _description(positions),
+        "updating": is_updating([each.ledger for each in positions if each.ledger]),
+        "overall": overall,
+        "positions": positions,
+        "position": next((each for each in positions if each.ledger == ledger), None),
+        "best_wins": _best_wins(wins, found, player.pk),
+        "match_count": len(played),
+        "matches": [own_line(found[pk], player.pk) for pk in played[pager.rows]],
+        "pager": pager,
+    }
+    return render(request, "pages/profile.html", context)
+
+
+def _chosen_ledger(
+    request: HttpRequest, ledgers: list[Ledger], positions: list[BoardPosition]
+) -> Ledger | None:
+    if slug := request.GET.get("category"):
+        return ledger_at(slug, ledgers)
+    established = [each for each in positions if each.standing.established]
+    return (established or positions)[0].ledger if positions else None
+
+
+def _in_category(player: Player, boards: Boards, ledger: Ledger, trail: Trail) -> dict[str, Any]:
+    opponents, teammates = companions(player.pk, trail)
+    places = trail["place"][trail["sides"] > 2]
+    return {
+        "record": record(trail),
+        "streaks": streaks(trail),
+        "mean_place": plain_number(float(places.mean()), 1) if len(places) else "",
+        "opponents": opponents,
+        "teammates": teammates,
+        "suggestions": suggested_opponents(
+            boards, ledger.pk, player.pk, trail["match_id"].tolist()
+        ),
+    }
+
+
+def _best_wins(
+    wins: Mapping[int, float], found: Mapping[int, Summary], player_id: int
+) -> list[tuple[MatchLine, int]]:
+    """Only the best win over each opponent, or one strong rival would fill the list."""
+    best: dict[object, tuple[MatchLine, int]] = {}
+    for match_id, beaten in wins.items():
+        if len(best) < LISTED and (summary := found.get(match_id)):
+            losers = frozenset(pk for side in summary.sides[1:] for pk in side.players)
+            if losers not in best:
+                best[losers or match_id] = own_line(summary, player_id), shown(beaten)
+    return list(best.values())
+
+
+def _description(positions: Iterable[BoardPosition]) -> str:
+    parts = []
+    for position in positions:
+        standing, category = position.standing, position.ledger and position.ledger.category
+        if standing.rating is None:
+            progress = {"matches": standing.matches, "needed": standing.needed}
+            text = _("Provisional, %(matches)d of %(needed)d") % progress
+        else:
+            text = str(shown(standing.rating)) + (f" (#{standing.rank})" if standing.rank else "")
+        parts.append(f"{category}: {text}")
+    return " · ".join(parts[:4]) or _("No rated matches yet.")

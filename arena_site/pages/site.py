@@ -1,0 +1,36 @@
+"""What every page shares: the logo, the poll for changes and the 400 page."""
+
+from django.core.exceptions import BadRequest
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBadRequest
+from django.shortcuts import render
+from django.template.loader import render_to_string
+from django.utils.translation import gettext as _
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_safe
+
+from contests.core.page_cache import public_page, site_state
+from contests.models import Site
+
+
+@public_page
+def logo(request: HttpRequest) -> HttpResponse:
+    content_type, content = Site.objects.values_list("logo_type", "logo").get()
+    if not content_type:
+        raise Http404(_("This site has no logo."))
+    return HttpResponse(bytes(content), content_type=content_type)
+
+
+@require_safe
+@never_cache
+def changes(request: HttpRequest) -> HttpResponse:
+    """Polled by open pages. It costs one query and has no body."""
+    stale = request.GET.get("since") != site_state(request).version
+    return HttpResponse(status=204, headers={"HX-Trigger": "stale"} if stale else {})
+
+
+def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
+    """Django's own 400 page never gives the reason. Ours are written for visitors to read."""
+    if isinstance(exception, BadRequest):
+        return render(request, "400.html", {"reason": str(exception)}, status=400)
+    # A suspicious request, such as one for an unknown host, is not looked at again.
+    return HttpResponseBadRequest(render_to_string("400.html"))

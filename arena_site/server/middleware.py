@@ -1,0 +1,66 @@
+"""Gives each request the site's settings, its time zone and the user who is acting."""
+
+import logging
+from collections.abc import Callable
+from zoneinfo import ZoneInfo
+
+from django.conf import settings
+from django.core.exceptions import ValidationError
+from django.core.validators import validate_ipv46_address
+from django.db import Error, InterfaceError, OperationalError, connection
+from django.http import HttpRequest, HttpResponse
+from django.utils import timezone
+from django.utils.functional import SimpleLazyObject
+from django.utils.translation import gettext as _
+
+from contests.core.actor import acting_as
+from contests.core.page_cache import site_state
+
+logger = logging.getLogger(__name__)
+
+
+def site_context(request: HttpRequest) -> dict[str, object]:
+    return {"arena": SimpleLazyObject(lambda: site_state(request))}
+
+
+def database_away(error: Exception) -> HttpResponse:
+    logger.error("The database is unreachable: %s", error)
+    message = _("The site cannot reach its database. Please try again in a moment.")
+    return HttpResponse(
+        message, status=503, content_type="text/plain; charset=utf-8", headers={"Retry-After": "5"}
+    )
+
+
+class SiteMiddleware:
+    def __init__(self, get_response: Callable[[HttpRequest], HttpResponse]) -> None:
+        self.get_response = get_response
+
+    def __call__(self, request: HttpRequest) -> HttpResponse:
+        if request.path == "/healthz":
+            return self.get_response(request)
+        # PostgreSQL cannot even be asked about text with a NUL in it.
+        if "\x00" in request.path or "%00" in request.META.get("QUERY_STRING", ""):
+            return HttpResponse(_("This address has a character that no page uses."), status=400)
+        try:
+            zone = ZoneInfo(site_state(request).time_zone)
+        except Error as error:
+            return database_away(error)
+        with timezone.override(zone), acting_as(request.user):
+            return self.get_response(request)
+
+    def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
+        lost = isinstance(error, OperationalError | InterfaceError) and (
+            connection.connection is None or not connection.is_usable()
+        )
+        return database_away(error) if lost else None
+
+
+def client_address(request: HttpRequest) -> str | None:
+    """Who is logging in. Only the last forwarded address is the proxy's own word."""
+    forwarded = request.headers.get("X-Forwarded-For", "") if settings.ARENA_BEHIND_PROXY else ""
+    address = forwarded.rpartition(",")[2].strip() or request.META.get("REMOTE_ADDR", "")
+    try:
+        validate_ipv46_address(address)
+    except ValidationError:
+        return None
+    return str(address)

@@ -1,0 +1,75 @@
+"""The worker: one thread for each queue, and a sweep for whatever a crash left behind."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable
+
+from django.conf import settings
+from django.core.management import call_command
+from django.db import Error, connection
+from django_tasks_db.management.commands.db_worker import Worker
+
+from contests.core.jobs import forget_old_jobs, sweep_jobs
+from contests.importing.import_lock import sweep_imports
+from contests.importing.uploads import forget_old_uploads
+from contests.transactions import new_token
+from ratings.ledger.catching_up import sweep_marks
+from ratings.ledger.replay import sweep_old_rows
+
+logger = logging.getLogger(__name__)
+
+POLL_SECONDS = 0.5
+SWEEP_SECONDS = 2
+TIDY_SECONDS = 6 * 3600
+
+
+def work(queue: str, *, until_empty: bool = False) -> None:
+    Worker(
+        queue_names=[queue],
+        interval=POLL_SECONDS,
+        batch=until_empty,
+        backend_name="default",
+        startup_delay=False,
+        max_tasks=None,
+        worker_id=new_token(),
+        excluded_queue_names=[],
+    ).run()
+
+
+def sweep() -> None:
+    """One step's failure must not cost the others their turn."""
+    for step in (sweep_jobs, forget_old_uploads, sweep_imports, sweep_marks, sweep_old_rows):
+        _attempt(step)
+
+
+def tidy() -> None:
+    forget_old_jobs()
+    call_command("clearsessions")
+
+
+def start() -> None:
+    """Replays have a queue of their own, so that a board never waits for a long backtest."""
+    for queue in settings.TASKS["default"]["QUEUES"]:
+        _repeat(work, SWEEP_SECONDS, queue)
+    _repeat(sweep, SWEEP_SECONDS)
+    _repeat(tidy, TIDY_SECONDS)
+
+
+def _repeat(step: Callable[..., None], pause: float, *args: str) -> None:
+    def loop() -> None:
+        while True:
+            _attempt(step, *args)
+            connection.close()
+            time.sleep(pause)
+
+    threading.Thread(target=loop, name=step.__name__, daemon=True).start()
+
+
+def _attempt(step: Callable[..., None], *args: str) -> None:
+    try:
+        step(*args)
+    except Error as error:
+        logger.warning("The worker will try the database again: %s", error)
+    except Exception:
+        logger.exception("The worker met an error, and carries on")

@@ -1,0 +1,1 @@
+"""What every part needs: jobs, leases, the page cache and bulk writes."""

@@ -1,1 +1,0 @@
-"""The form on which a result is entered or corrected."""

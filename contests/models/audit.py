@@ -1,0 +1,75 @@
+"""The audit trail."""
+
+from django.conf import settings
+from django.db import models
+from django.urls import reverse
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+
+from contests import names
+
+
+class Action(models.TextChoices):
+    ENTERED = "entered", _("Entered")
+    CORRECTED = "corrected", _("Corrected")
+    VOIDED = "voided", _("Voided")
+    DELETED = "deleted", _("Deleted")
+    RESTORED = "restored", _("Restored")
+    IMPORTED = "imported", _("Imported")
+    IMPORT_UNDONE = "import undone", _("Import undone")
+    MERGED = "merged", _("Merged")
+    MERGE_UNDONE = "merge undone", _("Merge undone")
+    ANONYMISED = "anonymised", _("Anonymised")
+
+
+class Revision(models.Model):
+    """One line of the audit trail: a change to one match, or one event that touched many."""
+
+    at = models.DateTimeField(_("when"), auto_now_add=True)
+    action = models.CharField(_("action"), max_length=20, choices=Action)
+    user = models.ForeignKey(
+        settings.AUTH_USER_MODEL,
+        models.SET_NULL,
+        null=True,
+        related_name="+",
+        verbose_name=_("user"),
+    )
+    # Copied, so that the trail still says who after a login or a token is deleted.
+    username = models.CharField(max_length=150, blank=True)
+    token_name = models.CharField(max_length=100, blank=True)
+
+    # Plain numbers, since the trail outlives what it describes.
+    match_id = models.BigIntegerField(_("match"), null=True, db_index=True)
+    # The import, merge or player of an event.
+    subject_id = models.BigIntegerField(null=True)
+    # Each is an `audit.versions.Version`, or None where there was no match.
+    before = models.JSONField(null=True)
+    after = models.JSONField(null=True)
+
+    class Meta:
+        verbose_name = _("audit trail line")
+        verbose_name_plural = _("audit trail lines")
+        default_permissions = ("view",)
+        ordering = ["-id"]
+
+    def __str__(self) -> str:
+        if self.match_id is None:
+            return self.get_action_display()
+        return gettext("Match %(id)d: %(action)s") % {
+            "id": self.match_id,
+            "action": self.get_action_display(),
+        }
+
+    def get_absolute_url(self) -> str:
+        return reverse("admin:contests_revision_change", args=[self.pk])
+
+
+class DeletedPlayer(models.Model):
+    """Who an id in the trail was, so that their matches can still be read and restored."""
+
+    id = models.BigIntegerField(primary_key=True)
+    name = models.CharField(max_length=names.MAX_NAME_LENGTH)
+    external_id = models.CharField(max_length=100, blank=True)
+
+    class Meta:
+        default_permissions = ()

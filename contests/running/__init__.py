@@ -1,0 +1,1 @@
+"""Starting, pairing, recording and finishing a contest. Ratings arrive as plain numbers."""

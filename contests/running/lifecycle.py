@@ -1,0 +1,248 @@
+"""A contest from draft to finished and back, and entering or leaving it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from statistics import fmean
+
+from django.core.exceptions import ValidationError
+from django.db import connection
+from django.db.models import Max, Q, QuerySet
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from contests.formats.round_robin import berger_rounds
+from contests.models import Bye, Contest, Entrant, Match, Member, Pairing, Player
+from contests.models.contests import ROUND_ROBINS, Format, State
+from contests.models.players import free_slug
+from contests.names import slug_stem
+from contests.results import correct_match, result_of
+from contests.running.recording import match_title
+from contests.running.rounds import pair_swiss_round, require_all_results
+from contests.running.scoreboards import rescore
+from contests.running.tournaments import lineups, read_tournament
+from contests.transactions import current_write, writing
+
+MOST_ENTRANTS: dict[str, int] = {
+    Format.SWISS: 2000,
+    Format.KNOCKOUT: 2048,
+    Format.ROUND_ROBIN: 100,
+    Format.DOUBLE_ROUND_ROBIN: 100,
+    Format.ROYALE: 2000,
+}
+
+
+def free_contest_slug(name: str) -> str:
+    stem = slug_stem(name, "contest")
+    taken = Contest.objects.filter(slug__startswith=stem).values_list("slug", flat=True)
+    return free_slug(stem, set(taken))
+
+
+def check_size(format_: str, entrants: int) -> None:
+    if entrants > MOST_ENTRANTS.get(format_, entrants):
+        names = {"format": Format(format_).label, "limit": MOST_ENTRANTS[format_]}
+        raise ValidationError(_("%(format)s: the limit is %(limit)d entrants.") % names)
+
+
+def start(
+    contest: Contest, *, format: str = "", ratings: Mapping[int, float] | None = None
+) -> None:
+    """Seed by `ratings`, which are by player; without them, in the order entered."""
+    with writing():
+        contest.refresh_from_db()
+        if contest.state != State.DRAFT:
+            return
+        contest.format, contest.state = format or contest.format, State.RUNNING
+        if contest.format not in Format.values:
+            raise ValidationError(_("Choose a format."))
+        if contest.date is None or contest.date >= timezone.localdate():
+            contest.started_at = timezone.now().replace(microsecond=0)
+            contest.date = timezone.localdate(contest.started_at)
+        check_size(contest.format, contest.entrants.count())
+        contest.save()
+        if contest.format != Format.SWISS:  # asked for while the format was still open
+            Bye.objects.filter(entrant__contest=contest).delete()
+        if contest.is_tournament:
+            _draw(contest, ratings)
+
+
+def _draw(contest: Contest, ratings: Mapping[int, float] | None) -> None:
+    field = lineups(contest.entrants.order_by("pk"))
+    if len(field) < 2:
+        raise ValidationError(_("A contest needs at least two entrants."))
+    if ratings:
+        field.sort(key=lambda lineup: -fmean(ratings[pk] for pk in lineup.player_ids))
+    for seed, lineup in enumerate(field, start=1):
+        lineup.entrant.seed = seed
+    Entrant.objects.bulk_update([lineup.entrant for lineup in field], ["seed"])
+    if contest.format == Format.SWISS:
+        pair_swiss_round(contest, 1)
+    elif contest.format in ROUND_ROBINS:
+        double = contest.format == Format.DOUBLE_ROUND_ROBIN
+        rounds = berger_rounds([lineup.pk for lineup in field], double=double)
+        Pairing.objects.bulk_create(
+            Pairing(contest=contest, round=round_, table=table, first_id=first, second_id=second)
+            for round_, pairs in enumerate(rounds, start=1)
+            for table, (first, second) in enumerate(pairs, start=1)
+        )
+
+
+def back_to_draft(contest: Contest) -> None:
+    with writing():
+        contest.refresh_from_db()
+        if matches_of(contest).exclude(status=Match.Status.VOID).exists():
+            raise ValidationError(_("The contest has results. Clear them first."))
+        contest.pairings.all().delete()
+        contest.entrants.update(seed=None)
+        if contest.started_at:
+            contest.date = contest.started_at = None
+        contest.state = State.DRAFT
+        contest.save()
+
+
+def finish(contest: Contest) -> None:
+    with writing():
+        contest.refresh_from_db()
+        if contest.state == State.DRAFT:
+            raise ValidationError(_("The contest has not started."))
+        if contest.is_tournament:
+            require_all_results(read_tournament(contest))
+        if contest.format == Format.ROYALE and not contest.entrants.exclude(out_in=None).exists():
+            raise ValidationError(_("Nobody is out yet, so there is nothing to rate."))
+        contest.state = State.FINISHED
+        contest.save()
+        refresh(contest.pk)
+        contest.refresh_from_db()
+        if not (contest.is_tournament or contest.match_id):
+            raise ValidationError(_("Fewer than two entrants took part: nothing can be rated."))
+
+
+def reopen(contest: Contest) -> None:
+    """A scoreboard's match is withdrawn until it is finished again."""
+    Contest.objects.filter(pk=contest.pk, state=State.FINISHED).update(state=State.RUNNING)
+    contest.refresh_from_db()
+
+
+def refresh(contest_id: int) -> None:
+    """Bring what is stored about a contest in line with its results."""
+    contest = Contest.objects.filter(pk=contest_id).first()
+    if contest is None:
+        return
+    if not contest.is_tournament:
+        rescore(contest)
+    elif contest.state == State.FINISHED and read_tournament(contest).unplayed:
+        reopen(contest)
+    # What that wrote needs no second look.
+    current_write().contests.discard(contest_id)
+
+
+def matches_of(contest: Contest) -> QuerySet[Match]:
+    if contest.is_tournament:
+        return Match.objects.filter(pairing__contest=contest)
+    return Match.objects.filter(contest=contest)
+
+
+def change_settings(contest: Contest) -> None:
+    """Save an edited contest. Its matches follow a new category, name or date."""
+    with writing():
+        old = Contest.objects.get(pk=contest.pk)
+        if contest.date != old.date:
+            contest.started_at = None
+        contest.save()
+        edited = (contest.category, contest.name, contest.date) != (
+            old.category,
+            old.name,
+            old.date,
+        )
+        if not (edited and contest.is_tournament and contest.date and old.date):
+            return
+        tournament = read_tournament(contest)
+        titles = {t.match_id: match_title(tournament, t) for t in tournament.stored.values()}
+        for match in matches_of(contest):
+            result = replace(result_of(match), title=titles[match.pk])
+            if contest.category != old.category:
+                result = replace(result, category=contest.category)
+            correct_match(match, replace(result, played=match.played + (contest.date - old.date)))
+
+
+def clear_entrants(contest: Contest) -> None:
+    contest.pairings.all().delete()
+    # Django would load every submission and member in order to delete it.
+    with connection.cursor() as cursor:
+        own = "SELECT id FROM contests_entrant WHERE contest_id = %s"
+        for table in ("contests_submission", "contests_bye", "contests_member"):
+            cursor.execute(f"DELETE FROM {table} WHERE entrant_id IN ({own})", [contest.pk])
+        cursor.execute("DELETE FROM contests_entrant WHERE contest_id = %s", [contest.pk])
+
+
+def delete_contest(contest: Contest) -> None:
+    """With its matches, so that every rating is as if it had never been held."""
+    with writing():
+        match_ids = list(matches_of(contest).values_list("pk", flat=True))
+        clear_entrants(contest)
+        contest.delete()
+        Match.objects.filter(pk__in=match_ids).delete()
+
+
+def takes_entries(contest: Contest) -> bool:
+    """A bracket or a round robin is drawn once; every other format has room for a latecomer."""
+    drawn = contest.is_tournament and contest.format != Format.SWISS
+    return contest.state == State.DRAFT or (contest.is_live and not drawn)
+
+
+def enter_players(contest: Contest, players: Sequence[Player]) -> list[Entrant]:
+    """One entrant for each player who is not yet in."""
+    with writing():
+        entered = set(contest.members.values_list("player_id", flat=True))
+        new = [player for player in dict.fromkeys(players) if player.pk not in entered]
+        return _enter(contest, [[player] for player in new])
+
+
+def enter_team(contest: Contest, players: Sequence[Player], name: str = "") -> Entrant:
+    with writing():
+        if not players:
+            raise ValidationError(_("A team needs at least one player."))
+        if member := contest.members.filter(player__in=players).first():
+            raise ValidationError(_("%s is already in this contest.") % member.player.name)
+        return _enter(contest, [list(dict.fromkeys(players))], name)[0]
+
+
+def _enter(contest: Contest, teams: Sequence[Sequence[Player]], name: str = "") -> list[Entrant]:
+    contest.refresh_from_db()
+    if not takes_entries(contest):
+        raise ValidationError(_("This contest takes no more entries."))
+    check_size(contest.format, contest.entrants.count() + len(teams))
+    entrants = Entrant.objects.bulk_create(Entrant(contest=contest, team=name) for _ in teams)
+    Member.objects.bulk_create(
+        Member(contest=contest, entrant=entrant, player=player)
+        for entrant, team in zip(entrants, teams, strict=True)
+        for player in team
+    )
+    return entrants
+
+
+def remove_entrant(entrant: Entrant) -> None:
+    with writing():
+        paired = entrant.contest.pairings.filter(Q(first=entrant) | Q(second=entrant))
+        if entrant.seed or paired.exists() or entrant.submissions.exists():
+            raise ValidationError(_("%s has taken part. Withdraw them instead.") % entrant)
+        entrant.delete()
+
+
+def withdraw(entrant: Entrant) -> None:
+    """Byes that they asked for in rounds still to come lapse."""
+    with writing():
+        paired = entrant.contest.pairings.aggregate(last=Max("round", default=0))["last"]
+        entrant.byes.filter(round__gt=paired).delete()
+        entrant.withdrawn = True
+        entrant.save()
+
+
+def grant_bye(entrant: Entrant, number: int, worth: str = Bye.Worth.DRAW) -> None:
+    """For a round still to be paired, or one that a latecomer missed."""
+    with writing():
+        pairings = entrant.contest.pairings.filter(round=number)
+        if pairings.filter(Q(first=entrant) | Q(second=entrant)).exists():
+            names = {"name": entrant, "round": number}
+            raise ValidationError(_("%(name)s is already paired in round %(round)d.") % names)
+        Bye(entrant=entrant, round=number, worth=worth).clean_fields()
+        Bye.objects.update_or_create(entrant=entrant, round=number, defaults={"worth": worth})

@@ -1,0 +1,234 @@
+"""Entering the result at a table. What is stored is an ordinary match."""
+
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from enum import StrEnum
+
+from django.core.exceptions import ValidationError
+from django.utils.translation import gettext as _
+
+from contests import results
+from contests.formats.cards import TableResult
+from contests.formats.knockout import Position
+from contests.models import Contest, Match, Pairing
+from contests.models.contests import Format, When
+from contests.results import Result
+from contests.running.tournaments import (
+    NO_SCORES,
+    STORED_AS,
+    Played,
+    Scores,
+    Table,
+    Tournament,
+    lineups,
+    read_tournament,
+    read_tournaments,
+)
+from contests.transactions import writing
+
+
+class Remedy(StrEnum):
+    """What becomes of results that a correction leaves without a place in the bracket."""
+
+    VOID = "void"
+    KEEP = "keep"  # as ordinary matches, outside the contest
+    HAND_OVER = "hand-over"  # to the entrant who now goes through
+
+
+class ResultsDependOnIt(ValidationError):
+    def __init__(self, lost: Sequence[tuple[Tournament, Table]], *, flipped: bool) -> None:
+        self.flipped = flipped
+        self.dependents = [describe(tournament, table) for tournament, table in lost]
+        self.contests = ", ".join(dict.fromkeys(each.contest.name for each, _table in lost))
+        message = _(
+            "Later results depend on this one: %(listed)s. "
+            "Choose what becomes of them on the organiser's screen of %(contest)s."
+        )
+        super().__init__(message % {"listed": "; ".join(self.dependents), "contest": self.contests})
+
+
+def describe(tournament: Tournament, table: Table) -> str:
+    names = {"first": table.first, "second": table.second, "stage": stage(tournament, table)}
+    return _("%(first)s against %(second)s (%(stage)s)") % names
+
+
+def stage(tournament: Tournament, table: Table) -> str:
+    if tournament.is_knockout and table.position == (tournament.last_round, 2):
+        return _("Third place")
+    return tournament.round_name(table.round)
+
+
+def match_title(tournament: Tournament, table: Table) -> str:
+    return f"{tournament.contest.name}: {stage(tournament, table)}"
+
+
+def make_way(tournament: Tournament, changed: Table, remedy: Remedy | None) -> None:
+    """Refuse what the bracket cannot take, or apply the remedy to results that lose their place."""
+    if tournament.is_knockout and changed.result and not changed.win:
+        raise ValidationError(_("A knockout match needs a winner: it cannot be drawn."))
+    lost = tournament.results_lost_if(changed)
+    before = tournament.tables.get(changed.position)
+    flipped = bool(changed.win and before and before.win)
+    if not lost:
+        return
+    if remedy is Remedy.HAND_OVER and flipped:
+        _hand_over(tournament, changed, lost)
+    elif remedy in (Remedy.VOID, Remedy.KEEP):
+        release(lost, void=remedy is Remedy.VOID)
+    else:
+        raise ResultsDependOnIt([(tournament, table) for table in lost], flipped=flipped)
+
+
+def enter_result(
+    tournament: Tournament,
+    position: Position,
+    result: TableResult | None,
+    *,
+    scores: Scores = NO_SCORES,
+    remedy: Remedy | None = None,
+) -> None:
+    """Enter, correct or (with None) clear a result. Read the tournament in the same write."""
+    contest, table = tournament.contest, tournament.tables.get(position)
+    if table is None:
+        raise ValidationError(_("The entrants at this table are not known yet."))
+    if any(stray.position == position for stray in tournament.strays):
+        raise ValidationError(_("Another match was played here. First say what becomes of it."))
+    scores = scores if result else NO_SCORES
+    if (result, scores) == (table.result, table.scores) and not table.is_void:
+        return
+    changed = replace(table, result=result, scores=scores)
+    _check_scores(contest, changed)
+    with writing():
+        make_way(tournament, changed, remedy)
+        _store(tournament, changed)
+
+
+def settle_strays(contest: Contest, *, void: bool) -> None:
+    with writing():
+        release(read_tournament(contest).strays, void=void)
+
+
+def as_match(contest: Contest, table: Table, played: When | None, title: str) -> results.Result:
+    assert table.result
+    status, *places = STORED_AS[table.result]
+    sides = zip((table.first, table.second), places, table.scores, strict=True)
+    # A bracket lists the better seed first, which says nothing of who moved first.
+    first_move = contest.has_first_move and contest.format != Format.KNOCKOUT
+    return results.Result(
+        category=contest.category,
+        sides=[results.SideResult(lineup.players, place, score) for lineup, place, score in sides],
+        played=played,
+        status=status,
+        first_side=1 if first_move else None,
+        title=title,
+    )
+
+
+def _check_scores(contest: Contest, table: Table) -> None:
+    first, second = table.scores
+    if first is None and second is None:
+        return
+    if first is None or second is None:
+        raise ValidationError(_("Give both scores, or neither."))
+    lower_wins = contest.category.lower_score_wins
+    places = results.places_from_scores([first, second], lower_wins=lower_wins)
+    # Level scores may still have a winner, as after a shoot-out.
+    if table.result and first != second and places != list(STORED_AS[table.result][1:]):
+        raise ValidationError(_("The scores do not agree with the result."))
+
+
+def _store(tournament: Tournament, table: Table) -> None:
+    contest = tournament.contest
+    pairing, _new = Pairing.objects.update_or_create(
+        contest=contest,
+        round=table.round,
+        table=table.number,
+        defaults={"first_id": table.first.pk, "second_id": table.second.pk, "match": None},
+    )
+    # Unlinked for the moment, so that it is not checked as a correction made from outside.
+    match = Match.objects.filter(pk=table.match_id).first() if table.match_id else None
+    if not table.result:
+        if match:
+            match.delete()
+        return
+    title = match_title(tournament, table)
+    if match:
+        old, new = results.result_of(match), as_match(contest, table, None, title)
+        unrated = (old.status, new.status) == (Match.Status.UNRATED, Match.Status.PLAYED)
+        status = old.status if unrated else new.status
+        corrected = replace(old, sides=new.sides, status=status, first_side=new.first_side)
+        pairing.match = results.correct_match(match, corrected)
+    else:
+        played = _when_played(tournament, table)
+        pairing.match = results.record_match(as_match(contest, table, played, title))
+    pairing.save()
+
+
+def _when_played(tournament: Tournament, table: Table) -> When | None:
+    """Now, unless the contest is being typed up afterwards or this fills a gap in a past round."""
+    contest = tournament.contest
+    past = tournament.is_swiss and table.round < tournament.last_round
+    if contest.started_at and not past:
+        return None
+    so_far = Match.objects.filter(pairing__contest=contest, pairing__round__lte=table.round)
+    latest = so_far.order_by("played_at").last()
+    return latest.played if latest else contest.began
+
+
+def _hand_over(tournament: Tournament, flipped: Table, lost: Iterable[Table]) -> None:
+    exchange = {flipped.first.pk: flipped.second, flipped.second.pk: flipped.first}
+    for table in lost:
+        first, second = (exchange.get(lineup.pk, lineup) for lineup in (table.first, table.second))
+        _store(tournament, replace(table, first=first, second=second))
+
+
+def release(tables: Iterable[Table], *, void: bool) -> None:
+    match_ids = [table.match_id for table in tables]
+    Pairing.objects.filter(match__in=match_ids).update(match=None)
+    if void:
+        Match.objects.filter(pk__in=match_ids).update(status=Match.Status.VOID)
+
+
+def admit_correction(match: Match, result: Result, remedy: Remedy | None = None) -> None:
+    """Refuse what the match's table cannot take. Only a remedy makes this write anything."""
+    pairing = Pairing.objects.filter(match=match).select_related("contest").first()
+    if pairing is None or result.status == Match.Status.VOID:
+        return
+    played = [
+        Played(player.pk, number, side.place, side.score)
+        for number, side in enumerate(result.sides, start=1)
+        for player in side.players
+    ]
+    first, second = lineups([pairing.first, pairing.second] if pairing.second else [])
+    changed = Table.read(pairing, first, second, result.status, played)
+    if changed.result is None:
+        message = _(
+            "In %(contest)s this match is between %(first)s and %(second)s. "
+            "To change who played, use its organiser's screen."
+        )
+        raise ValidationError(
+            message % {"contest": pairing.contest, "first": first, "second": second}
+        )
+    if pairing.contest.format == Format.KNOCKOUT:
+        make_way(read_tournament(pairing.contest), changed, remedy)
+
+
+@contextmanager
+def checking_brackets(match_ids: Collection[int], remedy: Remedy | None) -> Iterator[None]:
+    """A write to these matches. Later results that it unseats get the remedy, or it is refused."""
+    with writing():
+        knockouts = Contest.objects.filter(format=Format.KNOCKOUT)
+        contests = list(knockouts.filter(pairings__match__in=match_ids).distinct())
+        known = {table.match_id for each in read_tournaments(contests) for table in each.strays}
+        yield
+        lost = [
+            (tournament, table)
+            for tournament in read_tournaments(contests)
+            for table in tournament.strays
+            if table.match_id not in known
+        ]
+        if lost and remedy not in (Remedy.VOID, Remedy.KEEP):
+            raise ResultsDependOnIt(lost, flipped=False)
+        if lost:
+            release([table for _tournament, table in lost], void=remedy is Remedy.VOID)

@@ -1,0 +1,139 @@
+"""Pairing Swiss rounds, and changing a round by hand."""
+
+from django.core.exceptions import ValidationError
+from django.db.models import Max
+from django.utils.translation import gettext as _
+
+from contests.formats.cards import UNPLAYED_WINS
+from contests.formats.swiss import Colours, NoLegalRound, higher_moves_first, pair_round
+from contests.models import Bye, Contest, Pairing
+from contests.models.contests import State
+from contests.running.tournaments import Tournament, read_tournament
+from contests.transactions import writing
+
+BYE_TABLE = 0
+
+
+def pair_swiss_round(contest: Contest, number: int) -> None:
+    """The round is named, so that asking twice pairs it once."""
+    with writing():
+        tournament = _running_swiss(contest)
+        if number <= tournament.last_round:
+            return
+        if number > min(tournament.last_round + 1, tournament.planned_rounds):
+            raise ValidationError(_("Round %d is not the next one to be paired.") % number)
+        require_all_results(tournament)
+        away = {bye.entrant_id for bye in tournament.requested_byes if bye.round == number}
+        present = [pk for pk in tournament.entrants if pk not in away | tournament.withdrawn]
+        try:
+            round_ = pair_round(present, tournament.cards, contest.points)
+        except NoLegalRound:
+            message = _(
+                "Round %d cannot be paired: there is no way to seat everyone without a rematch "
+                "or a second bye. Finish the contest here, or change who is playing."
+            )
+            if len(present) < 2:
+                message = _("Round %d cannot be paired: fewer than two entrants are playing.")
+            raise ValidationError(message % number) from None
+        seats: dict[int, tuple[int, int | None]] = dict(enumerate(round_.pairs, start=1))
+        if round_.bye is not None:
+            seats[BYE_TABLE] = round_.bye, None
+        Pairing.objects.bulk_create(
+            Pairing(contest=contest, round=number, table=table, first_id=first, second_id=second)
+            for table, (first, second) in seats.items()
+        )
+
+
+def require_all_results(tournament: Tournament) -> None:
+    if tournament.unplayed:
+        message = _("%(first)s and %(second)s have no result yet (%(round)s).")
+        raise ValidationError(
+            [
+                message
+                % {"first": t.first, "second": t.second, "round": tournament.round_name(t.round)}
+                for t in tournament.unplayed[:3]
+            ]
+        )
+
+
+def undo_round(contest: Contest, number: int) -> None:
+    with writing():
+        tournament = _running_swiss(contest)
+        if number < tournament.last_round:
+            raise ValidationError(_("Only the last round can be undone."))
+        if any(table.match_id and not table.is_void for table in tournament.tables_of(number)):
+            raise ValidationError(_("Round %d has results. Clear them first.") % number)
+        contest.pairings.filter(round=number).delete()
+
+
+def swap_seats(contest: Contest, number: int, one: int, other: int) -> None:
+    """Two entrants change places. If they are at one table, they change colours."""
+    with writing():
+        tournament = _running_swiss(contest)
+        seats = _open_seats(tournament, number, one, other)
+        if one not in seats or other not in seats:
+            raise ValidationError(_("Both entrants must have a table or the bye in this round."))
+        exchange: dict[int | None, int] = {one: other, other: one}
+        for pairing in {seats[one], seats[other]}:
+            pairing.first_id = exchange.get(pairing.first_id, pairing.first_id)
+            pairing.second_id = exchange.get(pairing.second_id, pairing.second_id)
+            if seats[one] != seats[other]:
+                _check_and_colour(tournament, pairing)
+            pairing.save()
+
+
+def seat_together(contest: Contest, number: int, one: int, other: int) -> None:
+    """A new table for two who have none, such as a latecomer and the entrant with the bye."""
+    with writing():
+        tournament = _running_swiss(contest)
+        seats = _open_seats(tournament, number, one, other)
+        if any(seats[pk].second_id for pk in (one, other) if pk in seats):
+            raise ValidationError(_("One of them already has an opponent. Swap them instead."))
+        pairings = contest.pairings.filter(round=number)
+        table = pairings.aggregate(last=Max("table"))["last"] + 1
+        pairing = Pairing(contest=contest, round=number, table=table, first_id=one, second_id=other)
+        _check_and_colour(tournament, pairing)
+        pairings.filter(first__in=(one, other)).delete()
+        Bye.objects.filter(entrant__in=(one, other), round=number).delete()
+        pairing.save()
+
+
+def _running_swiss(contest: Contest) -> Tournament:
+    contest.refresh_from_db()
+    tournament = read_tournament(contest)
+    if not tournament.is_swiss or contest.state != State.RUNNING:
+        raise ValidationError(_("This is not a Swiss that is under way."))
+    return tournament
+
+
+def _open_seats(tournament: Tournament, number: int, one: int, other: int) -> dict[int, Pairing]:
+    if number != tournament.last_round:
+        raise ValidationError(_("Only the last round's pairings can be changed."))
+    if len({one, other} & tournament.entrants.keys()) < 2:
+        raise ValidationError(_("Choose two different entrants."))
+    seats = {}
+    if bye := tournament.pairing_byes.get(number):
+        seats[bye.first_id] = bye
+    for table in tournament.tables_of(number):
+        if table.pairing and {one, other} & {table.first.pk, table.second.pk}:
+            if table.match_id and not table.is_void:
+                raise ValidationError(_("Table %d has a result. Clear it first.") % table.number)
+            table.pairing.match_id = None
+            seats[table.first.pk] = seats[table.second.pk] = table.pairing
+    return seats
+
+
+def _check_and_colour(tournament: Tournament, pairing: Pairing) -> None:
+    first, second = pairing.first_id, pairing.second_id
+    card = tournament.cards[first][: pairing.round - 1]
+    if second is None:
+        if any(turn.outcome in UNPLAYED_WINS for turn in card):
+            message = _("%s has already had a bye or a forfeit win.")
+            raise ValidationError(message % tournament.entrants[first])
+        return
+    if any(turn.opponent == second for turn in card):
+        names = {"first": tournament.entrants[first], "second": tournament.entrants[second]}
+        raise ValidationError(_("%(first)s and %(second)s have already met.") % names)
+    other_card = tournament.cards[second][: pairing.round - 1]
+    if not higher_moves_first(Colours.of(card), Colours.of(other_card), table=1):
+        pairing.first_id, pairing.second_id = second, first

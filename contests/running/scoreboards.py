@@ -1,0 +1,164 @@
+"""Contests that are rated as one match: their ranks, and the match that follows from them."""
+
+import json
+from collections.abc import Iterable
+from dataclasses import replace
+from itertools import groupby, islice
+from operator import itemgetter
+from typing import Any, NamedTuple
+
+from django.core.exceptions import ValidationError
+from django.db import connection
+from django.db.models import QuerySet
+from django.utils.translation import gettext as _
+
+from contests.core.bulk import insert_rows
+from contests.formats.ranks import SortKey, shared_ranks
+from contests.formats.royale import royale_key
+from contests.formats.scoring import Cell, Run, Tally, icpc_tally, points_tally, problem_order
+from contests.models import Contest, Participant, Player, Submission
+from contests.models.contests import JUDGED, Format, State
+from contests.names import clean_name
+from contests.results import (
+    MAX_PARTICIPANTS,
+    Result,
+    SideResult,
+    correct_match,
+    record_match,
+    result_of,
+)
+from contests.transactions import announce_matches, current_write, id_batches
+
+Placings = set[tuple[frozenset[int], int]]  # each side's players, and its place
+
+
+def rescore(contest: Contest) -> None:
+    """Rank the entrants again, and make the contest's match say the same. Call it in a write."""
+    if contest.format in JUDGED:
+        update_lines(contest)
+        update_problems(contest)
+    keys = stored_keys(contest) if contest.format in JUDGED else _given_keys(contest)
+    entrants = list(contest.entrants.values_list("pk", "rank", "withdrawn", "disqualified"))
+    out = {pk for pk, _rank, withdrawn, disqualified in entrants if withdrawn or disqualified}
+    ranks = shared_ranks({pk: key for pk, key in keys.items() if pk not in out})
+    moved = [(ranks.get(pk), pk) for pk, rank, *_flags in entrants if ranks.get(pk) != rank]
+    update_entrants(["rank"], moved)
+    _rate(contest)
+
+
+def scoreboard_lines(contest: Contest) -> Placings:
+    ranked = contest.members.exclude(entrant__rank=None).order_by("entrant_id")
+    return _lines(ranked.values_list("entrant_id", "entrant__rank", "player_id"))
+
+
+def match_lines(match_id: int) -> Placings:
+    participants = Participant.objects.filter(match_id=match_id).order_by("side")
+    return _lines(participants.values_list("side", "place", "player_id"))
+
+
+def _lines(rows: Iterable[tuple[int, Any, int]]) -> Placings:
+    return {
+        (frozenset(player for *_key, player in side), place)
+        for (_side, place), side in groupby(rows, itemgetter(0, 1))
+    }
+
+
+def _given_keys(contest: Contest) -> dict[int, SortKey]:
+    if contest.format == Format.ROYALE:
+        return {pk: royale_key(out) for pk, out in contest.entrants.values_list("pk", "out_in")}
+    return {pk: (place,) for pk, place in contest.entrants.values_list("pk", "place") if place}
+
+
+def _rate(contest: Contest) -> None:
+    match = contest.match
+    lines = scoreboard_lines(contest) if contest.state == State.FINISHED else set()
+    if len(lines) < 2:
+        if match:
+            contest.match = None
+            contest.save(update_fields=["match"])
+            match.delete()
+        return
+    details: dict[str, Any] = {
+        "category": contest.category,
+        "played": contest.began,
+        "title": clean_name(contest.name),
+    }
+    if match is None:
+        # It is recorded with two sides, so that the rest can be inserted as plain rows.
+        some = [
+            SideResult([Player(pk=pk) for pk in players], place)
+            for players, place in islice(lines, 2)
+        ]
+        contest.match = match = record_match(Result(sides=some, **details))
+        contest.save(update_fields=["match"])
+    if lines != match_lines(match.pk):
+        _replace_participants(match.pk, lines)
+    if any(getattr(match, name) != value for name, value in details.items()):
+        correct_match(match, replace(result_of(match), **details))
+
+
+def _replace_participants(match_id: int, lines: Placings) -> None:
+    """Without a model instance for each, which would triple the time that the lock is held."""
+    if sum(len(players) for players, _place in lines) > MAX_PARTICIPANTS:
+        raise ValidationError(_("A contest rates at most %d players.") % MAX_PARTICIPANTS)
+    announce_matches([match_id], before=True)
+    QuerySet(Participant).filter(match_id=match_id).delete()
+    sides = sorted((place, sorted(players)) for players, place in lines)
+    rows = (
+        (match_id, player, side, place)
+        for side, (place, players) in enumerate(sides, start=1)
+        for player in players
+    )
+    insert_rows(Participant, ["match", "player", "side", "place"], rows)
+
+
+class StoredTally(NamedTuple):
+    solved: int | None = None
+    penalty: int | None = None
+    points: float | None = None
+    cells: str = "{}"
+
+
+def tally(runs: Iterable[Run], format_: str, penalty_minutes: int) -> Tally:
+    return icpc_tally(runs, penalty_minutes) if format_ == Format.ICPC else points_tally(runs)
+
+
+def update_lines(contest: Contest) -> None:
+    ids = set(contest.entrants.values_list("pk", flat=True))
+    write = current_write()
+    if write.scorings[contest.pk] <= {(contest.format, contest.penalty_minutes)}:
+        ids &= write.entrants
+    for batch in id_batches(ids):
+        lines = dict.fromkeys(batch, StoredTally())
+        runs = Submission.objects.filter(entrant__in=batch).order_by("entrant_id", "pk")
+        for pk, own in groupby(runs.values_list("entrant_id", *Run._fields), itemgetter(0)):
+            new = tally((Run(*row[1:]) for row in own), contest.format, contest.penalty_minutes)
+            lines[pk] = StoredTally(new.solved, new.penalty, new.points, json.dumps(new.cells))
+        update_entrants(StoredTally._fields, [(*line, pk) for pk, line in lines.items()])
+
+
+def update_problems(contest: Contest) -> None:
+    runs = Submission.objects.filter(entrant__contest=contest)
+    labels = set(runs.values_list("problem", flat=True).distinct())
+    if labels != set(contest.problems):
+        contest.problems = sorted(labels, key=problem_order)
+        contest.save(update_fields=["problems"])
+
+
+def stored_keys(contest: Contest) -> dict[int, SortKey]:
+    """Those who submitted nothing get no key, and so no rank."""
+    total = "solved" if contest.format == Format.ICPC else "points"
+    lines = contest.entrants.exclude(**{total: None}).values_list(
+        "pk", "cells", *StoredTally._fields[:3]
+    )
+    return {
+        pk: Tally({label: Cell(*cell) for label, cell in cells.items()}, *totals).key
+        for pk, cells, *totals in lines.iterator()
+    }
+
+
+def update_entrants(fields: Iterable[str], rows: list[tuple[Any, ...]]) -> None:
+    """Each row ends with the id. For 30,000 ranks, `bulk_update` would take half a minute."""
+    assignments = ", ".join(f'"{field}" = %s' for field in fields)
+    with connection.cursor() as cursor:
+        cursor.executemany(f"UPDATE contests_entrant SET {assignments} WHERE id = %s", rows)

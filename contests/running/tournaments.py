@@ -1,0 +1,293 @@
+"""A tournament as its matches now stand.
+
+No result, advancement or standing is stored: all are read from the matches. However a match is
+edited, voided, moved or deleted, the tournament cannot disagree with it.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import NamedTuple, Self
+
+from django.db.models import F, QuerySet
+from django.utils.translation import gettext as _
+
+from contests.formats.cards import Card, Meeting, Outcome, SitOut, TableResult, score_cards
+from contests.formats.knockout import Position, Slot, Win, bracket, knockout_ranks
+from contests.formats.swiss import default_rounds
+from contests.formats.tiebreaks import EntrantStanding, standings
+from contests.models import Bye, Contest, Entrant, Member, Pairing, Participant, Player
+from contests.models.contests import ROUND_ROBINS, Format
+from contests.models.matches import Status
+
+Scores = tuple[float | None, float | None]
+NO_SCORES: Scores = None, None
+
+# How each result is stored: the match's status, and the places of the first and second entrant.
+STORED_AS = {
+    TableResult.FIRST_WINS: (Status.PLAYED, 1, 2),
+    TableResult.DRAW: (Status.PLAYED, 1, 1),
+    TableResult.SECOND_WINS: (Status.PLAYED, 2, 1),
+    TableResult.FIRST_BY_FORFEIT: (Status.FORFEIT, 1, 2),
+    TableResult.SECOND_BY_FORFEIT: (Status.FORFEIT, 2, 1),
+    TableResult.DOUBLE_FORFEIT: (Status.FORFEIT, 1, 1),
+}
+READ_AS = {stored: result for result, stored in STORED_AS.items()}
+FIRST_WON = (TableResult.FIRST_WINS, TableResult.FIRST_BY_FORFEIT)
+SECOND_WON = (TableResult.SECOND_WINS, TableResult.SECOND_BY_FORFEIT)
+
+BYE_OUTCOMES: dict[str, Outcome] = {
+    Bye.Worth.WIN: Outcome.FULL_BYE,
+    Bye.Worth.DRAW: Outcome.HALF_BYE,
+    Bye.Worth.NOTHING: Outcome.ABSENT,
+}
+# By whether the first and the second entrant have withdrawn.
+WALKOVERS = {
+    (False, True): TableResult.FIRST_BY_FORFEIT,
+    (True, False): TableResult.SECOND_BY_FORFEIT,
+    (True, True): TableResult.DOUBLE_FORFEIT,
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Lineup:
+    entrant: Entrant
+    players: list[Player]
+
+    def __str__(self) -> str:
+        return self.entrant.team or " & ".join(player.name for player in self.players)
+
+    @property
+    def pk(self) -> int:
+        return self.entrant.pk
+
+    @property
+    def player_ids(self) -> frozenset[int]:
+        return frozenset(player.pk for player in self.players)
+
+
+def lineups(entrants: Iterable[Entrant]) -> list[Lineup]:
+    """Give a queryset for a whole field, and a list for one page of it."""
+    if isinstance(entrants, QuerySet):
+        members = Member.objects.filter(entrant__in=entrants.values("pk"))
+    else:
+        members = Member.objects.filter(entrant__in=entrants)
+    players = defaultdict(list)
+    named = members.select_related("player").only("entrant_id", "player__name", "player__slug")
+    for member in named.order_by("pk"):
+        players[member.entrant_id].append(member.player)
+    return [Lineup(entrant, players[entrant.pk]) for entrant in entrants]
+
+
+class Played(NamedTuple):
+    """One participant of a match."""
+
+    player_id: int
+    side: int
+    place: int
+    score: float | None
+
+
+@dataclass(frozen=True, slots=True)
+class Table:
+    round: int
+    number: int
+    first: Lineup
+    second: Lineup
+    pairing: Pairing | None = None  # a knockout stores none until there is a result
+    status: str = ""  # the match's, if there is one
+    result: TableResult | None = None
+    scores: Scores = NO_SCORES
+
+    @classmethod
+    def read(
+        cls, pairing: Pairing, first: Lineup, second: Lineup, status: str, played: Iterable[Played]
+    ) -> Self:
+        """A match between anyone but these two entrants gives no result."""
+        members = defaultdict(list)
+        for participant in played:
+            members[participant.side].append(participant)
+        sides = {frozenset(each.player_id for each in side): side[0] for side in members.values()}
+        result, scores = None, NO_SCORES
+        if status != Status.VOID and set(sides) == {first.player_ids, second.player_ids}:
+            one, other = sides[first.player_ids], sides[second.player_ids]
+            counted_as = Status.FORFEIT if status == Status.FORFEIT else Status.PLAYED
+            result = READ_AS[
+                counted_as, 1 + (one.place > other.place), 1 + (other.place > one.place)
+            ]
+            scores = one.score, other.score
+        return cls(pairing.round, pairing.table, first, second, pairing, status, result, scores)
+
+    @property
+    def position(self) -> Position:
+        return self.round, self.number
+
+    @property
+    def match_id(self) -> int | None:
+        return self.pairing.match_id if self.pairing and self.status else None
+
+    @property
+    def is_void(self) -> bool:
+        return self.status == Status.VOID
+
+    @property
+    def win(self) -> Win | None:
+        if self.result in FIRST_WON:
+            return Win(self.first.pk, self.second.pk)
+        return Win(self.second.pk, self.first.pk) if self.result in SECOND_WON else None
+
+
+@dataclass
+class Tournament:
+    contest: Contest
+    entrants: dict[int, Lineup] = field(default_factory=dict)  # in seeding order
+    stored: dict[Position, Table] = field(default_factory=dict)
+    pairing_byes: dict[int, Pairing] = field(default_factory=dict)  # by round
+    requested_byes: list[Bye] = field(default_factory=list)
+
+    @property
+    def is_knockout(self) -> bool:
+        return self.contest.format == Format.KNOCKOUT
+
+    @property
+    def is_swiss(self) -> bool:
+        return self.contest.format == Format.SWISS
+
+    @cached_property
+    def withdrawn(self) -> set[int]:
+        return {pk for pk, lineup in self.entrants.items() if lineup.entrant.withdrawn}
+
+    @cached_property
+    def slots(self) -> list[Slot]:
+        wins = {position: table.win for position, table in self.stored.items() if table.win}
+        third_place = self.contest.third_place
+        return bracket(list(self.entrants), wins, third_place=third_place, withdrawn=self.withdrawn)
+
+    @cached_property
+    def tables(self) -> dict[Position, Table]:
+        """Every table at which both entrants are known."""
+        if not self.is_knockout:
+            return self.stored
+        tables = {}
+        for slot in self.slots:
+            if len(slot.entrants) == 2:
+                first, second = (self.entrants[pk] for pk in slot.entrants)
+                empty = Table(slot.round, slot.table, first, second)
+                tables[slot.position] = self.stored[slot.position] if slot.played else empty
+        return tables
+
+    def counted_result(self, table: Table) -> TableResult | None:
+        """A void match scores for nobody, and who leaves a round robin forfeits what is left."""
+        if table.result:
+            return table.result
+        if table.is_void:
+            return TableResult.DOUBLE_FORFEIT
+        if self.is_swiss:
+            return None
+        return WALKOVERS.get((table.first.entrant.withdrawn, table.second.entrant.withdrawn))
+
+    @cached_property
+    def unplayed(self) -> list[Table]:
+        return [table for table in self.tables.values() if not self.counted_result(table)]
+
+    @cached_property
+    def strays(self) -> list[Table]:
+        """Matches that stand, but that a later correction has left without a place here."""
+        return [
+            table
+            for position, table in self.stored.items()
+            if table.match_id
+            and not table.is_void
+            and not (table.result and self.tables.get(position) is table)
+        ]
+
+    @cached_property
+    def last_round(self) -> int:
+        """The last one that is paired or drawn."""
+        if self.is_knockout:
+            return self.slots[-1].round
+        return max((round_ for round_, _table in self.stored), default=0)
+
+    @property
+    def planned_rounds(self) -> int:
+        if not self.is_swiss or not self.contest.is_live:
+            return self.last_round
+        seeded = sum(lineup.entrant.seed is not None for lineup in self.entrants.values())
+        return max(self.contest.rounds or default_rounds(seeded), self.last_round)
+
+    @property
+    def current_round(self) -> int:
+        if self.is_swiss:
+            return self.last_round
+        return min((table.round for table in self.unplayed), default=self.last_round)
+
+    def round_name(self, number: int) -> str:
+        from_end = self.last_round - number if self.is_knockout else None
+        names = {0: _("Final"), 1: _("Semi-finals"), 2: _("Quarter-finals")}
+        return names[from_end] if from_end in names else _("Round %d") % number
+
+    def tables_of(self, round_: int) -> list[Table]:
+        return [table for table in self.tables.values() if table.round == round_]
+
+    @cached_property
+    def sit_outs(self) -> list[SitOut]:
+        asked = [SitOut(b.round, b.entrant_id, BYE_OUTCOMES[b.worth]) for b in self.requested_byes]
+        return asked + [SitOut(round_, bye.first_id) for round_, bye in self.pairing_byes.items()]
+
+    @cached_property
+    def cards(self) -> dict[int, Card]:
+        meetings = [
+            Meeting(table.round, table.first.pk, table.second.pk, self.counted_result(table))
+            for table in self.tables.values()
+        ]
+        return score_cards(self.entrants, meetings, self.sit_outs)
+
+    def standings(self, rating_changes: Mapping[int, float]) -> list[EntrantStanding]:
+        if self.is_knockout:
+            ranks = knockout_ranks(list(self.entrants), self.slots)
+            return [EntrantStanding(entrant, rank, 0, {}) for entrant, rank in ranks.items()]
+        return standings(
+            self.cards,
+            self.contest.points,
+            self.contest.tie_break_order,
+            rating_changes=rating_changes,
+            round_robin=self.contest.format in ROUND_ROBINS,
+        )
+
+    def results_lost_if(self, changed: Table) -> list[Table]:
+        """The later results that would lose their place if this table changed so."""
+        if not self.is_knockout:
+            return []
+        after = replace(self, stored=self.stored | {changed.position: changed})
+        return [table for table in after.strays if table not in (changed, *self.strays)]
+
+
+def read_tournament(contest: Contest) -> Tournament:
+    return read_tournaments([contest])[0]
+
+
+def read_tournaments(contests: Sequence[Contest]) -> list[Tournament]:
+    """Five queries, however many contests there are."""
+    found = {contest.pk: Tournament(contest) for contest in contests}
+    entrants = Entrant.objects.filter(contest__in=found)
+    for lineup in lineups(entrants.order_by(F("seed").asc(nulls_last=True), "pk")):
+        found[lineup.entrant.contest_id].entrants[lineup.pk] = lineup
+    for bye in Bye.objects.filter(entrant__contest__in=found).select_related("entrant"):
+        found[bye.entrant.contest_id].requested_byes.append(bye)
+
+    statuses, played = {}, defaultdict(list)
+    rows = Participant.objects.filter(match__pairing__contest__in=found)
+    for match_id, status, *row in rows.values_list("match_id", "match__status", *Played._fields):
+        statuses[match_id] = status
+        played[match_id].append(Played(*row))
+    for pairing in Pairing.objects.filter(contest__in=found).order_by("round", "table"):
+        tournament = found[pairing.contest_id]
+        if pairing.second_id is None:
+            tournament.pairing_byes[pairing.round] = pairing
+            continue
+        first, second = (tournament.entrants[pk] for pk in (pairing.first_id, pairing.second_id))
+        status = statuses.get(pairing.match_id, "")
+        table = Table.read(pairing, first, second, status, played[pairing.match_id])
+        tournament.stored[table.position] = table
+    return list(found.values())

@@ -1,1 +1,0 @@
-"""The read API. It prints what the pages print, from the same readers."""

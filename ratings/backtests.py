@@ -1,0 +1,240 @@
+"""Backtests a stored category, words the findings, and adopts the rules that tuning finds."""
+
+from collections import deque
+from dataclasses import asdict, replace
+from math import isfinite
+from typing import Any, NamedTuple
+
+import numpy as np
+from django.core.exceptions import ValidationError
+from django.utils.text import capfirst
+from django.utils.translation import gettext as _
+
+from contests.core.progress import Progress
+from contests.models import Category
+from contests.transactions import reading, writing
+from ratings.boards import Board, Boards, read_ledgers
+from ratings.engine.backtest import COIN_FLIP
+from ratings.engine.history import MemoryReplay, PastMatch
+from ratings.engine.rules import ELO, EXPECTED_RANK, GLICKO2, Rules
+from ratings.engine.tiers import shown
+from ratings.engine.tuning import KEPT, Comparison, NothingToScore, compare
+from ratings.ledger.catching_up import catch_up_fully
+from ratings.ledger.history import Past, read_past
+from ratings.models import Adoption, Backtest, CategoryRules
+from ratings.models.rules import RULE_NAMES, SYSTEM_NAMES
+
+# Tuning replays the earlier half about a hundred times; this bounds its time and memory.
+MOST_SIDES = 400_000
+
+TOP = 25
+MOVERS = 10
+
+OWN_SETTINGS = {
+    ELO: "k_new k_new_matches k_settling k_settling_matches k_settled pairwise",
+    GLICKO2: "deviation max_deviation volatility max_volatility tau period_days field_weight",
+    EXPECTED_RANK: "damping anchor",
+}
+
+
+def run_backtest(category: Category, progress: Progress, *, keep_floors: bool = False) -> Backtest:
+    """Compare and tune rules on the category's history, and store what was found."""
+    catch_up_fully(progress)
+    with reading():
+        past = read_past(category.pk)
+        board = Boards(read_ledgers(pk=category.pk)).of(category.pk)
+    matches, left_out = _latest(past, progress)
+    try:
+        comparison = compare(
+            matches,
+            past.openings,
+            past.rules,
+            keep_floors=keep_floors,
+            progress=lambda share: progress(_("Trying rules"), round(100 * share), 100),
+        )
+    except NothingToScore:
+        message = _("%s has too few rated matches to backtest: there is no result to forecast.")
+        raise ValidationError(message % category) from None
+    tuned = comparison.entries[-1].rules
+    found = {
+        "current_rules": asdict(past.rules),
+        "tuned_rules": asdict(tuned),
+        "report": _report(comparison, left_out),
+        "preview": preview(board, past, tuned, progress),
+    }
+    return Backtest.objects.update_or_create(category=category, defaults=found)[0]
+
+
+def backtest_job(progress: Progress, category_id: int, keep_floors: bool) -> dict[str, str]:
+    backtest = run_backtest(Category.objects.get(pk=category_id), progress, keep_floors=keep_floors)
+    return {"message": _("The backtest is ready."), "url": backtest.get_absolute_url()}
+
+
+def _latest(past: Past, progress: Progress) -> tuple[list[PastMatch], int]:
+    """The latest matches that fit the limit, and how many earlier ones do not."""
+    kept: deque[PastMatch] = deque()
+    sides = left_out = 0
+    for match in past.matches(progress, _("Reading matches")):
+        kept.append(match)
+        sides += len(match.sides)
+        while sides > MOST_SIDES:
+            sides -= len(kept.popleft().sides)
+            left_out += 1
+    return list(kept), left_out
+
+
+def _report(comparison: Comparison, left_out: int) -> dict[str, Any]:
+    entries = [
+        {
+            "name": name,
+            **score._asdict(),
+            "difference": difference.mean,
+            "interval": [difference.low, difference.high] if isfinite(difference.low) else None,
+            "clear": difference.clear,
+            "calibration": calibration,
+        }
+        for name, _rules, score, difference, calibration in comparison.entries
+    ]
+    return {**comparison._asdict(), "entries": entries, "left_out": left_out}
+
+
+def preview(board: Board, past: Past, rules: Rules, progress: Progress) -> dict[str, Any]:
+    """Tuning leaves tiers and who is ranked alone, so only the ratings on the board differ."""
+    replay = MemoryReplay(rules, past.openings)
+    for match in past.matches(progress, _("Previewing the board")):
+        replay.rater.rate(replay.sides(match), match.at)
+    ratings = np.array([replay.states[player].rating for player in board.players.tolist()])
+    before = {standing.player_id: standing for standing in board.ranked()[:]}
+    rows: list[dict[str, Any]] = [
+        {
+            "player_id": new.player_id,
+            "rank": new.rank,
+            "rating": shown(new.rating),
+            "tier": board.tiers.of(new.rating).name,
+            "old_rank": (old := before[new.player_id]).rank,
+            "old_rating": shown(old.rating),
+            "old_tier": board.tiers.of(old.rating).name,
+        }
+        for new in replace(board, ratings=ratings).ranked()[:]
+    ]
+    moved = [row for row in rows[TOP:] if row["rank"] != row["old_rank"]]
+    movers = sorted(moved, key=lambda row: -abs(row["rank"] - row["old_rank"]))[:MOVERS]
+    return {
+        "ranked": len(rows),
+        "new_ranks": sum(row["rank"] != row["old_rank"] for row in rows),
+        "new_tiers": sum(row["tier"] != row["old_tier"] for row in rows),
+        "rows": rows[:TOP] + sorted(movers, key=lambda row: row["rank"]),
+    }
+
+
+def adopt(category: Category, stamp: str) -> None:
+    """Adopt the tuned rules of the backtest with that stamp, which the admin has previewed."""
+    with writing():
+        backtest = Backtest.objects.filter(category=category).first()
+        if backtest is None or backtest.stamp != stamp:
+            raise ValidationError(_("There is a newer backtest. Look at its preview first."))
+        stored = CategoryRules.objects.get(pk=backtest.pk)
+        current = stored.as_rules()
+        if current == Rules(**backtest.tuned_rules):
+            return
+        if current != Rules(**backtest.current_rules):
+            raise ValidationError(_("The rules have changed since this backtest. Run it again."))
+        Adoption.objects.create(category_id=backtest.pk, replaced_rules=asdict(current))
+        stored.adopt(Rules(**backtest.tuned_rules))
+
+
+def restore(category: Category, adoption_id: int) -> None:
+    """Undo the latest adoption. Naming it keeps a second click from undoing the one before."""
+    with writing():
+        adoption = category.adoptions.last()
+        if adoption is None or adoption.pk != adoption_id:
+            raise ValidationError(_("Those rules have already been restored or replaced."))
+        stored = CategoryRules.objects.get(pk=category.pk)
+        stored.adopt(restored(stored.as_rules(), adoption))
+        adoption.delete()
+
+
+def restored(current: Rules, adoption: Adoption) -> Rules:
+    """Settings that tuning never touches stay as they are now, in case they were edited since."""
+    tunable: dict[str, Any] = {
+        name: value for name, value in adoption.replaced_rules.items() if name not in KEPT
+    }
+    return replace(current, **tunable)
+
+
+class Setting(NamedTuple):
+    label: str
+    old: str
+    new: str
+
+
+def changed_settings(old: Rules, new: Rules) -> list[Setting]:
+    settings = []
+    for name in RULE_NAMES:
+        before, after = _shown(old, name), _shown(new, name)
+        if after and before != after:
+            label = capfirst(str(getattr(CategoryRules, name).field.verbose_name))
+            settings.append(Setting(label, before or "–", after))
+    return settings
+
+
+def _shown(rules: Rules, name: str) -> str:
+    """Empty if the setting has no effect under these rules."""
+    value = getattr(rules, name)
+    if any(name in own.split() for system, own in OWN_SETTINGS.items() if system != rules.system):
+        return ""
+    if value is None or (name == "usual_margin" and not rules.margin_weight):
+        return ""
+    if isinstance(value, bool):
+        return _("on") if value else _("off")
+    return str(SYSTEM_NAMES[value]) if name == "system" else f"{value:g}"
+
+
+def conclusions(backtest: Backtest) -> list[str]:
+    report = backtest.report
+    *_presets, current, tuned = report["entries"]
+    sentences = []
+    if report["too_few"]:
+        sentences.append(
+            _("There are too few matches to tell the systems apart: any gap here may be luck.")
+        )
+    if min(current["log_loss"], tuned["log_loss"]) >= COIN_FLIP:
+        sentences.append(_("So far, the ratings forecast no better than a coin flip."))
+    sentences.append(_tuning(backtest, tuned))
+    if report["listed_by_result"]:
+        sentences.append(
+            _(
+                "The first side won, or lost, more than 4 in 5 of the matches that have one, so "
+                "the sides were probably listed by result. Leave the first-side advantage off."
+            )
+        )
+    if report["left_out"]:
+        sentences.append(
+            _("The earliest %(count)s matches were left out, to keep the run short.")
+            % {"count": f"{report['left_out']:,}"}
+        )
+    return sentences
+
+
+def _tuning(backtest: Backtest, tuned: dict[str, Any]) -> str:
+    if backtest.tuned_rules == backtest.current_rules:
+        return _("Tuning found nothing clearly better than the current rules.")
+    if not tuned["clear"] or backtest.report["too_few"]:
+        return _("On the later half, the tuned rules are not clearly better or worse.")
+    if tuned["difference"] < 0:
+        return _("On the later half, the tuned rules forecast better than the current ones.")
+    return _("On the later half, the tuned rules forecast worse. Keep the current ones.")
+
+
+def against_current(entry: dict[str, Any]) -> str:
+    if not entry["difference"]:
+        return "–"
+    difference = f"{entry['difference']:+.4f}"
+    if entry["interval"] is None:
+        return difference
+    low, high = (f"{end:+.4f}" for end in entry["interval"])
+    return _("%(mean)s (%(low)s to %(high)s)") % {"mean": difference, "low": low, "high": high}
+
+
+def accuracy(entry: dict[str, Any]) -> str:
+    return "–" if entry["accuracy"] is None else f"{entry['accuracy']:.1%}"

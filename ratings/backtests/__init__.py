@@ -1,1 +1,0 @@
-"""Backtests of stored categories, and adopting the rules that tuning finds."""

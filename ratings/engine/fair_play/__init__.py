@@ -1,1 +1,0 @@
-"""Finds results too unlikely to be honest, for a person to review."""

@@ -1,1 +1,0 @@
-"""Everything about contests that needs ratings too: seeding, standings, pages and imports."""

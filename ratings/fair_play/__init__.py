@@ -1,1 +1,0 @@
-"""Runs the fair play checks on stored categories, and keeps the review queue."""

@@ -1,6 +1,0 @@
-from ratings.management.importing import ImportCommand
-
-
-class Command(ImportCommand):
-    help = "Import a roster: names, external ids and starting ratings."
-    is_roster = True

@@ -1,1 +1,0 @@
-"""Suggested opponents, and fair games for a club night."""

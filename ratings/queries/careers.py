@@ -1,0 +1,195 @@
+"""Where a player stands and how they came there: records, streaks, companions and rivals."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+import numpy as np
+from django.utils import timezone
+from numpy.typing import NDArray
+
+from contests.models import Match
+from contests.transactions import id_batches
+from ratings.boards import Board, Boards
+from ratings.engine.rater import DRAW, LOSS, WIN, Rater
+from ratings.engine.state import Side, State
+from ratings.engine.tiers import Tier, shown, shown_change
+from ratings.ledger.points import micros
+from ratings.models import Ledger
+from ratings.queries.columns import Column, fetch_columns, looked_up
+from ratings.queries.disclosure import PublicStanding, public_standing
+from ratings.queries.lookups import Named, names_of
+from ratings.queries.rating_history import TRAIL, Trail
+from ratings.queries.recent_results import Record
+
+# In a larger field, being there together is not meeting.
+MOST_SIDES_MET = 30
+LISTED = 5
+
+
+@dataclass(frozen=True, slots=True)
+class BoardPosition:
+    """A player on one board: the overall one if there is no ledger."""
+
+    ledger: Ledger | None
+    standing: PublicStanding
+    ranked_players: int
+    # The share of the other ranked players who are rated lower, rounded down.
+    percentile: int | None
+    next_tier: Tier | None
+
+    @property
+    def points_to_next_tier(self) -> int | None:
+        if self.next_tier is None or self.next_tier.starts is None or self.standing.rating is None:
+            return None
+        return self.next_tier.starts - shown(self.standing.rating)
+
+
+def board_positions(
+    player_id: int, boards: Boards
+) -> tuple[BoardPosition | None, list[BoardPosition]]:
+    """Overall, and in each of the player's categories, the most played first."""
+    ledgers = boards.ledgers.values()
+    own = [ledger for ledger in ledgers if boards.snapshots[ledger.pk].state_of(player_id)]
+    found = [position(player_id, boards.of(ledger.pk), ledger) for ledger in own]
+    overall = position(player_id, boards.overall(), None)
+    return overall, sorted(filter(None, found), key=lambda each: -each.standing.matches)
+
+
+def position(player_id: int, board: Board, ledger: Ledger | None) -> BoardPosition | None:
+    ranked = board.ranked()
+    standing = board.standing(player_id, ranked.ranks_of([player_id]).get(player_id))
+    if standing is None:
+        return None
+    threshold = ledger.rules.provisional_matches if ledger else None
+    public = public_standing(standing, board.tiers, threshold)
+    percentile = None
+    if public.rank and len(ranked) > 1:
+        percentile = 100 * int((ranked.keys > -standing.rating).sum()) // (len(ranked) - 1)
+    above = board.tiers.all[board.tiers.all.index(public.tier) + 1 :] if public.tier else []
+    return BoardPosition(ledger, public, len(ranked), percentile, above[0] if above else None)
+
+
+class Streaks(NamedTuple):
+    longest_winning: int
+    longest_losing: int
+    current: int
+    current_outcome: int
+
+
+def record(trail: Trail) -> Record:
+    return Record.of(trail["outcome"].tolist())
+
+
+def streaks(trail: Trail) -> Streaks | None:
+    outcomes = trail["outcome"]
+    if not len(outcomes):
+        return None
+    starts = np.append(0, np.flatnonzero(np.diff(outcomes)) + 1)
+    lengths, kinds = np.diff(starts, append=len(outcomes)), outcomes[starts]
+    winning, losing = (int(lengths[kinds == kind].max(initial=0)) for kind in (WIN, LOSS))
+    return Streaks(winning, losing, int(lengths[-1]), int(kinds[-1]))
+
+
+def best_wins(trail: Trail, count: int) -> dict[int, float]:
+    """Match ids, each with the rating that was beaten, the highest first."""
+    wins = trail[(trail["outcome"] == WIN) & ~np.isnan(trail["opponent_rating"])]
+    best = wins[np.argsort(-wins["opponent_rating"], kind="stable")[:count]]
+    return dict(best[["match_id", "opponent_rating"]].tolist())
+
+
+def every_match(player_id: int, trails: Iterable[Trail]) -> list[int]:
+    """Rated or not, the latest first. The trails already give the time of nearly all of them."""
+    rated = np.concatenate([np.empty(0, TRAIL), *trails])
+    [played] = fetch_columns(["match_id"], f"contests_participant WHERE player_id = {player_id:d}")
+    others: list[tuple[int, int]] = []
+    # The 0 keeps the number of queries the same when all are rated.
+    for batch in id_batches([0, *played[~np.isin(played, rated["match_id"])].tolist()]):
+        found = Match.objects.filter(pk__in=batch).values_list("played_at", "pk")
+        others += [(micros(played_at), pk) for played_at, pk in found]
+    turns = np.column_stack([rated["at"], rated["match_id"]])
+    times, ids = np.concatenate([turns, np.array(others, np.int64).reshape(-1, 2)]).T
+    # While a match moves between categories, it may be in both ledgers.
+    return list(dict.fromkeys(ids[np.lexsort((ids, times))[::-1]].tolist()))
+
+
+class Companion(NamedTuple):
+    player: Named
+    record: Record
+
+
+def companions(player_id: int, trail: Trail) -> tuple[list[Companion], list[Companion]]:
+    """The opponents met most often, and the teammates with whom the player does best."""
+    trail = trail[trail["sides"] <= MOST_SIDES_MET]
+    trail = trail[trail["match_id"].argsort()]
+    ids = "), (".join(map(str, [0, *trail["match_id"].tolist()]))
+    matches, seated, sides, places = fetch_columns(
+        ["match_id", "player_id", "side", "place"],
+        f"(VALUES ({ids})) AS m {looked_up('contests_participant', 'p', 'match_id = m.column1')}",
+    )
+    # Each participant's match in the trail, and the player's own seat in that match.
+    turn, mine = trail["match_id"].searchsorted(matches), np.flatnonzero(seated == player_id)
+    own = mine[matches[mine].argsort()][turn]
+    opposed = sides != sides[own]
+    together = ~opposed & (seated != player_id)
+
+    players, records = _records(seated[opposed], np.sign(places - places[own])[opposed])
+    opponents = _leading(players, records, records.sum(axis=1))
+    players, records = _records(seated[together], trail["outcome"][turn][together])
+    # Two imagined draws keep one lucky win from outshining a long partnership.
+    success = (records[:, 0] - records[:, 2]) / (records.sum(axis=1) + 2)
+    teammates = _leading(players, records, success)
+
+    names = names_of([player_id, *opponents, *teammates])
+    return (
+        [Companion(names[pk], record) for pk, record in opponents.items()],
+        [Companion(names[pk], record) for pk, record in teammates.items()],
+    )
+
+
+def _records(players: Column, outcomes: Column) -> tuple[Column, Column]:
+    """Each player once, and a row of wins, draws and losses for each."""
+    distinct, which = np.unique(players, return_inverse=True)
+    counts = [
+        np.bincount(which[outcomes == kind], minlength=len(distinct)) for kind in (WIN, DRAW, LOSS)
+    ]
+    return distinct, np.column_stack(counts)
+
+
+def _leading(players: Column, records: Column, merits: NDArray[Any]) -> dict[int, Record]:
+    best = np.argsort(-merits, kind="stable")[:LISTED]
+    return dict(zip(players[best].tolist(), map(Record._make, records[best].tolist()), strict=True))
+
+
+def meetings(one: Trail, other: Trail) -> tuple[list[int], Record]:
+    """The rated matches that set them against each other, latest first, and the first's record."""
+    _, own, theirs = np.intersect1d(one["match_id"], other["match_id"], return_indices=True)
+    order = np.argsort(-own)
+    one, other = one[own[order]], other[theirs[order]]
+    opposed = one["side"] != other["side"]
+    outcomes = np.sign(other["place"] - one["place"])[opposed]
+    return one["match_id"][opposed].tolist(), Record.of(outcomes.tolist())
+
+
+@dataclass(frozen=True, slots=True)
+class Forecast:
+    """For a duel on neutral ground. Each pair is the shown change of the first, then the second."""
+
+    chance: float
+    first_wins: tuple[int, ...]
+    draw: tuple[int, ...]
+    second_wins: tuple[int, ...]
+
+
+def forecast(rater: Rater, one: State | None, other: State | None) -> Forecast | None:
+    """None unless both are established, since any part of it would give a rating away."""
+    if not one or not other or min(one.matches, other.matches) < rater.rules.provisional_matches:
+        return None
+    now = micros(timezone.now())
+
+    def stakes(place: int, other_place: int) -> tuple[int, ...]:
+        sides = [Side([replace(one)], place), Side([replace(other)], other_place)]
+        return tuple(shown_change(c.rating_before, c.rating) for c in rater.rate(sides, now))
+
+    chance = rater.forecast(Side([one], 1), Side([other], 1), now)
+    return Forecast(chance, stakes(1, 2), stakes(1, 1), stakes(2, 1))

@@ -1,0 +1,67 @@
+"""What the ledger says about a contest: ratings to seed it by, and the changes it made."""
+
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+from contests.models import Contest, Pairing
+from ratings.boards import Boards, read_ledgers
+from ratings.engine.tiers import shown, shown_change
+from ratings.models import Entry, Ledger
+
+
+@dataclass(slots=True)
+class Movement:
+    """One player's rating over one contest."""
+
+    exact: float = 0  # private: for tie-breaks and the organiser
+    change: int | None = 0  # the sum of what the match pages show; None if one shows none
+    rating: int | None = None  # after their last match in it; None while provisional
+
+
+Movements = dict[int, Movement]  # by player
+
+
+def seeding_ratings(contest: Contest) -> dict[int, float]:
+    """Provisional ratings too, so these are for ordering only."""
+    (ledger,) = read_ledgers(pk=contest.category_id)
+    board = Boards([ledger]).of(ledger.pk)
+    players = contest.members.values_list("player_id", flat=True)
+    found = ((pk, board.standing(pk)) for pk in players)
+    return {pk: standing.rating if standing else ledger.rules.start for pk, standing in found}
+
+
+def tournament_movements(contests: Sequence[Contest]) -> dict[int, Movements]:
+    pairings = Pairing.objects.filter(contest__in=contests).exclude(match=None)
+    owners = dict(pairings.values_list("match_id", "contest_id"))
+    return _movements(contests, owners, match_id__in=pairings.values("match_id"))
+
+
+def scoreboard_movements(
+    contests: Sequence[Contest], players: Collection[int]
+) -> dict[int, Movements]:
+    owners = {contest.match_id: contest.pk for contest in contests if contest.match_id}
+    # No match has the id 0. It keeps the number of queries the same when nothing is rated.
+    return _movements(contests, owners, match_id__in=[0, *owners], player_id__in=players)
+
+
+def _movements(
+    contests: Sequence[Contest], owners: dict[int, int], **filters: object
+) -> dict[int, Movements]:
+    categories = {contest.pk: contest.category_id for contest in contests}
+    ledgers = Ledger.objects.in_bulk(set(categories.values()))
+    found: dict[int, Movements] = {contest.pk: defaultdict(Movement) for contest in contests}
+    columns = "match_id", "category_id", "player_id", "rating_before", "rating", "matches"
+    entries = Entry.objects.filter(**filters).values_list("at", *columns)
+    for _at, match_id, category_id, player_id, before, after, matches in sorted(entries):
+        # A match that was moved still counts in the contest, but its rating is another scale's.
+        if category_id == categories[owners[match_id]]:
+            movement = found[owners[match_id]][player_id]
+            movement.exact += after - before
+            threshold = ledgers[category_id].rules.provisional_matches
+            movement.rating = shown(after) if matches >= threshold else None
+            if movement.change is not None and matches > threshold:
+                movement.change += shown_change(before, after)
+            else:
+                movement.change = None
+    return {pk: dict(movements) for pk, movements in found.items()}

@@ -1,0 +1,110 @@
+"""One board as a visitor asks for it: a category's or the overall one, on any date, searched."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import date
+from functools import cached_property
+
+import numpy as np
+
+from ratings.boards import Board, Boards, Listing, Standing
+from ratings.engine.state import DAY
+from ratings.ledger.points import BEGINNING, END, Point, end_of
+from ratings.models import Ledger
+from ratings.queries.disclosure import PublicStanding, public_standing
+from ratings.queries.lookups import Named, ids_matching, names_of
+from ratings.queries.recent_results import Finish, Record, latest_finishes
+
+MOVEMENT_DAYS = 30
+FORM_LENGTH = 5
+
+
+@dataclass(frozen=True, slots=True)
+class BoardRow:
+    player: Named
+    standing: PublicStanding
+    # The last few for a ranked player; all of them for one on the way.
+    finishes: list[Finish]
+    # Places gained. None for a player who had no rank then.
+    movement: int | None
+
+    @property
+    def record(self) -> Record:
+        return Record.of([finish.outcome for finish in self.finishes])
+
+
+class Leaderboard:
+    def __init__(
+        self,
+        ledgers: Sequence[Ledger],
+        ledger: Ledger | None,
+        *,
+        day: date | None = None,
+        inactive: bool = False,
+        search: str = "",
+    ) -> None:
+        """`ledgers` are all the site's, and `ledger` is the category's, or None for overall."""
+        counted = [each for each in ledgers if each.category.rules.counts_overall]
+        self.ledger, self.ledgers = ledger, [ledger] if ledger else counted
+        self.inactive = inactive
+        self.boards = Boards(self.ledgers, end_of(day) if day else END)
+        self.board = self._board(self.boards)
+        ids = ids_matching(search)
+        self._matching = None if ids is None else np.isin(self.board.players, ids)
+
+    @property
+    def updating(self) -> bool:
+        return is_updating(self.ledgers)
+
+    @cached_property
+    def ranked(self) -> Listing:
+        return self._searched(self.board.ranked(inactive=self.inactive))
+
+    @cached_property
+    def on_the_way(self) -> Listing:
+        return self._searched(self.board.on_the_way(inactive=self.inactive))
+
+    def count_left_out(self) -> int:
+        """How many more players would be listed if the inactive were."""
+        if self.inactive:
+            return 0
+        board = self.board
+        everyone = board.ranked(inactive=True), board.on_the_way(inactive=True)
+        listed = len(self.ranked) + len(self.on_the_way)
+        return sum(len(self._searched(listing)) for listing in everyone) - listed
+
+    @cached_property
+    def earlier(self) -> Listing:
+        """The ranking 30 days before this board's latest match."""
+        times = [snapshot.latest_at for snapshot in self.boards.snapshots.values()]
+        latest = max((at for at in times if at is not None), default=None)
+        point = BEGINNING if latest is None else Point(latest - MOVEMENT_DAYS * DAY + 1)
+        return self._board(Boards(self.ledgers, point)).ranked(inactive=self.inactive)
+
+    def rows(self, standings: Sequence[Standing]) -> list[BoardRow]:
+        """Dress a page of standings, in the same few queries however many they are."""
+        wanted = {s.player_id: FORM_LENGTH if s.established else s.matches for s in standings}
+        names, finishes = names_of(wanted), latest_finishes(self.boards, wanted)
+        threshold = self.ledger.rules.provisional_matches if self.ledger else None
+        ranks = self.earlier.ranks_of(wanted)
+        rows = []
+        for standing in standings:
+            player, rank = standing.player_id, standing.rank
+            was = ranks.get(player)
+            public = public_standing(standing, self.board.tiers, threshold)
+            movement = was - rank if was and rank else None
+            rows.append(BoardRow(names[player], public, finishes[player], movement))
+        return rows
+
+    def _board(self, boards: Boards) -> Board:
+        return boards.of(self.ledger.pk) if self.ledger else boards.overall()
+
+    def _searched(self, listing: Listing) -> Listing:
+        if self._matching is None:
+            return listing
+        kept = self._matching[listing.spots]
+        return replace(listing, spots=listing.spots[kept], keys=listing.keys[kept])
+
+
+def is_updating(ledgers: Sequence[Ledger]) -> bool:
+    return any(vars(ledger)["updating"] for ledger in ledgers)

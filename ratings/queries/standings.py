@@ -1,0 +1,202 @@
+"""A contest's standings as rows and as CSV, and how each of a player's contests went."""
+
+import csv
+from dataclasses import dataclass, field
+from functools import cached_property
+from statistics import fmean
+from typing import TYPE_CHECKING, NamedTuple
+
+from django.db.models import Count, F, Q, QuerySet
+
+from contests.formats.scoring import Cell
+from contests.formats.tiebreaks import TieBreak
+from contests.importing.people import as_name_cell
+from contests.models import Contest, Entrant, Member, Player
+from contests.models.contests import Format, State
+from contests.names import search_key
+from contests.running.tournaments import (
+    Lineup,
+    Tournament,
+    lineups,
+    read_tournament,
+    read_tournaments,
+)
+from ratings.queries.contest_ratings import (
+    Movement,
+    Movements,
+    scoreboard_movements,
+    tournament_movements,
+)
+
+if TYPE_CHECKING:
+    from _typeshed import SupportsWrite
+
+TIE_BREAKS = TieBreak.BUCHHOLZ_CUT1, TieBreak.BUCHHOLZ, TieBreak.SONNEBORN_BERGER
+ROWS_AT_A_TIME = 2000
+
+
+@dataclass(frozen=True, slots=True)
+class StandingsRow:
+    rank: int | None  # None for an entrant who took no part or was disqualified
+    lineup: Lineup
+    movements: list[tuple[Player, Movement | None]]
+    points: float | None = None
+    tie_breaks: dict[TieBreak, float] = field(default_factory=dict)
+    solved: int | None = None
+    penalty: int | None = None
+    out_in: int | None = None
+    cells: dict[str, Cell] = field(default_factory=dict)
+
+
+def tournament_rows(tournament: Tournament, movements: Movements) -> list[StandingsRow]:
+    changes = {
+        pk: fmean(movements.get(player, Movement()).exact for player in lineup.player_ids)
+        for pk, lineup in tournament.entrants.items()
+    }
+    return [
+        StandingsRow(
+            standing.rank,
+            lineup := tournament.entrants[standing.entrant],
+            [(player, movements.get(player.pk)) for player in lineup.players],
+            points=None if tournament.is_knockout else float(standing.points),
+            tie_breaks=standing.tie_breaks,
+        )
+        for standing in tournament.standings(changes)
+    ]
+
+
+class TournamentStandings:
+    def __init__(self, tournament: Tournament, search: str = "") -> None:
+        self.tournament, contest = tournament, tournament.contest
+        self.totals = [] if tournament.is_knockout else ["points"]
+        self.all_rows = tournament_rows(tournament, tournament_movements([contest])[contest.pk])
+        self._rows = [row for row in self.all_rows if is_found(row.lineup, search)]
+
+    def __len__(self) -> int:
+        return len(self._rows)
+
+    def __getitem__(self, part: slice) -> list[StandingsRow]:
+        return self._rows[part]
+
+
+class Scoreboard:
+    """Reads only the rows asked for, however many entrants there are."""
+
+    def __init__(self, contest: Contest, search: str = "") -> None:
+        self.contest = contest
+        self._entrants = entrants_called(contest, search)
+
+    @cached_property
+    def totals(self) -> list[str]:
+        """Which of a row's totals this contest has."""
+        names = "solved", "penalty", "points"
+        if self.contest.format != Format.STANDINGS:
+            fixed = {Format.ICPC: names[:2], Format.POINTS: names[2:], Format.ROYALE: ["out_in"]}
+            return list(fixed[Format(self.contest.format)])
+        filled = self.contest.entrants.aggregate(*map(Count, names))
+        return [name for name in names if filled[f"{name}__count"]]
+
+    def __len__(self) -> int:
+        return self._count
+
+    @cached_property
+    def _count(self) -> int:
+        return self._entrants.count()
+
+    def __getitem__(self, part: slice) -> list[StandingsRow]:
+        ids = self._entrants.order_by(F("rank").asc(nulls_last=True), "pk").values_list("pk")
+        entrants = Entrant.objects.in_bulk(chosen := [pk for (pk,) in ids[part]])
+        page = lineups([entrants[pk] for pk in chosen])
+        players = [pk for lineup in page for pk in lineup.player_ids]
+        movements = scoreboard_movements([self.contest], players)[self.contest.pk]
+        return [
+            StandingsRow(
+                lineup.entrant.rank,
+                lineup,
+                [(player, movements.get(player.pk)) for player in lineup.players],
+                points=lineup.entrant.points,
+                solved=lineup.entrant.solved,
+                penalty=lineup.entrant.penalty,
+                out_in=lineup.entrant.out_in,
+                cells={label: Cell(*cell) for label, cell in lineup.entrant.cells.items()},
+            )
+            for lineup in page
+        ]
+
+
+Standings = TournamentStandings | Scoreboard
+
+
+def read_standings(contest: Contest, search: str = "") -> Standings:
+    """Slice it, or hand it to a Paginator."""
+    if contest.is_tournament:
+        return TournamentStandings(read_tournament(contest), search)
+    return Scoreboard(contest, search)
+
+
+def entrants_called(contest: Contest, search: str) -> QuerySet[Entrant]:
+    if not search:
+        return contest.entrants.all()
+    found = Member.objects.filter(contest=contest, player__search_key__contains=search_key(search))
+    return contest.entrants.filter(Q(pk__in=found.values("entrant_id")) | Q(team__icontains=search))
+
+
+def is_found(lineup: Lineup, search: str) -> bool:
+    names = (lineup.entrant.team, *(player.name for player in lineup.players))
+    return not search or any(search_key(search) in search_key(name) for name in names)
+
+
+def write_standings(contest: Contest, out: "SupportsWrite[str]") -> None:
+    """Ranked entrants only, so that the file can be imported as final standings."""
+    standings = read_standings(contest)
+    tie_breaks = TIE_BREAKS if contest.is_tournament and contest.format != Format.KNOCKOUT else ()
+    totals = [name for name in standings.totals if name != "out_in"]
+    writer = csv.writer(out, lineterminator="\n")
+    writer.writerow(["rank", "player", *totals, *tie_breaks])
+    for start in range(0, len(standings), ROWS_AT_A_TIME):
+        rows: list[StandingsRow] = standings[start : start + ROWS_AT_A_TIME]
+        writer.writerows(
+            [
+                row.rank,
+                as_name_cell(str(row.lineup)),
+                *(getattr(row, name) for name in totals),
+                *(float(row.tie_breaks[name]) for name in tie_breaks),
+            ]
+            for row in rows
+            if row.rank
+        )
+
+
+class ContestAppearance(NamedTuple):
+    contest: Contest
+    rank: int | None
+    change: int | None
+
+
+def memberships(player_id: int) -> QuerySet[Member]:
+    """Latest first. Slice it for `appearances`."""
+    members = Member.objects.filter(player_id=player_id).exclude(contest__state=State.DRAFT)
+    return members.select_related("contest__category", "entrant").order_by("-contest__date", "-pk")
+
+
+def appearances(members: QuerySet[Member]) -> list[ContestAppearance]:
+    """The number of queries does not grow with the number of contests."""
+    if not members:
+        return []
+    tournaments = [member.contest for member in members if member.contest.is_tournament]
+    others = [member.contest for member in members if not member.contest.is_tournament]
+    movements = tournament_movements(tournaments)
+    movements |= scoreboard_movements(others, {member.player_id for member in members})
+    ranks = {
+        row.lineup.pk: row.rank
+        for tournament in read_tournaments(tournaments)
+        for row in tournament_rows(tournament, movements[tournament.contest.pk])
+    }
+    return [
+        ContestAppearance(
+            member.contest,
+            ranks.get(member.entrant_id, member.entrant.rank),
+            moved.change if (moved := movements[member.contest_id].get(member.player_id)) else None,
+        )
+        for member in members
+    ]

@@ -1,0 +1,45 @@
+"""Listens to what `contests` announces, and marks the ledger stale from the earliest point."""
+
+from dataclasses import asdict
+from datetime import datetime
+from typing import Any
+
+from django.db.models.signals import post_save, pre_delete
+from django.dispatch import receiver
+
+from contests.models import Category, Match
+from contests.signals import history_changed, matches_changed, matches_changing
+from ratings.engine.rules import DEFAULT_PRESET, PRESETS
+from ratings.ledger.catching_up import mark_stale
+from ratings.ledger.points import BEGINNING, Point, micros
+from ratings.models import CategoryRules, Ledger
+
+
+@receiver([matches_changing, matches_changed])
+def matches_touched(match_ids: list[int], **kwargs: Any) -> None:
+    rated = Match.everything.filter(pk__in=match_ids, status=Match.Status.PLAYED)
+    earliest: dict[int, Point] = {}
+    for category_id, played_at, pk in rated.values_list("category_id", "played_at", "pk"):
+        point = Point(micros(played_at), pk)
+        earliest[category_id] = min(point, earliest.get(category_id, point))
+    for category_id, point in earliest.items():
+        mark_stale(category_id, point)
+
+
+@receiver(history_changed)
+def history_touched(category_id: int, since: datetime | None, **kwargs: Any) -> None:
+    mark_stale(category_id, Point(micros(since)) if since else BEGINNING)
+
+
+@receiver(post_save, sender=Category)
+def open_ledger(instance: Category, created: bool, raw: bool, **kwargs: Any) -> None:
+    if created and not raw:
+        rules = asdict(PRESETS[DEFAULT_PRESET])
+        Ledger.objects.create(category_id=instance.pk, applied_rules=rules)
+        CategoryRules.objects.create(category_id=instance.pk, **rules)
+
+
+@receiver(pre_delete, sender=Category)
+def lock_ledger(instance: Category, **kwargs: Any) -> None:
+    # A replay locks the ledger and then its entries. The cascade would go the other way round.
+    Ledger.objects.select_for_update().filter(pk=instance.pk).first()

@@ -1,1 +1,0 @@
-"""Recording, correcting and voiding matches over HTTP."""

@@ -1,0 +1,44 @@
+"""A contest's match, reached through the ordinary match pages."""
+
+from datetime import date
+
+import pytest
+
+from contests.models import Contest, Match, Player
+from contests.models.contests import Format
+from contests.running import lifecycle
+from contests.running.lifecycle import enter_players
+from tests import league
+from tests.arena_site.admin.pages import LIST, act, page_of, said, send, stored
+
+
+@pytest.fixture
+def match(chess):
+    day = date(2025, 1, 1)
+    contest = Contest.objects.create(name="Royale", slug="royale", category=chess, date=day)
+    enter_players(contest, list(Player.objects.all()))
+    lifecycle.start(contest, format=Format.ROYALE)
+    for round_, entrant in enumerate(contest.entrants.order_by("pk")[:3], 1):
+        entrant.out_in = round_
+        entrant.save()
+    lifecycle.finish(contest)
+    return Match.objects.get()
+
+
+def test_its_places_are_corrected_in_the_contest(boss, match):
+    before = stored()
+    response = send(boss, page_of(match), side1_place=9)
+    assert "come from the standings of Royale" in said(response)
+    assert "Part of Royale" in said(response)
+    assert stored() == before
+
+
+def test_it_can_be_voided_but_not_deleted(boss, chess, match):
+    for response in (
+        act(boss, "delete_selected", [match], post="yes"),
+        boss.post(f"{LIST}{match.pk}/delete/", {"post": "yes"}, follow=True),
+    ):
+        assert "Void it instead" in said(response)
+        assert "deleted successfully" not in said(response)
+    send(boss, page_of(match), status="void")
+    assert (Match.objects.get().status, league.ratings(chess)) == ("void", {})

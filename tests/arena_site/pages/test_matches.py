@@ -1,0 +1,109 @@
+import re
+
+import pytest
+
+from contests.transactions import writing
+from ratings.models import Entry
+from tests.arena_site.pages.visiting import bring, change_rules, read, source
+from tests.league import category, play
+
+
+def page_of(client, match):
+    return read(client, match.get_absolute_url())
+
+
+def test_elo_is_explained_in_one_sentence_that_adds_up(client, db):
+    chess = category()
+    bring(chess, "Ann", 1500, matches=50)
+    bring(chess, "Bob", 1700, matches=50)
+    page = page_of(client, play(chess, "Ann", "Bob"))
+    assert "Ann 1500 → 1518 +18 Expected to score 0.24, scored 1; at K = 24 that is +18." in page
+    assert "Bob 1700 → 1682 −18 Expected to score 0.76, scored 0; at K = 24 that is −18." in page
+
+
+def test_it_is_read_from_the_ledger(client, db):
+    chess = category()
+    bring(chess, "Ann", 1500)
+    bring(chess, "Bob", 1500)
+    match = play(chess, "Ann", "Bob")
+    with writing():
+        Entry._base_manager.update(expected=0.123, k=77)
+    assert "Expected to score 0.12, scored 1; at K = 77" in page_of(client, match)
+
+
+def test_glicko2_gives_the_deviation_that_applied(client, db):
+    chess = category(preset="glicko2")
+    bring(chess, "Ann", 1800, deviation=50)
+    bring(chess, "Bob", 1500, deviation=300)
+    page = page_of(client, play(chess, "Ann", "Bob"))
+    assert (
+        "1500 → 1443 −57 Expected to score 0.15, scored 0; at a deviation of 300 that is −57"
+        in page
+    )
+    assert "Deviation 300 → 256" in page
+
+
+def test_expected_rank_gives_ranks_and_how_ties_count(client, db):
+    race = category(preset="expected-rank")
+    for name, rating in zip("ABCD", (1700, 1600, 1500, 1400), strict=True):
+        bring(race, name, rating)
+    page = page_of(client, play(race, *"ABCD", places=[7, 2, 2, 9]))
+    assert "1st C 1500 → 1551 +51 Expected to rank 2.8, ranked 2; that is +51." in page
+    assert "3rd A 1700 → 1657 −43" in page
+    assert "Tied sides are all rated at the last of the places they cover" in page
+
+
+def test_a_team_shows_both_means(client, db):
+    chess = category()
+    for name, rating in zip("ABCD", (1000, 800, 900, 1100), strict=True):
+        bring(chess, name, rating)
+    assert "Team mean 900 Opponents’ mean 1000" in page_of(client, play(chess, [*"AB"], [*"CD"]))
+
+
+@pytest.mark.parametrize(
+    ("rules", "rating", "sentence"),
+    [
+        (
+            {"k_settled": 400, "platinum": 1},
+            1502,
+            "that is −200. Their floor of 1500 then gave back 198.",
+        ),
+        ({"minimum": 1000}, 1003, "that is −8. The minimum of 1000 then gave back 5."),
+        ({"maximum": 1505}, 1500, "that is +8. The maximum of 1505 then took off 3."),
+        ({"advantage": 40}, 1500, "advantage counted as 40 points against them."),
+        (
+            {"margin_weight": 1},
+            1500,
+            "at K = 16, with ×2.50 for the margin of victory that is +20.",
+        ),
+    ],
+)
+def test_floors_limits_advantage_and_margin_are_explained(client, db, rules, rating, sentence):
+    chess = category()
+    change_rules(chess, **rules)
+    bring(chess, "Ann", rating)
+    bring(chess, "Bob", rating)
+    assert sentence in page_of(client, play(chess, "Ann", "Bob", scores=[3, 0], first_side=1))
+
+
+def test_two_sides_won_lost_or_drew(client, db):
+    chess = category()
+    assert re.search("Won Ann .* Lost Bob", page_of(client, play(chess, "Ann", "Bob")))
+    drawn = play(chess, "Ann", "Bob", places=[3, 3])
+    assert re.search("Drew Ann .* Drew Bob", page_of(client, drawn))
+
+
+@pytest.mark.parametrize("status", ["void", "forfeit", "unrated"])
+def test_a_match_that_is_not_rated_says_so(client, db, status):
+    assert "changes no rating" in page_of(client, play(category(), "Ann", "Bob", status=status))
+
+
+def test_a_large_contest_is_paged_and_a_profile_opens_it_at_the_player(client, db):
+    match = play(category(), *(f"P{number}" for number in range(1, 71)))
+    assert "50th P50" in page_of(client, match)
+    assert "P51" not in page_of(client, match)
+    link = f"{match.get_absolute_url()}?player=p60"
+    assert f'href="{link}">60th of 70' in source(client, "/players/p60/")
+    assert "60th P60" in read(client, link)
+    assert "1st P1 " in read(client, f"{link}&page=1")
+    assert "70 players took part" in read(client, "/")

@@ -1,0 +1,115 @@
+"""SIGKILL at random moments. The seeds fix the delays; the machine decides what they interrupt."""
+
+import json
+import os
+import random
+import signal
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from tests.arena_site.server.bots import (
+    FULL_SIZE,
+    NAMES,
+    Bot,
+    assert_stored_once_and_rated,
+    prepare,
+)
+from tests.arena_site.server.site import eventually
+
+pytestmark = pytest.mark.stress
+KILLS = 20 if FULL_SIZE else 2
+ROWS = 30_000
+
+
+def kill(process):
+    os.killpg(process.pid, signal.SIGKILL)
+    process.wait()
+
+
+def write_history(file, year):
+    draw = random.Random(year)
+    rows = (
+        ",".join([f"{year}-{draw.randint(1, 12):02}-15", *draw.sample(NAMES, 2)])
+        for _ in range(ROWS - 1)
+    )
+    file.write_text("\n".join(["date,winner,loser", f"{year}-01-01,New {year},{NAMES[0]}", *rows]))
+    return file
+
+
+def skip_the_silence(site):
+    """Spares the test the 15 seconds after which killed work is taken for dead."""
+    site.sql("UPDATE contests_job SET seen_at = '2000-01-01 00:00:00' WHERE state = 'running'")
+    site.sql("UPDATE ratings_ledger SET seen_at = '2000-01-01 00:00:00' WHERE seen_at IS NOT NULL")
+
+
+def test_killing_the_server_loses_nothing_acknowledged(site):
+    token, draw = prepare(site), random.Random(1)
+    bots = [Bot(site, token, number) for number in range(4)]
+
+    def until_unanswered(bot):
+        for _ in range(2000):
+            if not bot.act():
+                return
+
+    for _ in range(KILLS):
+        server = site.serve()
+        with ThreadPoolExecutor(4) as pool:
+            writers = [pool.submit(until_unanswered, bot) for bot in bots]
+            time.sleep(draw.uniform(0.3, 1.5))
+            kill(server)
+        assert [writer.result() for writer in writers] == [None] * 4
+    site.serve()
+    assert all(bot.act() for bot in bots)
+    assert_stored_once_and_rated(site, bots)
+
+
+def test_killing_the_worker_never_shows_a_half_replayed_board(site):
+    token, draw = prepare(site), random.Random(2)
+    site.run("import_results", write_history(site.folder / "a.csv", 2020), "--category", "chess")
+    site.serve("--no-worker")
+    bot = Bot(site, token, 0)
+    building = "SELECT 1 FROM ratings_ledger WHERE seen_at > '2001-01-01 00:00:00'"
+    for number in range(KILLS):
+        skip_the_silence(site)
+        # Rules that change no rating, so that every whole replay gives the same board.
+        site.python(
+            f"CategoryRules.objects.filter(category__slug='chess').update(k_new={number + 1})"
+        )
+        before = site.request("/api/v1/categories/chess/board?date=2021-01-01")
+        worker = site.start("worker")
+        eventually(lambda: site.sql(building))
+        assert bot.act()
+        time.sleep(draw.uniform(0, 1.5))
+        kill(worker)
+        after = site.request("/api/v1/categories/chess/board?date=2021-01-01")
+        assert (before[0], after[0]) == (200, 200)
+        assert json.loads(after[1])["items"] == json.loads(before[1])["items"] != []
+    site.start("worker")
+    assert_stored_once_and_rated(site, [bot])
+
+
+def test_killing_an_import_leaves_all_of_it_or_none(site):
+    prepare(site)
+    draw = random.Random(3)
+    began = time.monotonic()
+    site.run("import_results", write_history(site.folder / "a.csv", 1999), "--category", "go")
+    whole_run = time.monotonic() - began
+    for year in range(2000, 2000 + KILLS):
+        file = write_history(site.folder / "a.csv", year)
+        importing = site.start("import_results", file, "--category", f"c{year}")
+        time.sleep(draw.uniform(0.15, 1) * whole_run)
+        if importing.poll() is None:
+            kill(importing)
+        seen = site.python(
+            f"print([Match.objects.filter(played_at__year={year}).count(),"
+            f" Player.objects.filter(name='New {year}').count()])"
+        )
+        assert seen in ([0, 0], [ROWS, 1])
+    site.serve()
+    site.run("import_results", file, "--category", f"c{year}")
+    assert site.python(f"print(Match.objects.filter(played_at__year={year}).count())") == ROWS
+    site.wait_until_rated()
+    site.run("rebuild_ratings", "--check")
+    eventually(lambda: site.python("print(int(Match.everything.count() == Match.objects.count()))"))

@@ -1,0 +1,40 @@
+from datetime import timedelta
+
+import pytest
+from django.db.models import Count, Max, Min
+from django.utils import timezone
+
+from arena_site import demo
+from contests.models import Category, Contest, Job, Match, Participant, Player, Revision
+from ratings.models import Flag
+from tests import league
+
+pytestmark = pytest.mark.django_db
+
+
+def test_the_demo_shows_every_kind_of_match_and_player():
+    demo.create_demo()
+
+    league.assert_exact()
+    assert not Job.objects.exists()
+    assert not Revision.objects.exists()
+    assert {c.rules.system for c in Category.objects.all()} == {"elo", "glicko2", "expected-rank"}
+    span = Match.objects.aggregate(first=Min("played_at"), last=Max("played_at"))
+    assert timedelta(0) <= timezone.now() - span["last"] < timedelta(days=1)
+    assert span["last"] - span["first"] > timedelta(days=725)
+    shapes = Participant.objects.values("match").annotate(sides=Max("side"), players=Count("pk"))
+    assert {(2, 2), (2, 4), (3, 9), (8, 8)} <= set(shapes.values_list("sides", "players"))
+    for category in Category.objects.exclude(slug="coding"):
+        board = league.board(category)
+        assert 15 < len(board.ranked()) < len(board.ranked(inactive=True))
+    assert len(league.board(Category.objects.get(slug="chess")).on_the_way()) >= 3
+    assert {"running", "finished"} == set(Contest.objects.values_list("state", flat=True))
+    assert [flag.category.slug for flag in Flag.objects.waiting()] == ["table-tennis"]
+
+
+def test_a_demo_that_fails_part_way_leaves_nothing(monkeypatch):
+    monkeypatch.setattr(demo, "GAMES", [demo.GAMES[-1]] * 2)
+    with pytest.raises(Exception, match="already exists"):
+        demo.create_demo()
+    assert not Category.objects.exists()
+    assert not Player.objects.exists()

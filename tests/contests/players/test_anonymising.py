@@ -1,0 +1,148 @@
+import json
+from dataclasses import replace
+
+import pytest
+from django.contrib.admin.models import CHANGE, LogEntry
+from django.db import connection
+
+from contests.models import Contest, Entrant, Import, Job, Match, Player, Upload, User
+from contests.names import search_key
+from contests.players.anonymising import anonymise
+from contests.players.merging import merge_players
+from contests.players.resolver import PlayerResolver, find_or_create_players, find_player
+from contests.results import correct_match, result_of
+from tests import league
+from tests.arena_site.api.bots import Bot, duel
+
+
+@pytest.fixture
+def chess(db):
+    return league.category()
+
+
+def tables_holding(*words):
+    found = set()
+    with connection.cursor() as cursor:
+        for table in connection.introspection.table_names():
+            cursor.execute(f'SELECT * FROM "{table}"')
+            text = search_key(str(cursor.fetchall()))
+            escaped = [json.dumps(word).strip('"').replace("\\", "\\\\") for word in words]
+            if any(search_key(word) in text for word in [*words, *escaped]):
+                found.add(table)
+    return found
+
+
+def test_no_table_keeps_any_of_the_players_names_or_ids(chess, boss):
+    admin, names = boss, ["Quixby", "Vantörk", "Qwixbee", "Zozo", "fide-771", "fide-772"]
+    admin.post("/admin/contests/player/add/", {"name": "Zoë Vantörk", "external_id": "fide-771"})
+    zoe = Player.objects.get()
+    aliases = {"aliases-TOTAL_FORMS": 1, "aliases-INITIAL_FORMS": 0, "aliases-0-name": "Zozo"}
+    renamed = {"name": "Zoë Quixby", "external_id": "fide-771", **aliases}
+    admin.post(f"/admin/contests/player/{zoe.pk}/change/", renamed)
+    login = User.objects.create_superuser("quixby", "quixby@example.org", last_name="Quixby")
+    User.objects.filter(pk=login.pk).update(player=zoe)
+    bot = Bot(login)
+    bot.record(duel("Zozo", "Bob", title="ZOE QUIXBY v Bob"), key="Zoë Quixby 1")
+    bot.record(duel({"name": "Zoe Qwixbee", "external_id": "fide-772"}, "Bob"), key="2")
+    merge_players(duplicate=find_player("Zoe Qwixbee"), survivor=zoe)
+    match = Match.objects.earliest("pk")
+    correct_match(match, replace(result_of(match), title="Zoë Vantörk's first"))
+    Import.objects.create(file_name="zoe_quixby.csv", state="done")
+    Job.objects.create(
+        title="Import zoe_quixby.csv",
+        error="Zoë Quixby (fide-771) is in this match twice.",
+        result={"message": "Is Zoe Qwixbee a duplicate?"},
+    )
+    added = [{"added": {"name": "starting rating", "object": "Zoë Quixby, Chess"}}]
+    LogEntry.objects.log_actions(boss.user.pk, [chess], CHANGE, added)
+    Upload.objects.create(file_name="new.csv", size=1, user=boss.user, preview=["Zoë Quixby"])
+    cup = Contest.objects.create(name="Zoë Quixby Cup", slug="zoë-quixby-cup", category=chess)
+    Entrant.objects.create(contest=cup, team="Team Zozo")
+    ratings = sorted(league.ratings(chess).values())
+    assert len(tables_holding(*names)) == 11
+
+    url = f"/admin/contests/player/{zoe.pk}/anonymise/"
+    assert f"Anonymous {zoe.pk} Cup" in admin.get(url).text
+    admin.post(url)
+    assert tables_holding(*names) == set()
+    assert sorted(league.ratings(chess).values()) == ratings
+    assert Contest.objects.get().slug == f"anonymous-{zoe.pk}-cup"
+    assert admin.get(zoe.get_absolute_url()).status_code == 404
+
+    mentions = [("zoë  QUIXBY", ""), ("Zozo", ""), ("Zoe Qwixbee", "fide-772"), ("", "fide-771")]
+    assert find_or_create_players(mentions) == [zoe] * 4
+    assert {PlayerResolver().number(*mention) for mention in mentions} == {zoe.pk}
+    assert tables_holding(*names) == set()
+
+
+def test_importing_the_same_file_again_does_not_bring_the_name_back(db, tmp_path):
+    file = tmp_path / "club.csv"
+    file.write_text("date,winner,loser\n2025-01-01,Zoe Quixby,Bob\n")
+    league.command("import_results", file, "--category", "chess")
+    anonymise(find_player("Zoe Quixby"))
+    league.command("import_results", file, "--category", "chess")
+    file.write_text(file.read_text() + "2025-01-02,Bob,zoe quixby\n")
+    league.command("import_results", file, "--category", "chess")
+    assert (Player.everything.count(), Match.objects.count()) == (2, 2)
+    assert tables_holding("Quixby") == set()
+
+
+def test_the_log_of_a_starting_rating_loses_an_earlier_name_and_id(chess, boss):
+    admin = boss
+    admin.post("/admin/contests/player/add/", {"name": "Zoe Vantork", "external_id": "fide-770"})
+    zoe = Player.objects.get()
+    start = chess.starting_ratings.create(player=zoe, rating=1700)
+    admin.post(f"/admin/contests/startingrating/{start.pk}/delete/", {"post": "yes"})
+    zoe.name, zoe.external_id = "Zoe Quixby", "fide-771"
+    zoe.save()
+    zoe.aliases.all().delete()
+    anonymise(zoe)
+    assert tables_holding("Vantork", "fide-770") == set()
+    assert LogEntry.objects.filter(object_repr=f"Anonymous {zoe.pk}, Chess").exists()
+
+
+def test_a_starting_ratings_log_loses_an_id_that_only_an_import_gave(chess, boss):
+    zoe = Player.objects.create(name="Zoe", external_id="fide-770")
+    start = chess.starting_ratings.create(player=zoe, rating=1700)
+    LogEntry.objects.log_actions(boss.user.pk, [start], CHANGE)
+    Player.objects.update(external_id="fide-771")
+    anonymise(zoe)
+    assert tables_holding("fide-770") == set()
+
+
+def test_a_namesake_keeps_their_name_where_their_id_stands_beside_it(chess, boss):
+    zoe, namesake = (Player.objects.create(name="Zoe", external_id=number) for number in "12")
+    LogEntry.objects.log_actions(
+        boss.user.pk, [chess.starting_ratings.create(player=namesake, rating=1700)], CHANGE
+    )
+    anonymise(zoe)
+    assert LogEntry.objects.get().object_repr == "Zoe (2), Chess"
+
+
+def test_an_id_first_seen_afterwards_is_not_kept_either(db):
+    zoe = anonymise(league.player("Zoe"))
+    assert find_or_create_players([("Zoe", "fide-9")]) == [zoe]
+    assert (find_player("", "fide-9"), find_player("Zoe", "fide-10")) == (zoe, None)
+    assert tables_holding("fide-9") == set()
+
+
+@pytest.mark.parametrize(
+    ("name", "title", "afterwards"),
+    [
+        ("Ann", "Annual: Ann v Ann Lee", "Annual: {} v Ann Lee"),
+        ("李雷", "决赛李雷对韩梅", "决赛{}对韩梅"),
+        ("O'Neil (Jr)", "O’Neil (Jr) wins", "{} wins"),
+        (".*", "Final .*", "Final {}"),
+    ],
+)
+def test_only_the_name_goes_from_a_title(chess, name, title, afterwards):
+    league.play(chess, name, "Ann Lee", title=title)
+    player = anonymise(league.player(name))
+    assert Match.objects.get().title == afterwards.format(player.name)
+
+
+def test_anonymising_takes_its_own_permission(staff):
+    url = f"/admin/contests/player/{league.player('Zoe').pk}/anonymise/"
+    clerk = staff("change_player", "delete_player")
+    assert clerk.get(url).status_code == clerk.post(url).status_code == 403
+    assert Player.objects.get().name == "Zoe"

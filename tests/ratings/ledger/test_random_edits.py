@@ -1,0 +1,98 @@
+import random
+from dataclasses import replace
+
+import pytest
+
+from contests.models import Match, StartingRating
+from contests.results import correct_match, record_match
+from ratings.engine.rater import Rater
+from ratings.engine.rules import PRESETS
+from ratings.engine.state import Side
+from ratings.ledger import computing, replay
+from ratings.ledger.points import Point, micros
+from ratings.models import CategoryRules, Entry
+from tests import league
+
+NAMES = "ABCDEFGHIJKL"
+
+
+def random_result(draw, categories):
+    names, size = draw.sample(NAMES, 8), draw.choice([1, 1, 2])
+    teams = [names[n * size : (n + 1) * size] for n in range(draw.choice([2, 2, 3, 4]))]
+    return league.result(
+        draw.choice(categories),
+        *teams,
+        places=[draw.randint(1, 3) for _ in teams],
+        played=league.day(draw.randint(1, 12) * 40),
+        first_side=draw.choice([None, 1]),
+    )
+
+
+def random_edit(draw, categories):
+    ids = list(Match.objects.order_by("pk").values_list("pk", flat=True))
+    some = Match.objects.filter(pk__in=draw.sample(ids, min(len(ids), 2)))
+    category = draw.choice(categories)
+    match draw.choice(["add"] * 7 + ["edit", "move", "void", "delete", "rules", "start"]):
+        case "edit" if ids:
+            correct_match(some.first(), random_result(draw, categories))
+        case "move":
+            some.update(category=category, played_at=league.day(draw.randint(1, 12) * 40))
+        case "void":
+            some.update(status=draw.choice(Match.Status.values))
+        case "delete":
+            some.delete()
+        case "rules":
+            preset = draw.choice(list(PRESETS.values()))
+            rules = replace(
+                preset, provisional_matches=draw.randint(1, 4), advantage=draw.choice([0, 50])
+            )
+            CategoryRules.objects.get(pk=category.pk).adopt(rules)
+        case "start":
+            StartingRating.objects.update_or_create(
+                category=category,
+                player=league.player(draw.choice(NAMES)),
+                defaults={"rating": draw.randint(1000, 1950), "matches": draw.choice([0, 28, 60])},
+            )
+        case _:
+            record_match(random_result(draw, categories))
+
+
+def rated_plainly(category, before):
+    """The engine run over the stored results, with no ledger in between."""
+    rater = Rater(CategoryRules.objects.get(pk=category.pk).as_rules())
+    states = {
+        row.player_id: rater.opening(row.rating, row.deviation, row.matches)
+        for row in category.starting_ratings.all()
+    }
+    played = category.matches.filter(status="played", played_at__lt=before)
+    for match in played.order_by("played_at", "pk").prefetch_related("participants"):
+        sides = {}
+        for row in match.participants.all():
+            side = sides.setdefault(
+                row.side, Side([], row.place, None, row.side == match.first_side)
+            )
+            side.members.append(states.setdefault(row.player_id, rater.newcomer()))
+        rater.rate(list(sides.values()), micros(match.played_at))
+    return states
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_any_sequence_of_edits_equals_a_replay_from_nothing(seed, run_jobs, monkeypatch):
+    # Small limits, so that a few dozen matches cross checkpoints, batches and long replays.
+    monkeypatch.setattr(computing, "ENTRIES_PER_CHECKPOINT", 5)
+    monkeypatch.setattr(computing, "ENTRIES_PER_BATCH", 10)
+    monkeypatch.setattr(replay, "ENTRIES_PER_BATCH", 10)
+    monkeypatch.setattr(replay, "MOST_ENTRIES", 25 if seed % 2 else 1000)
+    draw = random.Random(seed)
+    categories = [league.category("one", "glicko2"), league.category("two", "expected-rank")]
+    for _ in range(30):
+        for _ in range(draw.randint(1, 3)):
+            random_edit(draw, categories)
+        run_jobs()
+        league.assert_exact()
+    assert Entry.objects.count() == Entry._base_manager.count() > 20
+    for category in categories:
+        for moment in (league.day(200), league.day(600)):
+            snapshot = league.board(category, point=Point(micros(moment))).snapshot
+            stored = {pk: snapshot.state_of(pk) for pk in snapshot.states["player_id"].tolist()}
+            assert stored == rated_plainly(category, moment)

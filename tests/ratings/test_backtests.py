@@ -1,0 +1,172 @@
+import json
+import random
+from dataclasses import replace
+from itertools import product
+
+import pytest
+from django.core.management import CommandError
+from django.urls import reverse
+from pytest import approx  # noqa: PT013
+
+from contests.models import Job, StartingRating
+from ratings import backtests
+from ratings.engine.rules import PRESETS
+from ratings.engine.tiers import shown
+from ratings.engine.tuning import starting_points, with_values
+from ratings.models import Backtest, CategoryRules
+from tests.league import assert_exact, board, category, command, day, play, player, ratings
+from tests.ratings.clubs import club_with_home_advantage
+from tests.ratings.engine.histories import duels, races
+
+
+@pytest.fixture
+def club(db):
+    return club_with_home_advantage()
+
+
+def page(club):
+    return reverse("admin:ratings_backtest_change", args=[club.pk])
+
+
+def rules(club):
+    return CategoryRules.objects.get(pk=club.pk).as_rules()
+
+
+def run(club):
+    return json.loads(command("backtest", "--category", club.slug, "--json"))
+
+
+def adopt(client, club, stamp=None):
+    stamp = stamp or Backtest.objects.get().stamp
+    return client.post(page(club), {"adopt": stamp}, follow=True).text
+
+
+def test_the_command_scores_each_preset_and_changes_nothing(club):
+    before, scores = ratings(club), run(club)
+    assert [score["name"] for score in scores] == [*PRESETS, "current", "tuned"]
+    assert all(score.keys() == {"name", "log_loss", "accuracy"} for score in scores)
+    assert min(scores, key=lambda score: score["log_loss"])["name"] == "tuned"
+    assert ratings(club) == before
+    assert "coin flip      0.6931" in command("backtest", "--category", club.slug)
+
+
+@pytest.mark.parametrize(
+    ("header", "row"),
+    [
+        ("home,away,home_score,away_score", "{home},{away},{scores}"),
+        ("winner,loser", "{winner},{loser}"),
+        ("player1,player2,score1,score2", "{winner},{loser},3,1"),
+    ],
+)
+def test_nothing_forecasts_a_file_of_coin_flips(db, tmp_path, header, row):
+    draw, lines = random.Random(1), [f"date,{header}"]
+    for number in range(1000):
+        home, away = (f"P{n}" for n in draw.sample(range(20), 2))
+        winner, loser, scores = draw.choice([(home, away, "3,1"), (away, home, "1,3")])
+        cells = row.format(home=home, away=away, winner=winner, loser=loser, scores=scores)
+        lines.append(f"{day(1 + number // 10).date()},{cells}")
+    (tmp_path / "flips.csv").write_text("\n".join(lines))
+    command("import_results", tmp_path / "flips.csv", "--category", "flips")
+    scores = json.loads(command("backtest", "--category", "flips", "--json"))
+    assert min(score["log_loss"] for score in scores) > 0.69
+
+
+def test_a_match_page_explains_the_advantage_and_the_margin(db, client):
+    club = category()
+    CategoryRules.objects.update(advantage=60, margin_weight=1, usual_margin=2)
+    play(club, "Ann", "Bo", places=[1, 1], played=day(1))
+    match = play(club, "Ann", "Bo", scores=[5, 0], first_side=1, played=day(2))
+    explained = client.get(match.get_absolute_url()).text
+    assert "×2.03 for the margin" in explained
+    assert "60 points" in explained
+
+
+def test_the_command_explains_an_empty_or_unknown_category(db):
+    with pytest.raises(CommandError, match="too few rated matches"):
+        run(category())
+    with pytest.raises(CommandError, match="no category 'go'"):
+        command("backtest", "--category", "go")
+
+
+def test_one_drawn_match_is_too_few_and_still_makes_a_page(staff):
+    club = category()
+    play(club, "Ann", "Bo", places=[1, 1])
+    assert run(club)[0]["accuracy"] is None
+    assert "too few matches" in staff("view_category").get(page(club)).text
+
+
+def test_starting_ratings_count_on_every_presets_scale(db):
+    club = category()
+    StartingRating.objects.create(category=club, player=player("Ann"), rating=1900)
+    play(club, "Ann", "Bo", played=day(1))
+    losses = {score["name"]: score["log_loss"] for score in run(club)}
+    assert [losses["elo"], losses["elo-steady"]] == approx([0.0953] * 2, abs=1e-4)
+
+
+def test_a_very_long_history_is_cut_and_says_so(club, staff, monkeypatch):
+    monkeypatch.setattr(backtests, "MOST_SIDES", 200)
+    run(club)
+    assert "earliest 300 matches were left out" in staff("view_category").get(page(club)).text
+
+
+def test_adopting_gives_the_previewed_board_and_restoring_the_old_one(club, staff, run_jobs):
+    client, before = staff("change_category"), ratings(club)
+    started = client.post(page(club), {"run": ""})
+    assert client.get(started.url).status_code == 200
+    run_jobs()
+    assert Job.objects.get().result["url"] == page(club)
+    assert "Adopt the tuned rules" in client.get(page(club)).text
+
+    adopt(client, club)
+    assert "are now in use" in adopt(client, club)
+    preview = Backtest.objects.get().preview["rows"]
+    assert [(row["player_id"], row["rank"], row["rating"]) for row in preview] == [
+        (standing.player_id, standing.rank, shown(standing.rating))
+        for standing in board(club).ranked()[:]
+    ]
+    assert ratings(club) != before
+    assert_exact()
+
+    restoring = {"restore": club.adoptions.get().pk}
+    client.post(page(club), restoring)
+    assert ratings(club) == before
+    assert "already been restored" in client.post(page(club), restoring, follow=True).text
+
+
+def test_restoring_keeps_later_edits_to_what_tuning_never_touches(club, staff):
+    client, old = staff("change_category"), rules(club)
+    run(club)
+    adopt(client, club)
+    CategoryRules.objects.update(provisional_matches=9)
+    client.post(page(club), {"restore": club.adoptions.get().pk})
+    assert rules(club) == replace(old, provisional_matches=9)
+
+
+def test_only_what_was_previewed_can_be_adopted(club, staff):
+    client = staff("change_category")
+    run(club)
+    assert "newer backtest" in adopt(client, club, "2020-01-01T00:00:00")
+    CategoryRules.objects.update(provisional_matches=9)
+    assert "Run it again" in adopt(client, club)
+    assert rules(club).advantage == 0
+
+
+def test_permissions(staff, client):
+    club, listing = category(), reverse("admin:ratings_backtest_changelist")
+    nobody, viewer = staff("change_match"), staff("view_category")
+    assert client.get(page(club)).status_code == 302
+    assert [nobody.get(url).status_code for url in (listing, page(club))] == [403, 403]
+    assert [viewer.get(url).status_code for url in (listing, page(club))] == [200, 200]
+    for action in ("run", "adopt", "restore"):
+        assert viewer.post(page(club), {action: "1"}).status_code == 403
+    assert viewer.get(f"{listing}nonsense/change/").status_code == 404
+    assert not Job.objects.exists()
+
+
+def test_every_corner_of_the_search_is_within_the_stored_bounds(db):
+    points = starting_points(PRESETS["glicko2"], duels(50) + races(2, 3))
+    for (usual, knobs), end in product(points, ("low", "high")):
+        corner = with_values(usual, {knob.field: getattr(knob, end) for knob in knobs})
+        club = category(f"{usual.system}-{usual.pairwise}-{end}".lower())
+        club.rules.adopt(corner)
+        assert rules(club) == corner
