@@ -1,13 +1,16 @@
 import json
+from collections import Counter
 
 import pytest
 from django.contrib.admin.models import LogEntry
 from django.core.management import CommandError
 from django.urls import reverse
 
-from benchmarks import plain_league
+from benchmarks.league import League
 from contests.models import Job, Match, Player
 from contests.results import correct_match
+from ratings.engine.rules import DEFAULT_PRESET, PRESETS
+from ratings.engine.state import DAY
 from ratings.fair_play import scan
 from ratings.models import Flag
 from tests.league import assert_exact, board, command, day, play, player, ratings, result
@@ -49,13 +52,19 @@ def test_the_command_gives_the_evidence_and_punishes_nobody(club):
     assert Flag.objects.count() == 1
 
 
-def test_a_plain_league_from_file_to_flags(db, tmp_path):
-    plain_league.write_csv(tmp_path / "league.csv", plain_league.play(0, 30, "near"))
-    command("import_results", tmp_path / "league.csv", "--category", "league")
-    flagged = plain_league.flagged_roles(flags())
-    assert flagged["steady"] + flagged["newcomer"] <= 2  # of 280
-    assert flagged["throws-12"] >= 9
-    assert flagged["throws-15"] == 10
+def test_a_simulated_league_from_file_to_flags(db, tmp_path):
+    league, file = League(0, PRESETS[DEFAULT_PRESET], pace=30, choice=12), tmp_path / "league.csv"
+    rows = ["date,winner,loser"]
+    for match in league.matches:
+        names = (f"Player {side.players[0]}" for side in match.sides)
+        rows.append(",".join([day(match.at / DAY).isoformat(), *names]))
+    file.write_text("\n".join(rows))
+    command("import_results", file, "--category", "league")
+    numbers = {int(found["player"].split()[1]) for found in flags()}
+    flagged = Counter(league.members[number].role for number in numbers)
+    assert flagged["steady"] + flagged["newcomer"] <= 2  # of 200
+    assert flagged["throws 12"] >= 11  # of 12
+    assert flagged["throws 15"] == 12
 
 
 def test_the_window_is_the_last_thirty_days_of_play_unless_another_is_asked_for(club):
