@@ -35,7 +35,6 @@ COUNTED = [
     "User",
     "Submission",
 ]
-COUNT = f"print([model._base_manager.count() for model in [{', '.join(COUNTED)}]])"
 
 
 def fill(scratch):
@@ -86,11 +85,19 @@ def fill(scratch):
     )
 
 
+def print_contents():
+    """Runs in the site's own shell."""
+    from django.apps import apps
+
+    from tests.league import command
+
+    exports = {" ".join(export): command(*export).splitlines() for export in EXPORTS}
+    rows = {name: apps.get_model("contests", name)._base_manager.count() for name in COUNTED}
+    print(json.dumps({"exports": exports, "rows": rows}))
+
+
 def contents(site):
-    return {
-        "exports": {" ".join(export): site.run(*export).stdout.splitlines() for export in EXPORTS},
-        "rows": dict(zip(COUNTED, site.python(COUNT), strict=True)),
-    }
+    return site.python("from tests.releases.keep import print_contents; print_contents()")
 
 
 def main():

@@ -2,11 +2,12 @@
 
 import gzip
 import json
+import sqlite3
 from contextlib import closing
 
 import pytest
 
-from tests.arena_site.server.site import Site
+from tests.arena_site.server.site import Site, eventually
 from tests.releases.keep import FOLDER, contents
 
 every_release = pytest.mark.parametrize(
@@ -19,16 +20,44 @@ def assert_whole(site, kept):
     site.run("rebuild_ratings", "--check")
 
 
+def unpack_database(kept, folder):
+    file = folder / "data" / "arena.sqlite3"
+    file.parent.mkdir()
+    file.write_bytes(gzip.decompress((kept / "arena.sqlite3.gz").read_bytes()))
+    return file
+
+
 @every_release
 def test_its_database_migrates_and_keeps_its_ratings(tmp_path, kept):
-    (tmp_path / "data").mkdir()
-    database = gzip.decompress((kept / "arena.sqlite3.gz").read_bytes())
-    (tmp_path / "data" / "arena.sqlite3").write_bytes(database)
+    unpack_database(kept, tmp_path)
     with closing(Site(tmp_path)) as site:
         assert_whole(site, kept)
 
 
 @every_release
-def test_its_backup_restores_to_the_same_ratings(site, kept):
-    site.run("restore", kept / "backup.zip")
-    assert_whole(site, kept)
+def test_its_backup_restores_to_the_same_ratings(new_site, kept):
+    new_site.run("restore", kept / "backup.zip")
+    assert_whole(new_site, kept)
+
+
+def test_every_kind_of_job_that_was_left_in_the_queue_gets_done(tmp_path):
+    with closing(sqlite3.connect(unpack_database(FOLDER / "0.1.0", tmp_path))) as database:
+        database.executescript((FOLDER / "queued_jobs_0.1.0.sql").read_text())
+    with closing(Site(tmp_path)) as site:
+        worker = site.start("worker")
+        tasks = "SELECT DISTINCT status FROM django_tasks_database_dbtaskresult"
+        eventually(lambda: worker.poll() or not {("READY",), ("RUNNING",)} & set(site.sql(tasks)))
+        assert site.sql(tasks) == [("SUCCESSFUL",)], site.log.read_text()
+        jobs = site.sql("SELECT state, error FROM contests_job WHERE id <= 8")
+        assert jobs == [("done", "")] * 8, site.log.read_text()
+
+        def column(statement):
+            return {value for (value,) in site.sql(statement)}
+
+        players = column("SELECT name FROM contests_player")
+        assert players & {"Imported", "Previewed"} == {"Imported"}
+        assert column("SELECT id FROM contests_upload WHERE preview IS NOT NULL") == {1}
+        assert column("SELECT state FROM contests_import WHERE id = 2") == {"undone"}
+        assert "final" in column("SELECT slug FROM contests_contest")
+        assert column("SELECT category_id FROM ratings_backtest") == {1}
+        site.run("rebuild_ratings", "--check")
