@@ -11,7 +11,7 @@ demo: .venv/site
 	$(BIN)/python manage.py serve --demo --bind $(BIND)
 
 test: .venv/site
-	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 $(TESTS)
+	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist worksteal $(TESTS)
 
 # Loading the settings makes a data folder, so the checks get one of their own.
 lint: export ARENA_DATA_DIR = .venv/data

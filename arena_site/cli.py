@@ -1,5 +1,7 @@
 """The `arena` command, and `manage.py`."""
 
+import atexit
+import gc
 import os
 import sys
 
@@ -10,6 +12,9 @@ from arena_site.environment import data_folder
 
 
 def main() -> None:
+    # Starting up makes many objects and little garbage, and none needs collecting on the way out.
+    gc.set_threshold(20_000)
+    atexit.register(gc.freeze)
     if sys.argv[1:2] == ["serve"] and "--demo" in sys.argv:
         # Settled before the settings load, so that the demo can never touch a real site.
         os.environ["ARENA_DATA_DIR"] = str(data_folder() / "demo")

@@ -1,9 +1,17 @@
 """The real settings, on a scratch folder. TEST_DATABASE_URL chooses PostgreSQL."""
 
 import atexit
+import gc
 import os
 import shutil
+import sys
 import tempfile
+
+# At the default of 700, much of the suite's time goes on looking for garbage.
+gc.set_threshold(50_000)
+# The suite starts many processes, and each would compile the project again.
+sys.dont_write_bytecode = False
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
 _folder = tempfile.mkdtemp(prefix="arena-tests-")
 atexit.register(shutil.rmtree, _folder, ignore_errors=True)
@@ -19,6 +27,8 @@ from arena_site.settings import *  # noqa: E402, F403
 from arena_site.settings import DATABASES  # noqa: E402
 
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
+# Otherwise every test client begins by listing all the static files.
+WHITENOISE_AUTOREFRESH = True
 
 if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
     # A file, not memory, so that threads and locks behave as they do for users.

@@ -14,7 +14,6 @@ PAGES = ["/", "/categories/chess/", "/categories/go/?q=1", "/players/player-1/",
 def prepare(site):
     """Set up the categories and a first result, and return a token that may do anything."""
     site.env["ARENA_API_WRITES_PER_MINUTE"] = "100000"
-    site.run("export_ratings")
     return site.python(
         "import json; from tests import league\n"
         f"for slug in {CATEGORIES}: league.category(slug, 'glicko2')\n"

@@ -20,7 +20,8 @@ from tests.arena_site.server.site import eventually
 
 pytestmark = pytest.mark.stress
 KILLS = 20 if FULL_SIZE else 2
-ROWS = 30_000
+# Even the smaller file is saved, and replayed, in more than one batch.
+ROWS = 30_000 if FULL_SIZE else 11_000
 
 
 def kill(process):
@@ -42,6 +43,7 @@ def skip_the_silence(site):
     """Spares the test the 15 seconds after which killed work is taken for dead."""
     site.sql("UPDATE contests_job SET seen_at = '2000-01-01 00:00:00' WHERE state = 'running'")
     site.sql("UPDATE ratings_ledger SET seen_at = '2000-01-01 00:00:00' WHERE seen_at IS NOT NULL")
+    site.sql("UPDATE contests_import SET seen_at = '2000-01-01 00:00:00' WHERE seen_at IS NOT NULL")
 
 
 def test_killing_the_server_loses_nothing_acknowledged(site):
@@ -81,7 +83,7 @@ def test_killing_the_worker_never_shows_a_half_replayed_board(site):
         worker = site.start("worker")
         eventually(lambda: site.sql(building))
         assert bot.act()
-        time.sleep(draw.uniform(0, 1.5))
+        time.sleep(draw.uniform(0, ROWS / 20_000))
         kill(worker)
         after = site.request("/api/v1/categories/chess/board?date=2021-01-01")
         assert (before[0], after[0]) == (200, 200)
@@ -107,9 +109,12 @@ def test_killing_an_import_leaves_all_of_it_or_none(site):
             f" Player.objects.filter(name='New {year}').count()])"
         )
         assert seen in ([0, 0], [ROWS, 1])
+        if not FULL_SIZE:
+            skip_the_silence(site)
     site.serve()
     site.run("import_results", file, "--category", f"c{year}")
     assert site.python(f"print(Match.objects.filter(played_at__year={year}).count())") == ROWS
     site.wait_until_rated()
     site.run("rebuild_ratings", "--check")
-    eventually(lambda: site.python("print(int(Match.everything.count() == Match.objects.count()))"))
+    shown = site.python("print(Match.objects.count())")
+    eventually(lambda: site.sql("SELECT count(*) FROM contests_match") == [(shown,)])

@@ -17,6 +17,7 @@ pytestmark = pytest.mark.stress
 
 def test_eight_clients_post_and_correct_while_others_read(site):
     token = prepare(site)
+    site.env["ARENA_WEB_PROCESSES"] = "2"
     site.serve()
     bots = [Bot(site, token, number) for number in range(8)]
 

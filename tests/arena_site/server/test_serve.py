@@ -19,7 +19,8 @@ def workers_of(server):
     ]
 
 
-def test_the_first_start_makes_a_private_key_and_prints_a_password_once(site):
+def test_the_first_start_makes_a_private_key_and_prints_a_password_once(new_site):
+    site = new_site
     server = site.serve()
     data = site.folder / "data"
     (password,) = re.findall(r"Password: (\S{16})", site.log.read_text())
@@ -72,8 +73,8 @@ def test_a_public_url_is_all_that_a_deployment_needs(site):
         ("CACHE_URL", "memcache://localhost"),
     ],
 )
-def test_a_bad_setting_is_named_without_a_traceback(site, name, value):
-    failed = site.run("export_ratings", check=False, **{name: value})
+def test_a_bad_setting_is_named_without_a_traceback(new_site, name, value):
+    failed = new_site.run("export_ratings", check=False, **{name: value})
     assert failed.returncode == 1
     assert name in failed.stderr
     assert "Traceback" not in failed.stderr
