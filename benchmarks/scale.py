@@ -15,7 +15,7 @@ from tests.arena_site.server.site import Site
 
 
 @contextmanager
-def large_site(matches, use_postgres):
+def empty_site(use_postgres):
     with ExitStack() as stack:
         database_url = ""
         if use_postgres:
@@ -23,8 +23,6 @@ def large_site(matches, use_postgres):
             database_url = stack.enter_context(postgres.new_database(cluster.url))
         site = Site(stack.enter_context(tempfile.TemporaryDirectory()), database_url)
         stack.callback(site.close)
-        print(f"Generating {matches:,} matches…", file=sys.stderr)
-        step(site, "large_site", "--matches", str(matches))
         yield site
 
 
@@ -48,7 +46,9 @@ def requests_per_second(site, settings, path):
 
 
 def measure(matches, use_postgres):
-    with large_site(matches, use_postgres) as site:
+    with empty_site(use_postgres) as site:
+        print(f"Generating {matches:,} matches…", file=sys.stderr)
+        step(site, "large_site", "--matches", str(matches))
         figures = step(site, "replay") | step(site, "pages") | during_rebuild.measure(site)
         if shutil.which("wrk"):
             figures["cached"] = requests_per_second(
@@ -58,6 +58,11 @@ def measure(matches, use_postgres):
         else:
             print("wrk is not installed, so the cached board is not measured.", file=sys.stderr)
     return figures
+
+
+def home_page(categories, use_postgres):
+    with empty_site(use_postgres) as site:
+        return step(site, "categories", str(categories))
 
 
 def comparisons(small, large):
@@ -90,8 +95,10 @@ def main():
     parser.add_argument("--postgres", action="store_true", help="on a throwaway cluster")
     options = parser.parse_args()
     small, large = (measure(options.matches // part, options.postgres) for part in (10, 1))
+    many, few = (home_page(count, options.postgres) for count in (200, 5))
+    home = "home page, 200 categories / 5", many, few, "ms", "≤ 5"
     print("| work | figures | ratio | target |\n| --- | --- | --- | --- |")
-    for name, figure, yardstick, unit, target in comparisons(small, large):
+    for name, figure, yardstick, unit, target in (*comparisons(small, large), home):
         both = " / ".join(f"{value:,.{int(value < 100)}f}" for value in (figure, yardstick))
         print(f"| {name} | {both} {unit} | {figure / yardstick:.2f} | {target} |")
 

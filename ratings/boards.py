@@ -88,7 +88,7 @@ class Board:
             mask = mask & ~np.isin(self.players, self.barred)
         spots = np.flatnonzero(mask)
         keys = -keys[spots]
-        return Listing(self, spots, keys, np.sort(keys) if ranked else None)
+        return Listing(self, spots, keys, keys if ranked else None)
 
 
 @dataclass(frozen=True)
@@ -97,9 +97,13 @@ class Listing:
 
     board: Board
     spots: NDArray[np.intp]
-    # What orders them, lowest first; and all the ranked keys, sorted, if this is a ranking.
+    # What orders them, lowest first; and every ranked player's key, if this is a ranking.
     keys: NDArray[np.float64]
-    ladder: NDArray[np.float64] | None
+    all_keys: NDArray[np.float64] | None
+
+    @cached_property
+    def _ladder(self) -> NDArray[np.float64]:
+        return np.sort(self.keys if self.all_keys is None else self.all_keys)
 
     def __len__(self) -> int:
         return len(self.spots)
@@ -116,8 +120,7 @@ class Listing:
         if start >= stop:
             return []
         # Only the players between the slice's first and last key need putting in order.
-        whole = self.ladder is not None and len(self.ladder) == len(self)
-        ordered = self.ladder if self.ladder is not None and whole else np.sort(self.keys)
+        ordered = self._ladder if len(self._ladder) == len(self) else np.sort(self.keys)
         near = np.flatnonzero((self.keys >= ordered[start]) & (self.keys <= ordered[stop - 1]))
         skipped = start - int(ordered.searchsorted(ordered[start]))
         chosen = near[self.keys[near].argsort(kind="stable")][skipped : skipped + stop - start]
@@ -135,15 +138,20 @@ class Listing:
         # Both lists are sorted, so each player is found by bisection.
         places = self.spots.searchsorted(players.searchsorted(wanted)).clip(max=len(self) - 1)
         kept = places[players[self.spots[places]] == wanted]
-        return Listing(self.board, self.spots[kept], self.keys[kept], self.ladder)
+        return Listing(self.board, self.spots[kept], self.keys[kept], self.all_keys)
 
     def ranks_of(self, player_ids: Iterable[int]) -> dict[int, int | None]:
         return {standing.player_id: standing.rank for standing in self.among(player_ids)[:]}
 
+    def rank_of(self, player_id: int) -> int | None:
+        """Counted, which for one player is far quicker than sorting everyone."""
+        own = self.among([player_id]).keys
+        return 1 + int((self.keys < own[0]).sum()) if len(own) else None
+
     def _ranks(self, keys: NDArray[np.float64]) -> Sequence[int | None]:
-        if self.ladder is None:
+        if self.all_keys is None:
             return [None] * len(keys)
-        ranks: list[int] = (self.ladder.searchsorted(keys) + 1).tolist()
+        ranks: list[int] = (self._ladder.searchsorted(keys) + 1).tolist()
         return ranks
 
 
@@ -185,17 +193,18 @@ class Boards:
             ledger for ledger in self.ledgers.values() if ledger.category.rules.counts_overall
         ]
         oldest = min(counted, key=lambda ledger: ledger.pk, default=Ledger())
-        parts = [(ledger, self.of(ledger.pk)) for ledger in sorted(counted, key=lambda x: x.pk)]
-        size = 1 + max((int(part.players[-1]) for _, part in parts if len(part.players)), default=0)
-        matches, active = np.zeros(size, np.int64), np.zeros(size, dtype=bool)
-        progress, lead = np.zeros(size), np.zeros(size)
-        for _, part in parts:
-            matches[part.players] += part.matches
-            progress[part.players] += part.progress
-            active[part.players] |= part.active & (part.matches > 0)
-        for ledger, part in parts:
-            share = part.matches / np.maximum(matches[part.players], 1)
-            lead[part.players] += share * (part.ratings - ledger.rules.start)
+        counted.sort(key=lambda ledger: ledger.pk)
+        parts = [self.of(ledger.pk) for ledger in counted]
+
+        def joined(columns: Iterable[NDArray[Any]]) -> NDArray[Any]:
+            return np.concatenate([np.empty(0, np.int64), *columns])
+
+        ids, played = joined(p.players for p in parts), joined(p.matches for p in parts)
+        matches = np.bincount(ids, played).astype(np.int64)
+        progress = np.bincount(ids, joined(part.progress for part in parts))
+        active = np.bincount(ids, joined(part.active for part in parts) * played) > 0
+        leads = joined(p.ratings - each.rules.start for p, each in zip(parts, counted, strict=True))
+        lead = np.bincount(ids, played / np.maximum(matches[ids], 1) * leads)
         players = np.flatnonzero(matches)
         ratings = oldest.rules.start + lead[players]
         return Board(

@@ -28,7 +28,7 @@ from ratings.engine.tiers import shown, shown_change
 from ratings.fair_play import bar_player, dismiss, evidence, scan_job, void_matches
 from ratings.ledger.points import micros
 from ratings.models import Entry, Flag, Scan
-from ratings.queries.rating_history import read_trail
+from ratings.queries.rating_history import private_history
 
 # What each decision needs, besides the permission to change flags.
 DECISIONS = {"dismiss": [], "void": ["contests.change_match"], "bar": ["contests.change_player"]}
@@ -104,10 +104,10 @@ def describe(flag: Flag) -> dict[str, Any]:
 
 def _chart(flag: Flag) -> Chart | None:
     """The window and as long again before it, to show what is usual for the player."""
-    trail = read_trail(flag.player_id, flag.category_id)
+    history = private_history(flag.player_id, flag.category_id)
     since, until = micros(flag.since), micros(flag.until)
-    trail = trail[(trail["at"] >= since - (until - since)) & (trail["at"] <= until)]
-    series = Series(flag.player.name, trail)
+    history = history[(history["at"] >= since - (until - since)) & (history["at"] <= until)]
+    series = Series(flag.player.name, history)
     return draw_chart([series], flag.category.ledger.tiers, marked=flag.match_ids)
 
 

@@ -18,7 +18,7 @@ from ratings.engine.tiers import shown, shown_change
 from ratings.ledger.points import moment
 from ratings.queries.careers import BoardPosition, board_positions, record
 from ratings.queries.lookups import LONGEST_SEARCH, ledger_at, player_at, players_matching
-from ratings.queries.rating_history import TRAIL, public_trails, rated_part
+from ratings.queries.rating_history import HISTORY, public_histories, rated_part
 
 router = Router(tags=["players"])
 
@@ -69,10 +69,10 @@ def get_player(request: HttpRequest, slug: str) -> Any:
     """A merged player's slug gives the player they became."""
     player, ledgers = player_at(slug), read_ledgers()
     overall, positions = board_positions(player.pk, Boards(ledgers))
-    trails = public_trails(player.pk, ledgers)
+    histories = public_histories(player.pk, ledgers)
     categories = [
         _position(each)
-        | {"category": ledger.category.slug, "record": record(trails[ledger.pk])._asdict()}
+        | {"category": ledger.category.slug, "record": record(histories[ledger.pk])._asdict()}
         for each in positions
         if (ledger := each.ledger)
     ]
@@ -93,9 +93,9 @@ def player_history(request: HttpRequest, slug: str, query: Query[HistoryQuery]) 
     player, ledgers = player_at(slug), read_ledgers()
     chosen = [ledger_at(query.category, ledgers)] if query.category else ledgers
     slugs = {ledger.pk: ledger.category.slug for ledger in chosen}
-    trails = public_trails(player.pk, chosen).values()
-    trail = rated_part(np.concatenate([np.empty(0, TRAIL), *trails]))
-    trail = trail[np.lexsort((trail["match_id"], trail["at"]))]
+    histories = public_histories(player.pk, chosen).values()
+    history = rated_part(np.concatenate([np.empty(0, HISTORY), *histories]))
+    history = history[np.lexsort((history["match_id"], history["at"]))]
     columns = ["match_id", "category_id", "at", "rating", "rating_before", "deviation"]
     points = [
         {
@@ -107,10 +107,10 @@ def player_history(request: HttpRequest, slug: str, query: Query[HistoryQuery]) 
             "deviation": shown(deviation) if deviation else None,
         }
         for match_id, category_id, at, rating, before, deviation in (
-            trail[query.rows(len(trail))][columns].tolist()
+            history[query.rows(len(history))][columns].tolist()
         )
     ]
-    return query.of(len(trail), points)
+    return query.of(len(history), points)
 
 
 def _position(position: BoardPosition) -> dict[str, Any]:

@@ -27,7 +27,7 @@ from arena_site.pages.query_params import address_with
 from ratings.engine.state import DAY
 from ratings.engine.tiers import Tiers, shown, shown_change
 from ratings.ledger.points import micros, moment
-from ratings.queries.rating_history import Trail, rated_part
+from ratings.queries.rating_history import RatingHistory, rated_part
 
 Floats = NDArray[np.float64]
 # A line of more than twice this many points keeps the highest and the lowest of each strip.
@@ -59,7 +59,7 @@ RANGES = {
 
 class Series(NamedTuple):
     name: str
-    trail: Trail
+    history: RatingHistory
 
 
 class Band(NamedTuple):
@@ -102,25 +102,25 @@ def draw_chart(
     series: Sequence[Series], tiers: Tiers, marked: Collection[int] = ()
 ) -> Chart | None:
     """None if there is nothing to draw. The `marked` matches are kept, and stand out."""
-    trails = [rated_part(each.trail) for each in series]
-    drawn = [trail for trail in trails if len(trail)]
+    histories = [rated_part(each.history) for each in series]
+    drawn = [history for history in histories if len(history)]
     if not drawn:
         return None
     scale = _Scale(drawn)
     lines = [
-        _line(each.name, trail, scale, marked, named=len(series) > 1)
-        for each, trail in zip(series, trails, strict=True)
+        _line(each.name, history, scale, marked, named=len(series) > 1)
+        for each, history in zip(series, histories, strict=True)
     ]
     summary = " ".join(
         _("%(name)s: lowest %(low)d, highest %(high)d, latest %(last)d.")
         % {
             "name": each.name,
-            "low": shown(trail["rating"].min()),
-            "high": shown(trail["rating"].max()),
-            "last": shown(trail["rating"][-1]),
+            "low": shown(history["rating"].min()),
+            "high": shown(history["rating"].max()),
+            "last": shown(history["rating"][-1]),
         }
-        for each, trail in zip(series, trails, strict=True)
-        if len(trail)
+        for each, history in zip(series, histories, strict=True)
+        if len(history)
     )
     return Chart(
         summary,
@@ -132,11 +132,11 @@ def draw_chart(
 
 
 class _Scale:
-    def __init__(self, trails: Sequence[Trail]) -> None:
-        self.start = min(int(trail["at"][0]) for trail in trails)
-        self.end = max(int(trail["at"][-1]) for trail in trails)
-        low = min(float((trail["rating"] - trail["deviation"]).min()) for trail in trails)
-        high = max(float((trail["rating"] + trail["deviation"]).max()) for trail in trails)
+    def __init__(self, histories: Sequence[RatingHistory]) -> None:
+        self.start = min(int(history["at"][0]) for history in histories)
+        self.end = max(int(history["at"][-1]) for history in histories)
+        low = min(float((history["rating"] - history["deviation"]).min()) for history in histories)
+        high = max(float((history["rating"] + history["deviation"]).max()) for history in histories)
         reach = max(high - low, LEAST_SPAN) * 0.57
         self.low, self.high = (low + high) / 2 - reach, (low + high) / 2 + reach
 
@@ -160,17 +160,19 @@ def _bands(tiers: Tiers, scale: _Scale) -> list[Band]:
     return bands
 
 
-def _line(name: str, trail: Trail, scale: _Scale, marked: Collection[int], *, named: bool) -> Curve:
-    if not len(trail):
+def _line(
+    name: str, history: RatingHistory, scale: _Scale, marked: Collection[int], *, named: bool
+) -> Curve:
+    if not len(history):
         return Curve(name, "", "", "", False)
     if scale.start < scale.end:
-        across = scale.across(trail["at"])
+        across = scale.across(history["at"])
     else:
         # All at one moment, as when a file had no dates: spread them out in order.
-        across = MARGIN + (100 - 2 * MARGIN) * (np.arange(len(trail)) + 0.5) / len(trail)
-    is_marked = np.isin(trail["match_id"], list(marked))
-    kept = np.union1d(thinned(across, trail["rating"]), np.flatnonzero(is_marked))
-    trail, xs = trail[kept], [f"{x:.1f}" for x in across[kept].tolist()]
+        across = MARGIN + (100 - 2 * MARGIN) * (np.arange(len(history)) + 0.5) / len(history)
+    is_marked = np.isin(history["match_id"], list(marked))
+    kept = np.union1d(thinned(across, history["rating"]), np.flatnonzero(is_marked))
+    history, xs = history[kept], [f"{x:.1f}" for x in across[kept].tolist()]
 
     def heights(ratings: Floats) -> list[str]:
         return [f"{y:.1f}" for y in scale.down(ratings).tolist()]
@@ -178,13 +180,13 @@ def _line(name: str, trail: Trail, scale: _Scale, marked: Collection[int], *, na
     def pairs(ratings: Floats) -> list[str]:
         return list(map(",".join, zip(xs, heights(ratings), strict=True)))
 
-    ratings, deviations, outline = trail["rating"], trail["deviation"], []
+    ratings, deviations, outline = history["rating"], history["deviation"], []
     if deviations.any():
         outline = pairs(ratings + deviations) + pairs(ratings - deviations)[::-1]
     points = zip(
         [" marked" if mark else "" for mark in is_marked[kept]],
-        map(match_address, trail["match_id"].tolist()),
-        _details(trail, f"{name} · " if named else ""),
+        map(match_address, history["match_id"].tolist()),
+        _details(history, f"{name} · " if named else ""),
         xs,
         heights(ratings),
         strict=True,
@@ -193,10 +195,10 @@ def _line(name: str, trail: Trail, scale: _Scale, marked: Collection[int], *, na
     return Curve(name, " ".join(pairs(ratings)), " ".join(outline), markup, len(kept) <= FEW_POINTS)
 
 
-def _details(trail: Trail, prefix: str) -> list[str]:
+def _details(history: RatingHistory, prefix: str) -> list[str]:
     zone, describe, details = timezone.get_current_timezone(), cache(finish_text), []
     columns = ["at", "rating", "rating_before", "deviation", "outcome", "place", "sides"]
-    for at, rating, before, deviation, *finish in trail[columns].tolist():
+    for at, rating, before, deviation, *finish in history[columns].tolist():
         value = f"{shown(rating)} ±{shown(deviation)}" if deviation else str(shown(rating))
         if not np.isnan(before):
             value += f" ({signed(shown_change(before, rating))})"
@@ -263,8 +265,12 @@ def chart_in_range(request: HttpRequest, series: Sequence[Series], tiers: Tiers)
     if chosen not in RANGES:
         raise BadRequest(_("The range must be one of: %s.") % ", ".join(RANGES))
     if days := RANGES[chosen][1]:
-        latest = max((int(trail["at"][-1]) for _name, trail in series if len(trail)), default=0)
-        series = [Series(name, trail[trail["at"] >= latest - days * DAY]) for name, trail in series]
+        latest = max(
+            (int(history["at"][-1]) for _name, history in series if len(history)), default=0
+        )
+        series = [
+            Series(name, history[history["at"] >= latest - days * DAY]) for name, history in series
+        ]
     ranges = [
         (key, label, address_with(request, range=key if span else None), key == chosen)
         for key, (label, span) in RANGES.items()

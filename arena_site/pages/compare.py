@@ -21,7 +21,7 @@ from ratings.queries.careers import forecast, meetings, position
 from ratings.queries.leaderboard import is_updating
 from ratings.queries.lookups import find_player, ledger_at, players_matching
 from ratings.queries.matches import summaries
-from ratings.queries.rating_history import public_trails, rated_part
+from ratings.queries.rating_history import public_histories, rated_part
 
 SUGGESTIONS = 10
 MEETINGS_PAGE_SIZE = 20
@@ -79,12 +79,12 @@ def _choice(request: HttpRequest, parameter: str) -> Choice:
 
 def _comparison(request: HttpRequest, players: Sequence[Player]) -> dict[str, Any]:
     ledgers = read_ledgers()
-    trails = [public_trails(player.pk, ledgers) for player in players]
-    met = {pk: meetings(trails[0][pk], trails[1][pk]) for pk in trails[0]}
+    histories = [public_histories(player.pk, ledgers) for player in players]
+    met = {pk: meetings(histories[0][pk], histories[1][pk]) for pk in histories[0]}
 
     def interest(category_id: int) -> tuple[int, ...]:
-        both = [own[category_id] for own in trails]
-        rated = sum(bool(len(rated_part(trail))) for trail in both)
+        both = [own[category_id] for own in histories]
+        rated = sum(bool(len(rated_part(history))) for history in both)
         return len(met[category_id][0]), rated, min(map(len, both)), max(map(len, both))
 
     offered = [ledger for ledger in ledgers if any(interest(ledger.pk))] or ledgers
@@ -100,7 +100,7 @@ def _comparison(request: HttpRequest, players: Sequence[Player]) -> dict[str, An
     odds, board = forecast(Rater(ledger.rules), *states), boards.of(ledger.pk)
     chance = min(max(shown(100 * odds.chance), 1), 99) if odds else 0
     pager = paginate(request, len(match_ids), MEETINGS_PAGE_SIZE, anchor="meetings")
-    series = [Series(p.name, own[ledger.pk]) for p, own in zip(players, trails, strict=True)]
+    series = [Series(p.name, own[ledger.pk]) for p, own in zip(players, histories, strict=True)]
     names = {"one": players[0].name, "other": players[1].name}
     tally = _("%(category)s: %(wins)d won, %(draws)d drawn, %(losses)d lost.")
     return chart_in_range(request, series, ledger.tiers) | {

@@ -30,7 +30,7 @@ from ratings.queries.leaderboard import is_updating
 from ratings.queries.lookups import ledger_at, player_at
 from ratings.queries.matches import Summary, summaries
 from ratings.queries.matchmaking import suggested_opponents
-from ratings.queries.rating_history import Trail, public_trails
+from ratings.queries.rating_history import RatingHistory, public_histories
 
 HISTORY_PAGE_SIZE = 20
 # Enough candidates that five different opponents are usually among them.
@@ -48,20 +48,22 @@ def profile(request: HttpRequest, slug: str) -> HttpResponse:
     ledgers = read_ledgers()
     boards = Boards(ledgers)
     overall, positions = board_positions(player.pk, boards)
-    trails = public_trails(player.pk, ledgers)
+    histories = public_histories(player.pk, ledgers)
     ledger = _chosen_ledger(request, ledgers, positions)
     context: dict[str, Any] = {"player": player, "ledger": ledger}
     if ledger:
-        context |= chart_in_range(request, [Series(player.name, trails[ledger.pk])], ledger.tiers)
+        context |= chart_in_range(
+            request, [Series(player.name, histories[ledger.pk])], ledger.tiers
+        )
     if fragment_param(request) == "history":
         return render(request, "pages/history.html", context)
 
-    played = every_match(player.pk, trails.values())
+    played = every_match(player.pk, histories.values())
     pager = paginate(request, len(played), HISTORY_PAGE_SIZE, anchor="matches")
-    wins = best_wins(trails[ledger.pk], BEST_WINS_READ) if ledger else {}
+    wins = best_wins(histories[ledger.pk], BEST_WINS_READ) if ledger else {}
     found = summaries([*played[pager.rows], *wins], ledgers, player.pk)
     if ledger:
-        context |= _in_category(player, boards, ledger, trails[ledger.pk])
+        context |= _in_category(player, boards, ledger, histories[ledger.pk])
     context |= {
         "title": player.name,
         "description": _description(positions),
@@ -86,17 +88,19 @@ def _chosen_ledger(
     return (established or positions)[0].ledger if positions else None
 
 
-def _in_category(player: Player, boards: Boards, ledger: Ledger, trail: Trail) -> dict[str, Any]:
-    opponents, teammates = companions(player.pk, trail)
-    places = trail["place"][trail["sides"] > 2]
+def _in_category(
+    player: Player, boards: Boards, ledger: Ledger, history: RatingHistory
+) -> dict[str, Any]:
+    opponents, teammates = companions(player.pk, history)
+    places = history["place"][history["sides"] > 2]
     return {
-        "record": record(trail),
-        "streaks": streaks(trail),
+        "record": record(history),
+        "streaks": streaks(history),
         "mean_place": plain_number(float(places.mean()), 1) if len(places) else "",
         "opponents": opponents,
         "teammates": teammates,
         "suggestions": suggested_opponents(
-            boards, ledger.pk, player.pk, trail["match_id"].tolist()
+            boards, ledger.pk, player.pk, history["match_id"].tolist()
         ),
     }
 

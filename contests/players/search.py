@@ -13,10 +13,14 @@ MOST_SUGGESTED = 6
 LEAST_LIKENESS = 72
 
 
+def name_holds(text: str) -> Q:
+    """Players whose name holds every word, whatever its case and accents."""
+    return Q(*(Q(search_key__contains=word) for word in search_key(text).split()))
+
+
 def players_containing(text: str) -> QuerySet[Player]:
-    """Those whose name holds every word, whatever its case and accents, or who have this id."""
-    words = Q(*(Q(search_key__contains=word) for word in search_key(text).split()))
-    return Player.objects.filter(words | Q(external_id=clean_name(text)))
+    """For staff, who may also give an external id."""
+    return Player.objects.filter(name_holds(text) | Q(external_id=clean_name(text)))
 
 
 def suggest_players(text: str) -> list[Player]:

@@ -7,6 +7,7 @@ from django.db import connection
 
 from ratings.ledger.points import BEGINNING, END, Point
 from ratings.models import Ledger
+from ratings.models.ledger import VISIBLE
 
 ENTRIES, CHECKPOINTS = "ratings_entry", "ratings_checkpoint"
 OLDEST_FIRST, NEWEST_FIRST = "ORDER BY at, match_id", "ORDER BY at DESC, match_id DESC"
@@ -27,12 +28,7 @@ def in_range(ledger: Ledger, start: Point = BEGINNING, stop: Point = END) -> str
 
 
 def is_visible(ledger: Ledger) -> str:
-    live, cut = ledger.generation, ledger.cut
-    # Written as a CASE so that it filters the range and never competes with it for the index.
-    return (
-        f"generation <= CASE WHEN generation = {live:d}"
-        f" OR (at, match_id) < ({cut.at:d}, {cut.match_id:d}) THEN {live:d} ELSE -1 END"
-    )
+    return VISIBLE.format("generation", "at", "match_id", ledger.generation, *ledger.cut)
 
 
 def visible(ledger: Ledger, start: Point = BEGINNING, stop: Point = END) -> str:

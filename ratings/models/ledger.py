@@ -2,15 +2,19 @@
 
 from datetime import datetime
 from functools import cached_property
-from typing import ClassVar, Self
+from typing import Any, ClassVar, Self
 
 from django.db import models
-from django.db.models import Exists, F, OuterRef, Q
+from django.db.models import F, OuterRef, Q, Subquery
 
 from contests.models import Category, Match, Participant, Player
 from ratings.engine.rules import Rules
 from ratings.engine.tiers import Tiers
 from ratings.ledger.points import END, Point, moment
+
+# Whether readers see a row: from its generation, time and match, then its ledger's generation and
+# cut. A CASE, so that it filters a range of rows and never competes with it for the index.
+VISIBLE = "{0} <= CASE WHEN {0} = {3} OR ({1}, {2}) < ({4}, {5}) THEN {3} ELSE -1 END"
 
 
 class Ledger(models.Model):
@@ -79,17 +83,21 @@ class EntryQuerySet(models.QuerySet["Entry"]):
         return self.order_by("at", "match_id")
 
 
+class _IsVisible(models.Func):
+    output_field = models.BooleanField()
+
+    def as_sql(self, compiler: Any, *args: Any, **kwargs: Any) -> tuple[str, list[Any]]:
+        columns = (compiler.compile(column)[0] for column in self.get_source_expressions())
+        return VISIBLE.format(*columns), []
+
+
 class VisibleEntries(models.Manager["Entry"]):
     def get_queryset(self) -> EntryQuerySet:
-        before_cut = Q(cut_at__gt=OuterRef("at")) | Q(
-            cut_at=OuterRef("at"), cut_match_id__gt=OuterRef("match_id")
+        row = map(OuterRef, ("generation", "at", "match_id"))
+        shown = Ledger.objects.filter(pk=OuterRef("category_id")).values(
+            shown=_IsVisible(*row, "generation", "cut_at", "cut_match_id")
         )
-        shown = Ledger.objects.filter(
-            Q(generation=OuterRef("generation"))
-            | (Q(generation__gt=OuterRef("generation")) & before_cut),
-            pk=OuterRef("category_id"),
-        )
-        return EntryQuerySet(self.model, using=self._db).filter(Exists(shown))
+        return EntryQuerySet(self.model, using=self._db).filter(Subquery(shown))
 
     def of_player(self, player_id: int, category_id: int | None = None) -> EntryQuerySet:
         return self.get_queryset().of_player(player_id, category_id)

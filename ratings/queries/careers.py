@@ -8,23 +8,25 @@ import numpy as np
 from django.utils import timezone
 from numpy.typing import NDArray
 
-from contests.models import Match
+from contests.models import Match, Participant
 from contests.transactions import id_batches
 from ratings.boards import Board, Boards
 from ratings.engine.rater import DRAW, LOSS, WIN, Rater
 from ratings.engine.state import Side, State
 from ratings.engine.tiers import Tier, shown, shown_change
+from ratings.ledger import rows
 from ratings.ledger.points import micros
 from ratings.models import Ledger
-from ratings.queries.columns import Column, fetch_columns, looked_up
 from ratings.queries.disclosure import PublicStanding, public_standing
 from ratings.queries.lookups import Named, names_of
-from ratings.queries.rating_history import TRAIL, Trail
+from ratings.queries.rating_history import HISTORY, RatingHistory
 from ratings.queries.recent_results import Record
 
 # In a larger field, being there together is not meeting.
 MOST_SIDES_MET = 30
 LISTED = 5
+
+Column = NDArray[np.int64]
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,7 +60,7 @@ def board_positions(
 
 def position(player_id: int, board: Board, ledger: Ledger | None) -> BoardPosition | None:
     ranked = board.ranked()
-    standing = board.standing(player_id, ranked.ranks_of([player_id]).get(player_id))
+    standing = board.standing(player_id, ranked.rank_of(player_id))
     if standing is None:
         return None
     threshold = ledger.rules.provisional_matches if ledger else None
@@ -77,12 +79,12 @@ class Streaks(NamedTuple):
     current_outcome: int
 
 
-def record(trail: Trail) -> Record:
-    return Record.of(trail["outcome"].tolist())
+def record(history: RatingHistory) -> Record:
+    return Record.of(history["outcome"].tolist())
 
 
-def streaks(trail: Trail) -> Streaks | None:
-    outcomes = trail["outcome"]
+def streaks(history: RatingHistory) -> Streaks | None:
+    outcomes = history["outcome"]
     if not len(outcomes):
         return None
     starts = np.append(0, np.flatnonzero(np.diff(outcomes)) + 1)
@@ -91,17 +93,18 @@ def streaks(trail: Trail) -> Streaks | None:
     return Streaks(winning, losing, int(lengths[-1]), int(kinds[-1]))
 
 
-def best_wins(trail: Trail, count: int) -> dict[int, float]:
+def best_wins(history: RatingHistory, count: int) -> dict[int, float]:
     """Match ids, each with the rating that was beaten, the highest first."""
-    wins = trail[(trail["outcome"] == WIN) & ~np.isnan(trail["opponent_rating"])]
+    wins = history[(history["outcome"] == WIN) & ~np.isnan(history["opponent_rating"])]
     best = wins[np.argsort(-wins["opponent_rating"], kind="stable")[:count]]
     return dict(best[["match_id", "opponent_rating"]].tolist())
 
 
-def every_match(player_id: int, trails: Iterable[Trail]) -> list[int]:
-    """Rated or not, the latest first. The trails already give the time of nearly all of them."""
-    rated = np.concatenate([np.empty(0, TRAIL), *trails])
-    [played] = fetch_columns(["match_id"], f"contests_participant WHERE player_id = {player_id:d}")
+def every_match(player_id: int, histories: Iterable[RatingHistory]) -> list[int]:
+    """Rated or not, the latest first. The histories already give the time of nearly all of them."""
+    rated = np.concatenate([np.empty(0, HISTORY), *histories])
+    own = Participant.objects.filter(player_id=player_id).values_list("match_id", flat=True)
+    played = np.array(list(own), np.int64)
     others: list[tuple[int, int]] = []
     # The 0 keeps the number of queries the same when all are rated.
     for batch in id_batches([0, *played[~np.isin(played, rated["match_id"])].tolist()]):
@@ -118,24 +121,23 @@ class Companion(NamedTuple):
     record: Record
 
 
-def companions(player_id: int, trail: Trail) -> tuple[list[Companion], list[Companion]]:
+def companions(player_id: int, history: RatingHistory) -> tuple[list[Companion], list[Companion]]:
     """The opponents met most often, and the teammates with whom the player does best."""
-    trail = trail[trail["sides"] <= MOST_SIDES_MET]
-    trail = trail[trail["match_id"].argsort()]
-    ids = "), (".join(map(str, [0, *trail["match_id"].tolist()]))
-    matches, seated, sides, places = fetch_columns(
-        ["match_id", "player_id", "side", "place"],
-        f"(VALUES ({ids})) AS m {looked_up('contests_participant', 'p', 'match_id = m.column1')}",
-    )
-    # Each participant's match in the trail, and the player's own seat in that match.
-    turn, mine = trail["match_id"].searchsorted(matches), np.flatnonzero(seated == player_id)
-    own = mine[matches[mine].argsort()][turn]
-    opposed = sides != sides[own]
-    together = ~opposed & (seated != player_id)
+    history = history[history["sides"] <= MOST_SIDES_MET]
+    history = history[history["match_id"].argsort()]
+    matches, seated = _others(player_id, history["match_id"], "match_id", "other.player_id")
+    turn = history["match_id"].searchsorted(matches)
+    opposed, results = np.ones(len(turn), dtype=bool), history["outcome"][turn]
+    # The index alone says who a duel was against. Only larger matches need their rows read.
+    crowded = np.bincount(turn)[turn] > 1
+    seated[crowded], opposed[crowded], results[crowded] = _others(
+        player_id, np.unique(matches[crowded]),
+        "other.player_id", "other.side - own.side", "other.place - own.place",
+    )  # fmt: skip
 
-    players, records = _records(seated[opposed], np.sign(places - places[own])[opposed])
+    players, records = _records(seated[opposed], np.sign(results[opposed]))
     opponents = _leading(players, records, records.sum(axis=1))
-    players, records = _records(seated[together], trail["outcome"][turn][together])
+    players, records = _records(seated[~opposed], history["outcome"][turn][~opposed])
     # Two imagined draws keep one lucky win from outshining a long partnership.
     success = (records[:, 0] - records[:, 2]) / (records.sum(axis=1) + 2)
     teammates = _leading(players, records, success)
@@ -145,6 +147,21 @@ def companions(player_id: int, trail: Trail) -> tuple[list[Companion], list[Comp
         [Companion(names[pk], record) for pk, record in opponents.items()],
         [Companion(names[pk], record) for pk, record in teammates.items()],
     )
+
+
+def _others(player_id: int, match_ids: Column, *columns: str) -> Column:
+    """Columns about everyone else in these matches, in order of match.
+
+    Plain SQL, since the ORM would take longer over a busy player's ids than the database does.
+    """
+    ids = ", ".join(map(str, [0, *match_ids.tolist()]))
+    found = rows.fetch(f"""
+        SELECT {", ".join(columns)}
+        FROM contests_participant own JOIN contests_participant other USING (match_id)
+        WHERE own.player_id = {player_id:d} AND other.player_id <> own.player_id
+        AND match_id IN ({ids}) ORDER BY match_id
+    """)
+    return np.array(found, np.int64).reshape(-1, len(columns)).T
 
 
 def _records(players: Column, outcomes: Column) -> tuple[Column, Column]:
@@ -161,7 +178,7 @@ def _leading(players: Column, records: Column, merits: NDArray[Any]) -> dict[int
     return dict(zip(players[best].tolist(), map(Record._make, records[best].tolist()), strict=True))
 
 
-def meetings(one: Trail, other: Trail) -> tuple[list[int], Record]:
+def meetings(one: RatingHistory, other: RatingHistory) -> tuple[list[int], Record]:
     """The rated matches that set them against each other, latest first, and the first's record."""
     _, own, theirs = np.intersect1d(one["match_id"], other["match_id"], return_indices=True)
     order = np.argsort(-own)

@@ -7,12 +7,15 @@ from functools import cached_property
 
 import numpy as np
 
+from contests.models import Player
+from contests.names import search_key
+from contests.players.search import name_holds
 from ratings.boards import Board, Boards, Listing, Standing
 from ratings.engine.state import DAY
 from ratings.ledger.points import BEGINNING, END, Point, end_of
 from ratings.models import Ledger
 from ratings.queries.disclosure import PublicStanding, public_standing
-from ratings.queries.lookups import Named, ids_matching, names_of
+from ratings.queries.lookups import Named, names_of
 from ratings.queries.recent_results import Finish, Record, latest_finishes
 
 MOVEMENT_DAYS = 30
@@ -49,8 +52,10 @@ class Leaderboard:
         self.inactive = inactive
         self.boards = Boards(self.ledgers, end_of(day) if day else END)
         self.board = self._board(self.boards)
-        ids = ids_matching(search)
-        self._matching = None if ids is None else np.isin(self.board.players, ids)
+        ids = Player.everything.filter(name_holds(search)).values_list("pk", flat=True)
+        self._matching = (
+            np.isin(self.board.players, np.fromiter(ids, np.int64)) if search_key(search) else None
+        )
 
     @property
     def updating(self) -> bool:
@@ -82,7 +87,7 @@ class Leaderboard:
         return self._board(Boards(self.ledgers, point)).ranked(inactive=self.inactive)
 
     def rows(self, standings: Sequence[Standing]) -> list[BoardRow]:
-        """Dress a page of standings, in the same few queries however many they are."""
+        """Add names, movement and recent results to a page of standings."""
         wanted = {s.player_id: FORM_LENGTH if s.established else s.matches for s in standings}
         names, finishes = names_of(wanted), latest_finishes(self.boards, wanted)
         threshold = self.ledger.rules.provisional_matches if self.ledger else None

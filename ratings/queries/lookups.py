@@ -3,18 +3,16 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from django.db import connection
 from django.db.models import QuerySet
 from django.http import Http404
 from django.utils.translation import gettext as _
 
 from contests.models import Match, Player
-from contests.names import MAX_NAME_LENGTH, search_key
+from contests.names import MAX_NAME_LENGTH
+from contests.players.search import name_holds
 from ratings.models import Ledger
-from ratings.queries.columns import Column, fetch_columns
 
 LONGEST_SEARCH = MAX_NAME_LENGTH
-CONTAINS = {"postgresql": "strpos(search_key, %s) > 0", "sqlite": "instr(search_key, %s)"}
 
 
 class Named(NamedTuple):
@@ -58,18 +56,6 @@ def match_at(match_id: int) -> Match:
     return match
 
 
-def ids_matching(search: str) -> Column | None:
-    """Players whose names hold every word, whatever the case or accents. None if it has no word."""
-    words = search_key(search).split()
-    if not words:
-        return None
-    where = " AND ".join([CONTAINS[connection.vendor]] * len(words))
-    return fetch_columns(["id"], f"contests_player WHERE {where}", words)[0]
-
-
 def players_matching(search: str) -> QuerySet[Player]:
-    """The same players, by name."""
-    players = Player.objects.order_by("search_key", "pk")
-    for word in search_key(search).split():
-        players = players.filter(search_key__contains=word)
-    return players
+    """In order of name."""
+    return Player.objects.filter(name_holds(search)).order_by("search_key", "pk")

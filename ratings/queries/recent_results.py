@@ -1,13 +1,16 @@
 """How the latest few matches of many players went, without reading anyone's whole history."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+import numpy as np
+
+from contests.models import Match
 from ratings.boards import Boards
 from ratings.engine.rater import DRAW, LOSS, WIN
 from ratings.ledger import rows
-from ratings.queries.columns import joined
+from ratings.ledger.points import moment
 
 
 class Finish(NamedTuple):
@@ -28,58 +31,69 @@ class Record(NamedTuple):
         return cls(outcomes.count(WIN), outcomes.count(DRAW), outcomes.count(LOSS))
 
 
-def latest_finishes(boards: Boards, wanted: Mapping[int, int]) -> dict[int, list[Finish]]:
-    """For each player id, that many finishes up to the boards' point, oldest first. One query."""
-    groups: dict[tuple[int, int], list[str]] = defaultdict(list)
+# For each category, which of a player's matches there are wanted, counting from their first.
+Wanted = dict[int, range]
+
+
+def latest_finishes(boards: Boards, counts: Mapping[int, int]) -> dict[int, list[Finish]]:
+    """For each player id, that many finishes up to the boards' point, oldest first.
+
+    The ledger has no index by player, so this walks a player's matches by id until it has the
+    wanted ones. Ids mostly follow time: only a backdated match lies above the latest one's.
+    """
+    wanted = _wanted(boards, counts)
+    found: dict[int, list[Finish]] = {player: [] for player in counts}
+    latest_id = _latest_match_id(boards)
+    for walk in (f"<= {latest_id:d} ORDER BY p.match_id DESC", f"> {latest_id:d}"):
+        missing = {
+            player: count
+            for player in wanted
+            if (count := sum(map(len, wanted[player].values())) - len(found[player]))
+        }
+        selects = [_select(boards, pk, wanted[pk], walk, count) for pk, count in missing.items()]
+        for player, finishes in zip(missing, rows.fetch_each(selects), strict=True):
+            found[player] += map(Finish._make, finishes)
+    return {player: sorted(finishes)[-counts[player] :] for player, finishes in found.items()}
+
+
+def _wanted(boards: Boards, counts: Mapping[int, int]) -> dict[int, Wanted]:
+    played, players = defaultdict(list), np.array(list(counts))
     for category_id, snapshot in boards.snapshots.items():
         states = snapshot.states
-        if not len(states):
-            continue
-        spots = states["player_id"].searchsorted(list(wanted)).clip(max=len(states) - 1)
-        for player, matches, at in set(states[spots][["player_id", "matches", "at"]].tolist()):
-            if player in wanted and matches:
-                count = min(matches, wanted[player])
-                groups[category_id, count].append(f"({player:d}, {matches:d}, {at:d})")
-
-    selects = [
-        _select(category_id, rows.is_visible(boards.ledgers[category_id]), count, players)
-        for (category_id, count), players in groups.items()
-    ]
-    found: dict[int, list[Finish]] = {player: [] for player in wanted}
-    for answer in rows.fetch_each(selects):
-        for player, packed in answer:
-            finishes = packed.split(",") if packed else []
-            found[player] += (Finish(*map(int, finish.split())) for finish in finishes)
-    return {player: sorted(finishes)[-wanted[player] :] for player, finishes in found.items()}
+        spots = states["player_id"].searchsorted(players)
+        near = states[spots[spots < len(states)]]
+        for player, matches, at in set(near[["player_id", "matches", "at"]].tolist()):
+            played[player].append((at, category_id, matches))
+    wanted: dict[int, Wanted] = defaultdict(dict)
+    for player in counts:
+        categories = played[player]
+        times = sorted((at for at, _, _ in categories), reverse=True)
+        for at, category_id, matches in categories:
+            # Each category that the player has played in since takes at least one of the places.
+            if (room := min(matches, counts[player] - times.index(at))) > 0:
+                wanted[player][category_id] = range(matches - room + 1, matches + 1)
+    return wanted
 
 
-def _select(category_id: int, visible: str, count: int, players: Iterable[str]) -> str:
-    """A player's count of matches says exactly which entries are wanted, but no index finds them.
+def _latest_match_id(boards: Boards) -> int:
+    times = {pk: each.latest_at for pk, each in boards.snapshots.items() if each.latest_at}
+    category_id = max(times, key=times.__getitem__, default=0)
+    then = Match.everything.filter(
+        category_id=category_id, played_at=moment(times.get(category_id, 0))
+    )
+    return then.order_by("pk").values_list("pk", flat=True).last() or 0
 
-    So walk the player's matches by id, down from the last one played at their last time, and stop
-    on having them all. Only a backdated match makes the walk go further, or up.
+
+def _select(boards: Boards, player_id: int, wanted: Wanted, walk: str, limit: int) -> str:
+    # The sum keeps the planner from scanning a category in place of the player.
+    is_wanted = " OR ".join(
+        f"category_id + 0 = {pk:d} AND matches BETWEEN {numbers[0]:d} AND {numbers[-1]:d}"
+        f" AND {rows.is_visible(boards.ledgers[pk])}"
+        for pk, numbers in wanted.items()
+    )
+    return f"""
+        SELECT at, match_id, outcome, e.place, sides
+        FROM contests_participant p JOIN {rows.ENTRIES} e USING (match_id, player_id)
+        WHERE p.player_id = {player_id:d} AND ({is_wanted}) AND p.match_id {walk}
+        LIMIT {limit:d}
     """
-
-    def walk(direction: str, order: str) -> str:
-        entry = (
-            "SELECT at || ' ' || match_id || ' ' || outcome || ' ' || place || ' ' || sides"
-            f" FROM {rows.ENTRIES} WHERE match_id = p.match_id AND player_id = p.player_id"
-            f" AND category_id + 0 = {category_id:d} AND {visible}"
-            f" AND matches BETWEEN last.matches - {count - 1:d} AND last.matches"
-        )
-        return (
-            f"SELECT * FROM (SELECT ({entry}) AS finish FROM contests_participant p"
-            f" WHERE p.player_id = last.player AND p.match_id {direction} last.turn"
-            f" AND ({entry}) IS NOT NULL ORDER BY p.match_id {order} LIMIT {count:d}) AS {order}ent"
-        )
-
-    turn = (
-        f"SELECT match_id FROM {rows.ENTRIES} WHERE category_id = {category_id:d}"
-        " AND at = column3 ORDER BY match_id DESC LIMIT 1"
-    )
-    finishes = f"{walk('<=', 'DESC')} UNION ALL {walk('>', 'ASC')} LIMIT {count:d}"
-    return (
-        f"SELECT player, (SELECT {joined('finish')} FROM ({finishes}) AS f)"
-        f" AS finishes FROM (SELECT column1 AS player, column2 AS matches, ({turn}) AS turn"
-        f" FROM (VALUES {', '.join(players)}) AS wanted) AS last"
-    )

@@ -13,16 +13,16 @@ from ratings.engine.rules import Rules
 from ratings.engine.state import DAY
 from ratings.engine.tiers import Tiers
 from ratings.ledger.points import micros
-from ratings.queries.rating_history import TRAIL
+from ratings.queries.rating_history import HISTORY
 from tests.arena_site.pages.visiting import source
 from tests.league import category, day, play
 
 
 def chart_of(ratings, times):
-    trail = np.zeros(len(ratings), TRAIL)
-    trail["rating"], trail["rating_before"], trail["at"] = ratings, np.nan, times
-    trail["match_id"] = range(len(ratings))
-    return draw_chart([Series("Ann", trail)], Tiers(Rules()))
+    history = np.zeros(len(ratings), HISTORY)
+    history["rating"], history["rating_before"], history["at"] = ratings, np.nan, times
+    history["match_id"] = range(len(ratings))
+    return draw_chart([Series("Ann", history)], Tiers(Rules()))
 
 
 def points(chart):

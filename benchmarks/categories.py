@@ -1,0 +1,53 @@
+"""Times the home page with the same matches in any number of categories, on an empty site."""
+
+import json
+import random
+import sys
+import time
+from datetime import timedelta
+from statistics import median
+
+from benchmarks.large_site import start_django
+
+PLAYERS, MATCHES, REPEATS = 30, 3000, 15
+
+
+def measure(count):
+    """The median milliseconds of the uncached page."""
+    from django.core.cache import cache
+    from django.test import Client
+    from django.utils import timezone
+
+    from arena_site.management.base import migrate_if_needed
+    from contests.models import Player
+    from contests.results import Result, SideResult, record_match
+    from contests.transactions import writing
+    from ratings.categories import create_category
+    from ratings.ledger.catching_up import catch_up_fully
+
+    migrate_if_needed()
+    draw, now = random.Random(1), timezone.now()
+    with writing():
+        players = [Player.objects.create(name=f"Player {n}") for n in range(PLAYERS)]
+        games = [
+            create_category(name=f"Game {n}", slug=f"game-{n}", provisional=1) for n in range(count)
+        ]
+        for n in range(MATCHES):
+            sides = [
+                SideResult([one], place) for place, one in enumerate(draw.sample(players, 2), 1)
+            ]
+            played = now - timedelta(hours=MATCHES - n)
+            record_match(Result(category=games[n % count], sides=sides, played=played))
+    catch_up_fully()
+    client, times = Client(headers={"host": "localhost"}), []
+    for _ in range(REPEATS):
+        cache.clear()
+        began = time.perf_counter()
+        assert client.get("/").status_code == 200
+        times.append(1000 * (time.perf_counter() - began))
+    return round(median(times), 1)
+
+
+if __name__ == "__main__":
+    start_django()
+    print(json.dumps(measure(int(sys.argv[1]))))
