@@ -201,10 +201,10 @@ class Boards:
 
         ids, played = joined(p.players for p in parts), joined(p.matches for p in parts)
         matches = np.bincount(ids, played).astype(np.int64)
-        progress = np.bincount(ids, joined(part.progress for part in parts))
+        progress: NDArray[Any] = np.bincount(ids, joined(part.progress for part in parts))
         active = np.bincount(ids, joined(part.active for part in parts) * played) > 0
         leads = joined(p.ratings - each.rules.start for p, each in zip(parts, counted, strict=True))
-        lead = np.bincount(ids, played / np.maximum(matches[ids], 1) * leads)
+        lead: NDArray[Any] = np.bincount(ids, played / np.maximum(matches[ids], 1) * leads)
         players = np.flatnonzero(matches)
         ratings = oldest.rules.start + lead[players]
         return Board(

@@ -104,13 +104,16 @@ class PlayerField(forms.Field):
             player = Player.objects.filter(pk=int(typed.picked)).first()
             if player:
                 return player
-        namesakes = Player.objects.filter(name_key=name_key(text)).order_by("pk")
-        if typed.picked == NEW and self.may_add and not namesakes.exists():
+        called = Player.objects.filter(name_key=name_key(text)).order_by("pk")
+        namesakes = list(called[:MOST_NAMESAKES])
+        if len(namesakes) == 1:
+            return namesakes[0]
+        if typed.picked == NEW and self.may_add and not namesakes:
             return Player(name=text)
         try:
             player = find_player(text)
         except ValidationError:
-            players = list(namesakes[:MOST_NAMESAKES]) or suggest_players(text)
+            players = namesakes or suggest_players(text)
             self.widget.choices = player_choices(players, text)
             message = _("More than one player is called “%s”. Choose which.")
             raise ValidationError(message % text) from None

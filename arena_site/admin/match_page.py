@@ -114,7 +114,9 @@ class MatchPage:
             note_edited(self.request, [match.pk])
         used = [len(side.players) for side in form.result.sides]
         layout = as_text([max(used)] * len(used))
-        self.request.session[REMEMBERED] = {"category": match.category_id, "layout": layout}
+        remembered = {"category": match.category_id, "layout": layout}
+        if self.request.session.get(REMEMBERED) != remembered:
+            self.request.session[REMEMBERED] = remembered
         return redirect(f"{reverse('admin:contests_match_add')}?saved={match.pk}")
 
     def _correct(self, match: Match, form: ResultForm) -> HttpResponse:
