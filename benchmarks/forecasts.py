@@ -75,7 +75,10 @@ def main():
         for rival in (TrueSkill(), OpenSkill()):
             print(f"  {type(rival).__name__.lower():14}{rival_log_loss(rival, matches):.4f}")
         tuned = asdict(entries[-1].rules)
-        print("  tuned:", {k: value for k, value in tuned.items() if value != getattr(current, k)})
+        print(
+            "  tuned:",
+            {k: value for k, value in tuned.items() if value != getattr(current, k, None)},
+        )
 
 
 if __name__ == "__main__":

@@ -16,25 +16,19 @@ from contests.transactions import reading, writing
 from ratings.boards import Board, Boards, read_ledgers
 from ratings.engine.backtest import COIN_FLIP
 from ratings.engine.history import MemoryReplay, PastMatch
-from ratings.engine.rules import ELO, EXPECTED_RANK, GLICKO2, Rules
+from ratings.engine.rules import SYSTEMS, Rules, load_rules
 from ratings.engine.tiers import shown
 from ratings.engine.tuning import KEPT, Comparison, NothingToScore, compare
 from ratings.ledger.catching_up import catch_up_fully
 from ratings.ledger.history import Past, read_past
 from ratings.models import Adoption, Backtest, CategoryRules
-from ratings.models.rules import RULE_NAMES, SYSTEM_NAMES
+from ratings.models.rules import COMMON_RULES
 
 # Tuning replays the earlier half about a hundred times; this bounds its time and memory.
 MOST_SIDES = 400_000
 
 TOP = 25
 MOVERS = 10
-
-OWN_SETTINGS = {
-    ELO: "k_new k_new_matches k_settling k_settling_matches k_settled pairwise",
-    GLICKO2: "deviation max_deviation volatility max_volatility tau period_days field_weight",
-    EXPECTED_RANK: "damping anchor",
-}
 
 
 def run_backtest(category: Category, progress: Progress, *, keep_floors: bool = False) -> Backtest:
@@ -135,12 +129,16 @@ def adopt(category: Category, stamp: str) -> None:
             raise ValidationError(_("There is a newer backtest. Look at its preview first."))
         stored = CategoryRules.objects.get(pk=backtest.pk)
         current = stored.as_rules()
-        if current == Rules(**backtest.tuned_rules):
+        if current == load_rules(backtest.tuned_rules):
             return
-        if current != Rules(**backtest.current_rules):
+        if current != load_rules(backtest.current_rules):
             raise ValidationError(_("The rules have changed since this backtest. Run it again."))
-        Adoption.objects.create(category_id=backtest.pk, replaced_rules=asdict(current))
-        stored.adopt(Rules(**backtest.tuned_rules))
+        Adoption.objects.create(
+            category_id=backtest.pk,
+            replaced_rules=asdict(current),
+            replaced_parameters=stored.parameters,
+        )
+        stored.adopt(load_rules(backtest.tuned_rules))
 
 
 def restore(category: Category, adoption_id: int) -> None:
@@ -150,16 +148,14 @@ def restore(category: Category, adoption_id: int) -> None:
         if adoption is None or adoption.pk != adoption_id:
             raise ValidationError(_("Those rules have already been restored or replaced."))
         stored = CategoryRules.objects.get(pk=category.pk)
+        stored.parameters = adoption.replaced_parameters
         stored.adopt(restored(stored.as_rules(), adoption))
         adoption.delete()
 
 
 def restored(current: Rules, adoption: Adoption) -> Rules:
     """Settings that tuning never touches stay as they are now, in case they were edited since."""
-    tunable: dict[str, Any] = {
-        name: value for name, value in adoption.replaced_rules.items() if name not in KEPT
-    }
-    return replace(current, **tunable)
+    return load_rules(adoption.replaced_rules | {name: getattr(current, name) for name in KEPT})
 
 
 class Setting(NamedTuple):
@@ -169,25 +165,25 @@ class Setting(NamedTuple):
 
 
 def changed_settings(old: Rules, new: Rules) -> list[Setting]:
+    labels = {name: getattr(CategoryRules, name).field.verbose_name for name in COMMON_RULES}
+    labels |= {name: _(own.label) for name, own in SYSTEMS[new.system].parameters().items()}
     settings = []
-    for name in RULE_NAMES:
-        before, after = _shown(old, name), _shown(new, name)
+    for name, label in labels.items():
+        before = _shown(old, name) if name in COMMON_RULES or old.system == new.system else ""
+        after = _shown(new, name)
         if after and before != after:
-            label = capfirst(str(getattr(CategoryRules, name).field.verbose_name))
-            settings.append(Setting(label, before or "–", after))
+            settings.append(Setting(capfirst(str(label)), before or "–", after))
     return settings
 
 
 def _shown(rules: Rules, name: str) -> str:
     """Empty if the setting has no effect under these rules."""
     value = getattr(rules, name)
-    if any(name in own.split() for system, own in OWN_SETTINGS.items() if system != rules.system):
-        return ""
     if value is None or (name == "usual_margin" and not rules.margin_weight):
         return ""
     if isinstance(value, bool):
         return _("on") if value else _("off")
-    return str(SYSTEM_NAMES[value]) if name == "system" else f"{value:g}"
+    return _(SYSTEMS[value].label) if name == "system" else f"{value:g}"
 
 
 def conclusions(backtest: Backtest) -> list[str]:

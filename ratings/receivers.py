@@ -34,9 +34,10 @@ def history_touched(category_id: int, since: datetime | None, **kwargs: Any) -> 
 @receiver(post_save, sender=Category)
 def open_ledger(instance: Category, created: bool, raw: bool, **kwargs: Any) -> None:
     if created and not raw:
-        rules = asdict(PRESETS[DEFAULT_PRESET])
-        Ledger.objects.create(category_id=instance.pk, applied_rules=rules)
-        CategoryRules.objects.create(category_id=instance.pk, **rules)
+        rules, stored = PRESETS[DEFAULT_PRESET], CategoryRules(category_id=instance.pk)
+        Ledger.objects.create(category_id=instance.pk, applied_rules=asdict(rules))
+        stored.set_rules(rules)
+        stored.save(force_insert=True)
 
 
 @receiver(pre_delete, sender=Category)

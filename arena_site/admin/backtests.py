@@ -24,7 +24,7 @@ from ratings.backtests import (
     restored,
 )
 from ratings.engine.backtest import COIN_FLIP
-from ratings.engine.rules import Rules
+from ratings.engine.rules import load_rules
 from ratings.models import Backtest
 
 # The plot's square, in the units of calibration.html: forecasts of 50-100%, results of 0-100%.
@@ -50,7 +50,7 @@ def describe(category: Category) -> dict[str, Any]:
     if backtest is None:
         return context
 
-    tested, tuned = Rules(**backtest.current_rules), Rules(**backtest.tuned_rules)
+    tested, tuned = load_rules(backtest.current_rules), load_rules(backtest.tuned_rules)
     entries, rows = backtest.report["entries"], backtest.preview["rows"]
     players = Player.objects.in_bulk([row["player_id"] for row in rows])
     best = min(entry["log_loss"] for entry in entries)

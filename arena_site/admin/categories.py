@@ -5,11 +5,13 @@ from typing import Any
 
 from django import forms
 from django.contrib import admin
+from django.contrib.admin.widgets import AdminIntegerFieldWidget
 from django.core.exceptions import PermissionDenied
 from django.db import models
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import URLPattern, path
+from django.utils.text import capfirst
 from django.utils.translation import gettext, ngettext
 from django.utils.translation import gettext_lazy as _
 
@@ -18,39 +20,26 @@ from arena_site.admin.links import category_links
 from arena_site.admin.ratings import category_figures, staff_ratings
 from arena_site.admin.replay_reports import ReportingAdmin
 from contests.models import Category
+from contests.models.categories import between
 from contests.models.players import free_slug
 from contests.names import slug_stem
-from ratings.engine.rules import DEFAULT_PRESET, ELO, EXPECTED_RANK, GLICKO2, PRESETS
+from ratings.engine.rules import DEFAULT_PRESET, PRESETS, SYSTEMS
+from ratings.engine.systems.base import Parameter, Preset
 from ratings.models import CategoryRules
-from ratings.models.rules import BOUNDS, SYSTEM_NAMES
+from ratings.models.rules import BOUNDS, COMMON_RULES
 
-PRESET_NAMES = {
-    "glicko2": _("Glicko-2"),
-    "elo": _("Elo"),
-    "elo-steady": _("Steady Elo"),
-    "expected-rank": _("Expected rank"),
-}
-PRESET_USES = {
-    "glicko2": _("Glicko-2: finds a newcomer's level quickly. Choose it if in doubt."),
-    "elo": _("Elo: the classic, and easy to check by hand."),
-    "elo-steady": _("Steady Elo: from 800 up to 2000, in smaller steps."),
-    "expected-rank": _("Expected rank: for races and contests with large fields."),
-}
 # A club's own choices, which a preset has no better opinion on.
 KEPT_BY_PRESETS = {"provisional_matches", "inactive_days", "floors"}
 
-# The stylesheet shows only the chosen system's.
-PARAMETERS = {
-    GLICKO2: "deviation max_deviation volatility max_volatility tau period_days field_weight",
-    ELO: "k_new k_new_matches k_settling k_settling_matches k_settled pairwise",
-    EXPECTED_RANK: "damping anchor",
-}
+
+def _presets() -> list[tuple[str, Preset]]:
+    return [item for system in SYSTEMS.values() for item in system.presets.items()]
 
 
 class NewCategoryForm(forms.ModelForm[Category]):
     preset = forms.ChoiceField(
         label=_("Rating system"),
-        choices=PRESET_USES,
+        choices=lambda: [(name, f"{gettext(p.label)}: {gettext(p.use)}") for name, p in _presets()],
         initial=DEFAULT_PRESET,
         widget=forms.RadioSelect({"class": "spelled-out"}),
     )
@@ -81,19 +70,56 @@ class NewCategoryForm(forms.ModelForm[Category]):
 
 
 class RulesForm(forms.ModelForm[CategoryRules]):
+    """`RulesInline` adds a field named SYSTEM-PARAMETER for each parameter of each system."""
+
+    system = forms.ChoiceField(
+        label=_("System"), choices=lambda: [(name, _(s.label)) for name, s in SYSTEMS.items()]
+    )
     preset = forms.ChoiceField(
         label=_("Reset to a preset"),
         required=False,
-        choices=[("", _("Keep these values")), *PRESET_NAMES.items()],
+        choices=lambda: [("", _("Keep these values"))] + [(n, _(p.label)) for n, p in _presets()],
         help_text=_("On saving, its system, parameters and tiers replace those on this page."),
     )
 
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        for system in SYSTEMS:
+            for name, value in self.instance.parameters_of(system).items():
+                self.initial[f"{system}-{name}"] = value
+
     def clean(self) -> dict[str, Any]:
         super().clean()
-        if preset := self.cleaned_data.get("preset"):
-            values = asdict(PRESETS[preset])
-            self.cleaned_data |= {name: values[name] for name in values.keys() - KEPT_BY_PRESETS}
-        return self.cleaned_data
+        cleaned = self.cleaned_data
+        if preset := PRESETS.get(cleaned.get("preset", "")):
+            for name, value in asdict(preset).items():
+                if name not in KEPT_BY_PRESETS:
+                    cleaned[name if name in COMMON_RULES else f"{preset.system}-{name}"] = value
+        if not self.errors:
+            self.instance.parameters = {
+                key: {name: cleaned[f"{key}-{name}"] for name in system.parameters()}
+                for key, system in SYSTEMS.items()
+            }
+        return cleaned
+
+
+def _form_field(parameter: Parameter) -> forms.Field:
+    label, help_text = capfirst(gettext(parameter.label)), gettext(parameter.help)
+    options: dict[str, Any] = {"label": label, "help_text": help_text}
+    if parameter.kind is bool:
+        return forms.BooleanField(required=False, **options)
+    options["validators"] = between(*parameter.bounds)
+    if parameter.kind is int:
+        return forms.IntegerField(widget=AdminIntegerFieldWidget, **options)
+    return forms.FloatField(widget=PlainNumberInput, **options)
+
+
+def _read_only_field(system: str, name: str, parameter: Parameter) -> Any:
+    @admin.display(description=gettext(parameter.label), boolean=parameter.kind is bool)
+    def value(rules: CategoryRules) -> Any:
+        return rules.parameters_of(system)[name]
+
+    return value
 
 
 def _section(title: Any, fields: str, *classes: str) -> Any:
@@ -104,20 +130,42 @@ class RulesInline(admin.StackedInline[CategoryRules, Category]):
     """Whoever may change a category may change its rules."""
 
     model = CategoryRules
-    form = RulesForm
     template = "admin/contests/category/rules.html"
     can_delete = False
     formfield_overrides = {models.FloatField: {"widget": PlainNumberInput}}
-    fieldsets = [
-        _section(_("Who is ranked"), "provisional_matches inactive_days counts_overall", "ranked"),
-        _section(_("Rating system"), "system start minimum maximum preset"),
-        *(
-            _section(SYSTEM_NAMES[system], fields, "parameters", f"of-{system}")
-            for system, fields in PARAMETERS.items()
-        ),
-        _section(_("Tiers and floors"), "silver gold platinum diamond floors", "tiers"),
-        _section(_("First side and margin"), "advantage margin_weight usual_margin"),
-    ]
+    readonly_fields = ["system_label"]
+
+    def __init__(self, *args: Any) -> None:
+        super().__init__(*args)
+        fields = {}
+        for key, system in SYSTEMS.items():
+            for name, parameter in system.parameters().items():
+                fields[f"{key}-{name}"] = _form_field(parameter)
+                # For staff who may only view, Django looks a field's value up on this object.
+                setattr(self, f"{key}-{name}", _read_only_field(key, name, parameter))
+        self.form = type("RulesForm", (RulesForm,), fields)
+
+    @admin.display(description=_("system"))
+    def system_label(self, rules: CategoryRules) -> str:
+        return str(rules)
+
+    def get_fieldsets(self, request: HttpRequest, obj: Any = None) -> Any:
+        editing = self.has_change_permission(request)
+        ranked = "provisional_matches inactive_days counts_overall"
+        choice = "system" if editing else "system_label"
+        sections = [
+            _section(_("Who is ranked"), ranked, "ranked"),
+            _section(_("Rating system"), f"{choice} start minimum maximum preset"),
+        ]
+        for key, system in SYSTEMS.items():
+            fields = " ".join(f"{key}-{name}" for name in system.parameters())
+            if fields and (editing or key == obj.rules.system):
+                sections.append(_section(_(system.label), fields, "parameters", f"of-{key}"))
+        return [
+            *sections,
+            _section(_("Tiers and floors"), "silver gold platinum diamond floors", "tiers"),
+            _section(_("First side and margin"), "advantage margin_weight usual_margin"),
+        ]
 
     def has_add_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return False
@@ -127,6 +175,15 @@ class RulesInline(admin.StackedInline[CategoryRules, Category]):
 
     def has_view_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return True
+
+
+def _stylesheet(request: HttpRequest) -> HttpResponse:
+    """Hide the parameters of each system that is not chosen, unless they hold an error."""
+    selectors = (
+        f'.rules:has([name$="system"] [value="{key}"]:not(:checked)) .of-{key}' for key in SYSTEMS
+    )
+    css = f":is({', '.join(selectors)}):not(:has(.errorlist)) {{ display: none; }}"
+    return HttpResponse(css, content_type="text/css")
 
 
 @admin.register(Category)
@@ -149,6 +206,7 @@ class CategoryAdmin(ReportingAdmin[Category]):
     def get_urls(self) -> list[URLPattern]:
         view = self.admin_site.admin_view(self.ratings_view)
         return [
+            path("systems.css", self.admin_site.admin_view(_stylesheet), name="systems_css"),
             path("ratings/", view, name="contests_category_overall"),
             path("<int:category_id>/ratings/", view, name="contests_category_ratings"),
             *super().get_urls(),

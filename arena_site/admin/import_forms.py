@@ -75,7 +75,9 @@ class UploadForm(CategoryForm):
 
 
 class ReviewForm(CategoryForm):
-    system = forms.ChoiceField(label=_("Rating system"), choices=[(name, name) for name in PRESETS])
+    system = forms.ChoiceField(
+        label=_("Rating system"), choices=lambda: [(name, name) for name in PRESETS]
+    )
     provisional = forms.IntegerField(
         label=_("Matches before a player is ranked"),
         help_text=_("A small club may prefer 5 or 10."),

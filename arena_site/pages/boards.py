@@ -30,9 +30,9 @@ from contests.core.page_cache import public_page
 from contests.models.contests import State
 from contests.models.matches import Status
 from ratings.boards import Boards, read_ledgers
+from ratings.engine.rules import SYSTEMS
 from ratings.engine.tiers import shown
 from ratings.models import Ledger
-from ratings.models.rules import SYSTEM_NAMES
 from ratings.queries.board_csv import write_csv
 from ratings.queries.leaderboard import MOVEMENT_DAYS, BoardRow, Leaderboard
 from ratings.queries.lookups import ledger_at, names_of
@@ -172,7 +172,7 @@ def _beside(ledgers: list[Ledger], ledger: Ledger | None) -> dict[str, Any]:
     results = summaries(list(latest[:LATEST_RESULTS]), ledgers).values()
     return {
         "latest": [neutral_line(summary) for summary in results],
-        "system": SYSTEM_NAMES[ledger.rules.system] if ledger else "",
+        "system": _(SYSTEMS[ledger.rules.system].label) if ledger else "",
         "categories": [] if ledger else _categories(ledgers),
     }
 

@@ -3,17 +3,22 @@
 from django.utils.translation import gettext as _
 
 from arena_site.pages.formatting import plain_number, signed
-from ratings.engine.rules import EXPECTED_RANK, Rules
+from ratings.engine.rules import SYSTEMS, Rules
+from ratings.engine.systems.base import Text
 from ratings.engine.tiers import shown, shown_change
 from ratings.queries.disclosure import PublicChange
 
 
+def translate(text: Text) -> str:
+    return _(text.message) % {name: plain_number(value) for name, value in text.numbers.items()}
+
+
 def score_or_rank(value: float, rules: Rules) -> str:
-    return plain_number(value, 1 if rules.system == EXPECTED_RANK else 2)
+    return plain_number(value, SYSTEMS[rules.system].decimals)
 
 
 def expectation(value: float, rules: Rules) -> str:
-    return f"{value:.1f}" if rules.system == EXPECTED_RANK else f"{value:.2f}"
+    return f"{value:.{SYSTEMS[rules.system].decimals}f}"
 
 
 def explain(change: PublicChange, rules: Rules) -> str:
@@ -25,7 +30,7 @@ def explain(change: PublicChange, rules: Rules) -> str:
     unlimited = change.after - (change.adjustment or 0)
     parts = {
         "result": _result(change, rules),
-        "cause": _cause(change),
+        "cause": _cause(change, rules),
         "points": signed(shown_change(change.before, unlimited)),
     }
     wording = (
@@ -38,22 +43,15 @@ def explain(change: PublicChange, rules: Rules) -> str:
 
 
 def _result(change: PublicChange, rules: Rules) -> str:
-    by_rank = rules.system == EXPECTED_RANK
-    values = {"actual": score_or_rank(change.actual, rules)}
+    system, values = SYSTEMS[rules.system], {"actual": score_or_rank(change.actual, rules)}
     if change.expected is None:
-        return (_("Ranked %(actual)s") if by_rank else _("Scored %(actual)s")) % values
-    values["expected"] = expectation(change.expected, rules)
-    if by_rank:
-        return _("Expected to rank %(expected)s, ranked %(actual)s") % values
-    return _("Expected to score %(expected)s, scored %(actual)s") % values
+        return _(system.actual_text) % values
+    return _(system.expected_text) % {**values, "expected": expectation(change.expected, rules)}
 
 
-def _cause(change: PublicChange) -> str:
-    causes = []
-    if change.k is not None:
-        causes.append(_("at K = %s") % plain_number(change.k, 2))
-    if change.deviation_before is not None:
-        causes.append(_("at a deviation of %d") % shown(change.deviation_before))
+def _cause(change: PublicChange, rules: Rules) -> str:
+    system = SYSTEMS[rules.system](rules)
+    causes = [translate(cause) for cause in system.causes(change.k, change.deviation_before)]
     if change.margin not in {None, 1}:
         causes.append(_("with ×%.2f for the margin of victory") % change.margin)
     return ", ".join(causes)

@@ -16,7 +16,7 @@ from contests.core.page_cache import public_page
 from contests.models.matches import Status
 from ratings.boards import read_ledgers
 from ratings.engine.rater import DRAW, LOSS, WIN
-from ratings.engine.rules import EXPECTED_RANK, Rules
+from ratings.engine.rules import SYSTEMS, Rules
 from ratings.engine.tiers import shown
 from ratings.queries.leaderboard import is_updating
 from ratings.queries.lookups import find_player, match_at
@@ -40,7 +40,7 @@ def match(request: HttpRequest, match_id: int) -> HttpResponse:
         "is_rated": found.status == Status.PLAYED,
         "updating": is_updating([ledger]),
         "unsettled": any(line.change and line.change.expected is None for line in lines),
-        "by_rank": rules.system == EXPECTED_RANK,
+        "system_note": SYSTEMS[rules.system](rules).match_note(sheet.side_count),
         "rivals": [next(iter(side.players.values())) for side in summary.sides]
         if len(sheet) == 2
         else [],
@@ -93,7 +93,7 @@ def _figures(line: Participation, rules: Rules, side_count: int) -> list[tuple[s
         figures.append((_("Expected"), expectation(change.expected, rules)))
         figures.append((_("Actual"), score_or_rank(change.actual, rules)))
     if change.k is not None:
-        figures.append((_("K"), plain_number(change.k, 2)))
+        figures.append((_(SYSTEMS[rules.system].k_label), plain_number(change.k, 2)))
     deviations = change.deviation_before, change.deviation_after
     if change.deviation_after is not None:
         figures.append((_("Deviation"), " → ".join(str(shown(d)) for d in deviations if d)))

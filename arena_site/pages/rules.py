@@ -10,20 +10,19 @@ from django.utils.translation import ngettext
 from numpy.typing import NDArray
 
 from arena_site.pages.charts import round_step, round_ticks
+from arena_site.pages.explanations import translate
 from contests.core.page_cache import public_page
 from ratings.boards import Boards, read_ledgers
 from ratings.engine.rater import LARGEST_MULTIPLIER, Rater
-from ratings.engine.rules import Rules
 from ratings.engine.state import Side, State
 from ratings.engine.tiers import MATCHES_BEFORE_FLOORS, Tiers, shown
-from ratings.models.rules import SYSTEM_NAMES
 from ratings.queries.leaderboard import is_updating
 from ratings.queries.lookups import ledger_at
 
 MOST_BARS = 30
 EXAMPLE_GAPS = (200, 0, -200)
-# A regular's, for the examples under Glicko-2.
-EXAMPLE_DEVIATION = 80
+# The examples' regular player: past any system's early stages, and with this deviation if any.
+EXAMPLE_MATCHES, EXAMPLE_DEVIATION = 1_000_000, 80
 
 
 class Bar(NamedTuple):
@@ -41,7 +40,8 @@ def how_ratings_work(request: HttpRequest, slug: str) -> HttpResponse:
     rules, tiers = ledger.rules, ledger.tiers
     ratings = np.floor(Boards([ledger]).of(ledger.pk).ranked().ratings + 0.5).astype(np.int64)
     counts = np.bincount(np.searchsorted(tiers.thresholds, ratings, "right"), minlength=5).tolist()
-    system = SYSTEM_NAMES[rules.system]
+    rater = Rater(rules)
+    system = _(rater.system.label)
     context = {
         "section": "boards",
         "title": _("How %s ratings work") % ledger.category.name,
@@ -49,6 +49,7 @@ def how_ratings_work(request: HttpRequest, slug: str) -> HttpResponse:
         "category": ledger.category,
         "rules": rules,
         "system": system,
+        "paragraphs": [translate(text) for text in rater.system.describe()],
         "updating": is_updating([ledger]),
         "tiers": [
             (tier, tiers.floor_earned_by(tier.starts) if tier.starts else 0, count)
@@ -56,28 +57,23 @@ def how_ratings_work(request: HttpRequest, slug: str) -> HttpResponse:
         ][::-1],
         "floors_from": max(MATCHES_BEFORE_FLOORS, rules.provisional_matches),
         "largest_multiplier": LARGEST_MULTIPLIER,
-        "examples": [_example(rules, gap) for gap in EXAMPLE_GAPS],
-        "example_deviation": min(EXAMPLE_DEVIATION, rules.max_deviation),
+        "examples": [_example(rater, gap) for gap in EXAMPLE_GAPS],
+        "example_deviation": rater.system.spread([_regular(rater, 0)], 0),
         "ranked_count": len(ratings),
         "distribution": _distribution(ratings, tiers) if len(ratings) else None,
     }
     return render(request, "pages/how_ratings_work.html", context)
 
 
-def _example(rules: Rules, gap: int) -> tuple[int, list[int]]:
+def _regular(rater: Rater, above_start: int) -> State:
+    return rater.opening(rater.rules.start + above_start, EXAMPLE_DEVIATION, EXAMPLE_MATCHES)
+
+
+def _example(rater: Rater, gap: int) -> tuple[int, list[int]]:
     """What a regular gets for a win, a draw and a loss against one rated `gap` higher."""
-    rater = Rater(rules)
-    matches = max(rules.provisional_matches, rules.k_new_matches, rules.k_settling_matches)
-
-    def regular(rating: float) -> State:
-        return rater.opening(rating, EXAMPLE_DEVIATION, matches)
-
     changes = []
     for place, other_place in ((1, 2), (1, 1), (2, 1)):
-        sides = [
-            Side([regular(rules.start)], place),
-            Side([regular(rules.start + gap)], other_place),
-        ]
+        sides = [Side([_regular(rater, 0)], place), Side([_regular(rater, gap)], other_place)]
         change = rater.rate(sides, 0)[0]
         changes.append(shown(change.rating - change.adjustment - change.rating_before))
     return gap, changes

@@ -10,9 +10,8 @@ import numpy as np
 
 from ratings.engine import odds
 from ratings.engine.history import MemoryReplay, Openings, PastMatch
-from ratings.engine.odds import Floats
+from ratings.engine.odds import G_FACTOR, Floats
 from ratings.engine.rules import Rules
-from ratings.engine.systems.glicko2 import G_FACTOR
 
 COIN_FLIP = log(2)
 # Past this, each side of a large match meets a random draw of the others, weighted up to match.

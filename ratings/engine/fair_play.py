@@ -11,14 +11,14 @@ import numpy as np
 
 from ratings.engine import odds
 from ratings.engine.history import MemoryReplay, Openings, PastMatch
-from ratings.engine.odds import PER_POINT, Floats
+from ratings.engine.odds import G_FACTOR, PER_POINT, Floats
 from ratings.engine.rater import DRAW, LOSS, WIN, Change
 from ratings.engine.rules import Rules
-from ratings.engine.systems.glicko2 import G_FACTOR
+from ratings.engine.systems.glicko2 import Glicko2Rules
 
 # Results are judged by a slow Glicko-2 with no limits, not by the category's own ratings: those
 # may be jumpy, may be held up by a floor, and may not say how sure they are.
-YARDSTICK = Rules(
+YARDSTICK = Glicko2Rules(
     minimum=-1e9, floors=False, provisional_matches=0, volatility=0.015, period_days=0.5
 )
 

@@ -1,7 +1,7 @@
 """The logistic curve that every system shares, for one pair and for a whole field."""
 
 from collections.abc import Callable, Iterator, Sequence
-from math import exp, log
+from math import exp, log, pi, sqrt
 
 import numpy as np
 from numpy.polynomial import chebyshev
@@ -11,6 +11,9 @@ Floats = NDArray[np.float64]
 Counts = NDArray[np.intp]
 
 PER_POINT = log(10) / 400
+# Glickman's points per logit, and the factor in his g().
+SCALE = 173.7178
+G_FACTOR = 3 / (pi * SCALE) ** 2
 # Keeps a probability 1e-12 away from 0 and 1, so that nothing overflows or divides by zero.
 MAX_EXPONENT = log(1e12)
 BLOCK_CELLS = 1 << 17
@@ -25,6 +28,11 @@ def logistic(exponent: float) -> float:
 def win_chance(gap: float) -> float:
     """The chance that a side beats one rated `gap` points lower."""
     return logistic(gap * PER_POINT)
+
+
+def g(deviation: float) -> float:
+    """How much an uncertainty of that many points shrinks a rating gap in a forecast."""
+    return 1.0 / sqrt(1.0 + G_FACTOR * deviation * deviation)
 
 
 def logistics(exponents: Floats) -> Floats:

@@ -1,22 +1,13 @@
 """Rates one match under a category's rules: the system's update, then limits, peak and floor."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from math import hypot, inf
 from typing import NamedTuple
 
 from ratings.engine import odds
-from ratings.engine.rules import ELO, EXPECTED_RANK, GLICKO2, Rules
-from ratings.engine.state import Side, State, System, mean_rating
-from ratings.engine.systems.elo import Elo
-from ratings.engine.systems.expected_rank import ExpectedRank
-from ratings.engine.systems.glicko2 import Glicko2, g
+from ratings.engine.rules import SYSTEMS, Rules
+from ratings.engine.state import Side, State, mean_rating
 from ratings.engine.tiers import MATCHES_BEFORE_FLOORS, Tiers
-
-SYSTEMS: dict[str, Callable[[Rules], System]] = {
-    ELO: Elo,
-    GLICKO2: Glicko2,
-    EXPECTED_RANK: ExpectedRank,
-}
 
 WIN, DRAW, LOSS = 1, 0, -1
 # So that one rout, or one mistyped score, cannot throw a rating far.
@@ -24,7 +15,7 @@ LARGEST_MULTIPLIER = 3.0
 
 
 class Change(NamedTuple):
-    """What one match did to one player, and why. The first six fields are the state after it."""
+    """What one match did to one player, and why. It begins with the STATE_FIELDS after it."""
 
     rating: float
     deviation: float
@@ -85,7 +76,7 @@ class Rater:
         """The first argument's expected score against the second. Places are ignored."""
         rating, spread = self.strength(one, at)
         other_rating, other_spread = self.strength(other, at)
-        return odds.win_chance((rating - other_rating) * g(hypot(spread, other_spread)))
+        return odds.win_chance((rating - other_rating) * odds.g(hypot(spread, other_spread)))
 
     def rate(self, sides: Sequence[Side], at: int) -> list[Change]:
         """Move every member's state past this match; return the changes in listing order."""

@@ -1,15 +1,18 @@
-"""Every number that decides a category's ratings, and the presets."""
+"""The rules that all rating systems share, and the registered systems and presets."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
 
-ELO = "elo"
-GLICKO2 = "glicko2"
-EXPECTED_RANK = "expected-rank"
+if TYPE_CHECKING:
+    from ratings.engine.systems.base import System
 
 
 @dataclass(frozen=True, slots=True)
 class Rules:
-    system: str = GLICKO2
+    """Each system has a subclass, which sets `system` and adds the system's own parameters."""
+
+    system: str = ""
     start: float = 1500
     minimum: float = 100
     maximum: float | None = None
@@ -29,41 +32,14 @@ class Rules:
     margin_weight: float = 0
     usual_margin: float = 1
 
-    # Elo
-    k_new: float = 40
-    k_new_matches: int = 30
-    k_settling: float = 24
-    k_settling_matches: int = 100
-    k_settled: float = 16
-    pairwise: bool = False
 
-    # Glicko-2
-    deviation: float = 350
-    max_deviation: float = 350
-    volatility: float = 0.06
-    max_volatility: float = 0.1
-    tau: float = 0.5
-    period_days: float = 7
-    field_weight: float = 3
-
-    # Expected rank
-    damping: float = 0.5
-    anchor: float = 1
-
-
+# Both are filled by the `register` calls in this package's __init__.py.
+SYSTEMS: "dict[str, type[System[Any]]]" = {}
+PRESETS: dict[str, Rules] = {}
 DEFAULT_PRESET = "glicko2"
-PRESETS = {
-    "glicko2": Rules(GLICKO2),
-    "elo": Rules(ELO),
-    "elo-steady": Rules(
-        ELO,
-        start=800,
-        maximum=2000,
-        k_new_matches=10,
-        k_settling=20,
-        k_settling_matches=30,
-        k_settled=10,
-        pairwise=True,
-    ),
-    "expected-rank": Rules(EXPECTED_RANK),
-}
+
+
+def load_rules(values: Mapping[str, Any]) -> Rules:
+    """The inverse of `asdict`. A missing value takes its default, the system included."""
+    system = values.get("system", PRESETS[DEFAULT_PRESET].system)
+    return SYSTEMS[system].rules_class(**values)

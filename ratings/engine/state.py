@@ -1,9 +1,9 @@
 """What goes into a rating system and what comes out."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field, fields
 from math import fsum
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 # Times are whole microseconds since 1970: exact, and cheap to store, compare and subtract.
 DAY = 86_400_000_000
@@ -11,15 +11,21 @@ DAY = 86_400_000_000
 
 @dataclass(slots=True)
 class State:
-    """One player in one category. A value that does not apply, or not yet, is 0."""
+    """One player in one category. A value that does not apply, or not yet, is 0.
 
-    rating: float
-    deviation: float = 0.0
-    volatility: float = 0.0
-    matches: int = 0
-    peak: float = 0.0
-    floor: float = 0.0
+    The fields with a `struct` code are stored in checkpoints, in this order and at that width.
+    """
+
+    rating: float = field(metadata={"struct": "d"})
+    deviation: float = field(default=0.0, metadata={"struct": "d"})
+    volatility: float = field(default=0.0, metadata={"struct": "d"})
+    matches: int = field(default=0, metadata={"struct": "i"})
+    peak: float = field(default=0.0, metadata={"struct": "d"})
+    floor: float = field(default=0.0, metadata={"struct": "f"})
     last_played: int | None = None
+
+
+STATE_FIELDS: dict[str, str] = {f.name: f.metadata["struct"] for f in fields(State) if f.metadata}
 
 
 class Side(NamedTuple):
@@ -29,19 +35,9 @@ class Side(NamedTuple):
     first: bool = False
 
 
-# A system's verdict on one player: change, expected, actual, K, deviation going in, deviation
+# A system's result for one player: change, expected, actual, K, deviation going in, deviation
 # after, volatility after. A plain tuple, since a replay makes millions.
 Update = tuple[float, float, float, float, float, float, float]
-
-
-class System(Protocol):
-    def newcomer(self) -> State: ...
-
-    def updates(self, sides: Sequence[Side], ratings: Sequence[float], at: int) -> Iterable[Update]:
-        """One update per player, in listing order. `ratings` has one rating per side."""
-
-    def spread(self, members: Sequence[State], at: int) -> float:
-        """How uncertain a side's rating is at that time, in points; 0 if the system can't say."""
 
 
 def mean_rating(members: Sequence[State]) -> float:

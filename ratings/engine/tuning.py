@@ -7,7 +7,6 @@ long one as far as it likes. Gauss-Newton steps find the lowest cost in a few do
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from math import exp, log
 from statistics import fmean, median
 from typing import Any, NamedTuple
 
@@ -17,7 +16,8 @@ from ratings.engine import odds
 from ratings.engine.backtest import Bin, Difference, Score, Scorer
 from ratings.engine.history import Openings, PastMatch
 from ratings.engine.odds import Floats
-from ratings.engine.rules import ELO, EXPECTED_RANK, GLICKO2, PRESETS, Rules
+from ratings.engine.rules import PRESETS, SYSTEMS, Rules
+from ratings.engine.systems.base import Knob, StartingPoint
 
 # Home sides win about two thirds of decided games. Far more means the winner was listed first.
 MOST_FIRST_SIDE_WINS = 0.8
@@ -42,34 +42,6 @@ FEWEST_PAIRS = 100
 FEWEST_TO_SUSPECT = 20
 TUNING_SHARE = 0.9
 
-
-class Knob(NamedTuple):
-    """A setting, turned in notches. One notch is a change that would surprise nobody."""
-
-    field: str
-    low: float
-    high: float
-    step: float | None = None  # added by a notch; if None, a notch multiplies by e
-
-    def turned(self, value: float, notches: float) -> float:
-        """The value that many notches on, to three digits, as a person would enter it."""
-        value = value * exp(notches) if self.step is None else value + notches * self.step
-        return min(max(float(f"{round(value, 4):.3g}"), self.low), self.high)
-
-    def notches(self, start: float, end: float) -> float:
-        return log(end / start) if self.step is None else (end - start) / self.step
-
-
-SYSTEM_KNOBS = {
-    GLICKO2: [
-        Knob("deviation", 30, 700),
-        Knob("volatility", 0.005, 0.3),
-        Knob("period_days", 0.1, 3650),
-    ],
-    ELO: [Knob("k_new", 1, 400), Knob("k_settling", 1, 400), Knob("k_settled", 1, 400)],
-    EXPECTED_RANK: [Knob("damping", 0.01, 1), Knob("anchor", 0.1, 50)],
-}
-FIELD_WEIGHT = Knob("field_weight", 1, 50)
 ADVANTAGE = Knob("advantage", -400, 400, step=60)
 MARGIN_WEIGHT = Knob("margin_weight", 0, 2, step=0.5)
 USUAL_MARGINS = (0.01, 1e9)
@@ -100,34 +72,28 @@ def usual_margin(matches: Sequence[PastMatch]) -> float | None:
     return median(margins) if len(set(margins)) > 1 else None
 
 
-def starting_points(current: Rules, matches: Sequence[PastMatch]) -> list[tuple[Rules, list[Knob]]]:
+def starting_points(current: Rules, matches: Sequence[PastMatch]) -> list[StartingPoint]:
     """Each system at its usual settings, on the category's own scale, and the knobs to turn."""
-    plain = Rules(**{field: getattr(current, field) for field in (*KEPT, "floors")})
+    common = {field: getattr(current, field) for field in (*KEPT, "floors")}
     shared = []
     sides = (side for match in matches for side in match.sides)
     if any(side.first for side in sides) and not listed_by_result(matches):
         shared.append(ADVANTAGE)
     if margin := usual_margin(matches):
-        plain = replace(plain, usual_margin=min(max(margin, USUAL_MARGINS[0]), USUAL_MARGINS[1]))
+        common["usual_margin"] = min(max(margin, USUAL_MARGINS[0]), USUAL_MARGINS[1])
         shared += [MARGIN_WEIGHT, Knob("usual_margin", *USUAL_MARGINS)]
     crowded = any(len(match.sides) > 2 for match in matches)
-    points = []
-    for system, knobs in SYSTEM_KNOBS.items():
-        own = [*knobs, FIELD_WEIGHT] if crowded and system == GLICKO2 else knobs
-        points.append((replace(plain, system=system), own + shared))
-    if crowded:
-        points.append((replace(plain, system=ELO, pairwise=True), SYSTEM_KNOBS[ELO] + shared))
-    return points
+    return [
+        (usual, own + shared)
+        for system in SYSTEMS.values()
+        for usual, own in system(system.rules_class(**common)).starting_points(crowded)
+        if own or shared
+    ]
 
 
 def with_values(rules: Rules, values: dict[str, Any]) -> Rules:
-    """The rules with those settings, and with room under the caps that go with them."""
-    rules = replace(rules, **values)
-    return replace(
-        rules,
-        max_deviation=max(rules.max_deviation, rules.deviation),
-        max_volatility=max(rules.max_volatility, round(1.5 * rules.volatility, 3)),
-    )
+    tuned: Rules = SYSTEMS[rules.system](replace(rules, **values)).after_tuning()
+    return tuned
 
 
 class Fit(NamedTuple):

@@ -84,7 +84,7 @@ class Replay:
             for number, players, place, score, first in sides:
                 members = []
                 for player in players:
-                    members.append(states.get(player) or self._first_sight(player))
+                    members.append(states.get(player) or self._load_state(player))
                     keys.append((category_id, generation, at, match_id, player, number))
                 changed += players
                 lineup.append(tuple.__new__(Side, (members, place, score, first)))
@@ -97,7 +97,7 @@ class Replay:
                     entries = batch.entries
         yield batch
 
-    def _first_sight(self, player: int) -> State:
+    def _load_state(self, player: int) -> State:
         state = self._start.state_of(player)
         if state is None:
             state, self._newcomers = self._rater.newcomer(), self._newcomers + 1
@@ -105,15 +105,10 @@ class Replay:
         return state
 
     def _checkpoint(self, point: Point) -> tuple[Any, ...]:
-        packed = []
-        for player in sorted(set(self._changed)):
-            s = self._states.get(player) or self._first_sight(player)
-            at = BEGINNING.at if s.last_played is None else s.last_played
-            packed.append(
-                pack_state(
-                    player, s.rating, s.deviation, s.volatility, s.matches, s.peak, s.floor, at
-                )
-            )
+        packed = [
+            pack_state(player, self._states.get(player) or self._load_state(player))
+            for player in sorted(set(self._changed))
+        ]
         self._changed.clear()
         players = len(self._start.states) + self._newcomers
         return (

@@ -6,6 +6,7 @@ from collections import OrderedDict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from operator import attrgetter
 from struct import Struct
 from typing import Any
 
@@ -13,30 +14,26 @@ import numpy as np
 from numpy.typing import NDArray
 
 from contests.transactions import reading
-from ratings.engine.state import State
+from ratings.engine.state import STATE_FIELDS, State
 from ratings.ledger import rows
 from ratings.ledger.points import BEGINNING, Point
 from ratings.ledger.rows import CHECKPOINTS, ENTRIES, NEWEST_FIRST
 from ratings.models import Ledger
 
 # The stored format of a checkpoint. `at` is the player's last match, or BEGINNING if none yet.
-STATE = np.dtype(
-    [
-        ("player_id", "<i8"),
-        ("rating", "<f8"),
-        ("deviation", "<f8"),
-        ("volatility", "<f8"),
-        ("matches", "<i4"),
-        ("peak", "<f8"),
-        ("floor", "<f4"),
-        ("at", "<i8"),
-    ]
-)
-pack_state = Struct("<qdddidfq").pack
-STATE_COLUMNS = ", ".join(STATE.names or ())
+_LAYOUT = {"player_id": "q", **STATE_FIELDS, "at": "q"}
+STATE = np.dtype([(name, f"<{code}") for name, code in _LAYOUT.items()])
+STATE_COLUMNS = ", ".join(_LAYOUT)
+_pack, _values = Struct("<" + "".join(_LAYOUT.values())).pack, attrgetter(*STATE_FIELDS)
 States = NDArray[np.void]
 NOBODY: States = np.empty(0, STATE)
 REMEMBERED_BYTES = 64_000_000
+
+
+def pack_state(player_id: int, state: State) -> bytes:
+    """One row of STATE. `Snapshot.state_of` is the inverse."""
+    at = BEGINNING.at if state.last_played is None else state.last_played
+    return _pack(player_id, *_values(state), at)
 
 
 def latest(history: States) -> States:

@@ -37,6 +37,8 @@ class Adoption(models.Model):
 
     category = models.ForeignKey(Category, models.CASCADE, related_name="adoptions")
     replaced_rules = models.JSONField()
+    # Every system's, since the tuned rules may overwrite those of a system that was not in use.
+    replaced_parameters = models.JSONField(default=dict)
     adopted_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:

@@ -8,7 +8,7 @@ from django.db import models
 from django.db.models import F, OuterRef, Q, Subquery
 
 from contests.models import Category, Match, Participant, Player
-from ratings.engine.rules import Rules
+from ratings.engine.rules import Rules, load_rules
 from ratings.engine.tiers import Tiers
 from ratings.ledger.points import END, Point, moment
 
@@ -45,7 +45,7 @@ class Ledger(models.Model):
 
     @cached_property
     def rules(self) -> Rules:
-        return Rules(**self.applied_rules)
+        return load_rules(self.applied_rules)
 
     @cached_property
     def tiers(self) -> Tiers:

@@ -1,9 +1,11 @@
 from dataclasses import asdict, fields
 from typing import Any, Self
 
+from django.core.exceptions import ValidationError
 from django.db import models
 from django.db.models import F, Q
 from django.utils.functional import Promise
+from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from contests.models import Category
@@ -11,11 +13,10 @@ from contests.models.announced import AnnouncedModel, AnnouncedQuerySet
 from contests.models.categories import between
 from contests.signals import history_changed
 from contests.transactions import current_write
-from ratings.engine.rules import ELO, EXPECTED_RANK, GLICKO2, Rules
+from ratings.engine.rules import SYSTEMS, Rules, load_rules
 
 DEFAULTS = Rules()
-RULE_NAMES = [field.name for field in fields(Rules)]
-SYSTEM_NAMES = {GLICKO2: _("Glicko-2"), ELO: _("Elo"), EXPECTED_RANK: _("Expected rank")}
+COMMON_RULES = [field.name for field in fields(Rules)]
 
 BOUNDS: dict[str, tuple[float, float]] = {
     "start": (100, 5000),
@@ -30,20 +31,6 @@ BOUNDS: dict[str, tuple[float, float]] = {
     "advantage": (-400, 400),
     "margin_weight": (0, 2),
     "usual_margin": (0.001, 1e9),
-    "k_new": (1, 400),
-    "k_new_matches": (0, 10_000),
-    "k_settling": (1, 400),
-    "k_settling_matches": (0, 10_000),
-    "k_settled": (1, 400),
-    "deviation": (10, 1000),
-    "max_deviation": (10, 1000),
-    "volatility": (0.001, 0.5),
-    "max_volatility": (0.001, 0.5),
-    "tau": (0.05, 2),
-    "period_days": (0.01, 3650),
-    "field_weight": (0.5, 100),
-    "damping": (0.01, 1),
-    "anchor": (0, 50),
 }
 
 
@@ -72,7 +59,9 @@ class CategoryRules(AnnouncedModel):
     )
     counts_overall = models.BooleanField(_("counts toward the overall board"), default=True)
 
-    system = models.CharField(_("system"), max_length=20, choices=SYSTEM_NAMES, default=GLICKO2)
+    system = models.CharField(_("system"), max_length=20)
+    # {system: {parameter: value}}. Systems that are not in use keep theirs, for a switch back.
+    parameters = models.JSONField(default=dict, blank=True)
     start = models.FloatField(**_options("start", _("start rating")))
     minimum = models.FloatField(**_options("minimum", _("minimum rating")))
     maximum = models.FloatField(null=True, blank=True, **_options("maximum", _("maximum rating")))
@@ -119,46 +108,6 @@ class CategoryRules(AnnouncedModel):
         **_options("usual_margin", _("usual margin"), _("A win by this much counts as normal."))
     )
 
-    k_new = models.FloatField(**_options("k_new", _("K when new")))
-    k_new_matches = models.IntegerField(**_options("k_new_matches", _("new below (matches)")))
-    k_settling = models.FloatField(**_options("k_settling", _("K while settling")))
-    k_settling_matches = models.IntegerField(
-        **_options("k_settling_matches", _("settling below (matches)"))
-    )
-    k_settled = models.FloatField(**_options("k_settled", _("K once settled")))
-    pairwise = models.BooleanField(
-        _("judge against each side"),
-        default=False,
-        help_text=_("With three or more sides: against each in turn, not against their mean."),
-    )
-
-    deviation = models.FloatField(**_options("deviation", _("start deviation")))
-    max_deviation = models.FloatField(**_options("max_deviation", _("largest deviation")))
-    volatility = models.FloatField(**_options("volatility", _("start volatility")))
-    max_volatility = models.FloatField(**_options("max_volatility", _("largest volatility")))
-    tau = models.FloatField(**_options("tau", _("tau"), _("How fast volatility may change.")))
-    period_days = models.FloatField(
-        **_options(
-            "period_days",
-            _("idle period (days)"),
-            _("The shorter it is, the faster an idle player's deviation grows."),
-        )
-    )
-    field_weight = models.FloatField(
-        **_options(
-            "field_weight",
-            _("weight of a large field"),
-            _("The most duels that one finish among many sides is worth."),
-        )
-    )
-
-    damping = models.FloatField(
-        **_options("damping", _("damping"), _("The share of the way to the target that is moved."))
-    )
-    anchor = models.FloatField(
-        **_options("anchor", _("anchor"), _("How much a side's old rating counts as evidence."))
-    )
-
     objects = AnnouncedQuerySet.as_manager()
 
     class Meta:
@@ -170,9 +119,6 @@ class CategoryRules(AnnouncedModel):
                 )
                 for name, bounds in BOUNDS.items()
             ),
-            models.CheckConstraint(
-                name="rules_system_known", condition=Q(system__in=list(SYSTEM_NAMES))
-            ),
             _in_order(
                 "start_within_limits",
                 Q(minimum__lte=F("start")) & (Q(maximum__isnull=True) | Q(maximum__gte=F("start"))),
@@ -183,28 +129,46 @@ class CategoryRules(AnnouncedModel):
                 Q(silver__lt=F("gold"), gold__lt=F("platinum"), platinum__lt=F("diamond")),
                 _("Each tier must begin above the one before it."),
             ),
-            _in_order(
-                "k_stages_rise",
-                Q(k_new_matches__lte=F("k_settling_matches")),
-                _("A player cannot be settled before they stop being new."),
-            ),
-            _in_order(
-                "glicko_starts_within_caps",
-                Q(deviation__lte=F("max_deviation"), volatility__lte=F("max_volatility")),
-                _("The start deviation and volatility cannot exceed their largest values."),
-            ),
         ]
 
     def __str__(self) -> str:
-        return str(self.get_system_display())
+        return gettext(SYSTEMS[self.system].label)
+
+    def clean(self) -> None:
+        """Check the system and the parameters, which no database constraint covers."""
+        stored = self.parameters
+        if not isinstance(stored, dict) or not all(isinstance(v, dict) for v in stored.values()):
+            raise ValidationError(_("Parameters must be grouped by rating system."))
+        for name, values in {self.system: {}, **stored}.items():
+            if name not in SYSTEMS:
+                raise ValidationError(_("There is no rating system “%s”.") % name)
+            system, declared = SYSTEMS[name], SYSTEMS[name].parameters()
+            for key, value in values.items():
+                if key not in declared or not declared[key].allows(value):
+                    message = _("%(system)s cannot have %(name)s = %(value)r.")
+                    raise ValidationError(message % {"system": name, "name": key, "value": value})
+            if conflicts := list(system(system.rules_class(**values)).conflicts()):
+                raise ValidationError([gettext(conflict) for conflict in conflicts])
+
+    def parameters_of(self, system: str) -> dict[str, Any]:
+        """All of that system's parameters, with the default for any that is not stored."""
+        stored = self.parameters.get(system, {})
+        declared = SYSTEMS[system].parameters().items()
+        return {name: own.kind(stored.get(name, own.default)) for name, own in declared}
 
     def as_rules(self) -> Rules:
-        return Rules(**{name: getattr(self, name) for name in RULE_NAMES})
+        common = {name: getattr(self, name) for name in COMMON_RULES}
+        return load_rules(common | self.parameters_of(self.system))
+
+    def set_rules(self, rules: Rules) -> None:
+        values = asdict(rules)
+        for name in COMMON_RULES:
+            setattr(self, name, values.pop(name))
+        self.parameters = self.parameters | {rules.system: values}
 
     def adopt(self, rules: Rules) -> None:
         """Validate and save these rules."""
-        for name, value in asdict(rules).items():
-            setattr(self, name, value)
+        self.set_rules(rules)
         self.full_clean()
         self.save()
 
@@ -214,5 +178,8 @@ class CategoryRules(AnnouncedModel):
         for row in rows:
             if before:
                 known[row.pk] = row.as_rules()
-            elif known.pop(row.pk, None) != row.as_rules():
+                continue
+            # Raising here rolls back a `save` or an `update` that skipped validation.
+            row.clean()
+            if known.pop(row.pk, None) != row.as_rules():
                 history_changed.send(cls, category_id=row.pk, since=None)

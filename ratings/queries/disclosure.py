@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from math import ceil
 
 from ratings.boards import Standing
-from ratings.engine.rules import ELO, GLICKO2, Rules
+from ratings.engine.rules import SYSTEMS, Rules
 from ratings.engine.tiers import Tier, Tiers, shown_change
 from ratings.models import Entry
 
@@ -80,7 +80,8 @@ def public_change(entry: Entry, rules: Rules) -> PublicChange:
 
     established = entry.matches >= rules.provisional_matches
     was_established = entry.matches > rules.provisional_matches
-    settled, uncertain = bool(entry.settled), rules.system == GLICKO2
+    system = SYSTEMS[rules.system]
+    settled, uncertain = bool(entry.settled), system.has_deviation
     return PublicChange(
         matches=entry.matches,
         actual=entry.actual,
@@ -90,7 +91,7 @@ def public_change(entry: Entry, rules: Rules) -> PublicChange:
         before=only(was_established, entry.rating_before),
         deviation_before=only(was_established and uncertain, entry.deviation_before),
         adjustment=only(was_established, entry.adjustment),
-        k=only(was_established and rules.system == ELO, entry.k),
+        k=only(was_established and bool(system.k_label), entry.k),
         expected=only(settled, entry.expected),
         side_rating=only(settled, entry.side_rating),
         opponent_rating=only(settled, entry.opponent_rating),

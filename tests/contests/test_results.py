@@ -60,7 +60,7 @@ def test_places_from_scores():
         (Participant, {"score": float("inf")}),
         (Match, {"status": "won"}),
         (Player, {"external_id": "7"}),
-        (CategoryRules, {"tau": 0}),
+        (CategoryRules, {"advantage": 500}),
         (CategoryRules, {"gold": 300}),
         (CategoryRules, {"maximum": 1000}),
         (StartingRating, {"rating": -1}),

@@ -1,6 +1,6 @@
 import json
 import random
-from dataclasses import replace
+from dataclasses import asdict, replace
 from itertools import product
 
 import pytest
@@ -142,6 +142,16 @@ def test_restoring_keeps_later_edits_to_what_tuning_never_touches(club, staff):
     assert rules(club) == replace(old, provisional_matches=9)
 
 
+def test_restoring_brings_back_the_parameters_of_systems_not_in_use(club):
+    CategoryRules.objects.update(parameters={"elo": {"k_new": 33}})
+    run(club)
+    Backtest.objects.update(tuned_rules=asdict(PRESETS["elo"]))
+    backtests.adopt(club, Backtest.objects.get().stamp)
+    assert rules(club).k_new == 40
+    backtests.restore(club, club.adoptions.get().pk)
+    assert CategoryRules.objects.get().parameters_of("elo")["k_new"] == 33
+
+
 def test_only_what_was_previewed_can_be_adopted(club, staff):
     client = staff("change_category")
     run(club)
@@ -165,8 +175,8 @@ def test_permissions(staff, client):
 
 def test_every_corner_of_the_search_is_within_the_stored_bounds(db):
     points = starting_points(PRESETS["glicko2"], duels(50) + races(2, 3))
-    for (usual, knobs), end in product(points, ("low", "high")):
+    for number, ((usual, knobs), end) in enumerate(product(points, ("low", "high"))):
         corner = with_values(usual, {knob.field: getattr(knob, end) for knob in knobs})
-        club = category(f"{usual.system}-{usual.pairwise}-{end}".lower())
+        club = category(f"corner-{number}")
         club.rules.adopt(corner)
         assert rules(club) == corner

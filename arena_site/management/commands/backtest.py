@@ -7,7 +7,7 @@ from arena_site.management.base import ArenaCommand
 from contests.core.progress import progress_bar
 from ratings.backtests import accuracy, against_current, changed_settings, conclusions, run_backtest
 from ratings.engine.backtest import COIN_FLIP
-from ratings.engine.rules import Rules
+from ratings.engine.rules import load_rules
 
 
 class Command(ArenaCommand):
@@ -39,7 +39,7 @@ class Command(ArenaCommand):
             write(f"{'coin flip':15}{COIN_FLIP:<10.4f}50.0%")
         for sentence in conclusions(backtest):
             self.note(sentence)
-        current, tuned = Rules(**backtest.current_rules), Rules(**backtest.tuned_rules)
+        current, tuned = load_rules(backtest.current_rules), load_rules(backtest.tuned_rules)
         for label, old, new in changed_settings(current, tuned):
             self.note(f"  {label}: {old} -> {new}")
         if tuned != current:

@@ -1,6 +1,7 @@
 """Expected rank: move each side toward the rating at which its finish would be no surprise."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from math import log, sqrt
 
 import numpy as np
@@ -8,7 +9,9 @@ import numpy as np
 from ratings.engine import odds
 from ratings.engine.odds import PER_POINT, Counts, Floats
 from ratings.engine.rules import Rules
-from ratings.engine.state import Side, State, Update
+from ratings.engine.state import Side, Update
+from ratings.engine.systems.base import Knob, Preset, StartingPoint, System, Text, parameter
+from ratings.engine.systems.base import gettext_noop as _
 
 # For ratings x: how many of the field are expected to beat x, and Σ p(1 − p), its steepness.
 Crowd = Callable[[Floats], tuple[Floats, Floats]]
@@ -79,21 +82,68 @@ def centre(raw: Floats, first: Counts, last: Counts) -> Floats:
         free &= ~wrong_way
 
 
-class ExpectedRank:
-    def __init__(self, rules: Rules) -> None:
-        self.rules = rules
+@dataclass(frozen=True, slots=True)
+class ExpectedRankRules(Rules):
+    system: str = "expected-rank"
+    damping: float = parameter(
+        0.5, _("damping"), (0.01, 1), _("The share of the way to the target that is moved.")
+    )
+    anchor: float = parameter(
+        1, _("anchor"), (0, 50), _("How much a side's old rating counts as evidence.")
+    )
 
-    def newcomer(self) -> State:
-        return State(float(self.rules.start))
 
-    def spread(self, members: Sequence[State], at: int) -> float:
-        return 0.0
+class ExpectedRank(System[ExpectedRankRules]):
+    label = _("Expected rank")
+    rules_class = ExpectedRankRules
+    presets = {
+        "expected-rank": Preset(
+            label, _("for races and contests with large fields."), ExpectedRankRules()
+        )
+    }
+    actual_text = _("Ranked %(actual)s")
+    expected_text = _("Expected to rank %(expected)s, ranked %(actual)s")
+    decimals = 1
+
+    def describe(self) -> Iterator[Text]:
+        yield Text(
+            _(
+                "The ratings of the whole field give each side an expected rank. Between that and"
+                " the rank it really took lies their geometric mean, and the side moves %(damping)s"
+                " of the way to the rating that would be expected to finish there."
+            ),
+            damping=round(self.rules.damping, 3),
+        )
+        yield Text(
+            _(
+                "Tied sides all count as the last of the places they cover. The changes are then"
+                " shifted to add up to zero, though a sole winner never loses and a sole last never"
+                " gains."
+            )
+        )
+        if self.rules.anchor:
+            yield Text(
+                _(
+                    "A side’s own old rating counts as evidence too, with a weight of %(anchor)s,"
+                    " which keeps one small match from moving it far."
+                ),
+                anchor=round(self.rules.anchor, 2),
+            )
+
+    def match_note(self, sides: int) -> str:
+        return _(
+            "Tied sides are all rated at the last of the places they cover. Changes are then"
+            " shifted so that they add up to zero."
+        )
+
+    def starting_points(self, crowded: bool) -> Iterator[StartingPoint]:
+        yield self.rules, [Knob("damping", 0.01, 1), Knob("anchor", 0.1, 50)]
 
     def updates(self, sides: Sequence[Side], ratings: Sequence[float], at: int) -> Iterable[Update]:
         rate = self._two_sides if len(sides) == 2 else self._field
         changes, seeds, ranks = rate([side.place for side in sides], ratings)
         for side, change, seed, rank in zip(sides, changes, seeds, ranks, strict=True):
-            for _ in side.members:
+            for _member in side.members:
                 yield change, seed, rank, 0.0, 0.0, 0.0, 0.0
 
     def _two_sides(self, places: Sequence[int], ratings: Sequence[float]) -> Verdicts:
@@ -118,12 +168,12 @@ class ExpectedRank:
         field = np.array(ratings)
         first, ranks = odds.positions(places)
         if len(field) <= LARGEST_DIRECT_FIELD:
-            seeds, targets, _ = self._solve(direct_crowd(field), field, field, ranks)
+            seeds, targets, _steepness = self._solve(direct_crowd(field), field, field, ranks)
         else:
             seeds, targets, steepness = self._solve(grid_crowd(field), field, field, ranks)
             far = np.flatnonzero(steepness < LEAST_GRID_STEEPNESS)
             if len(far):
-                seeds[far], targets[far], _ = self._solve(
+                seeds[far], targets[far], _steepness = self._solve(
                     direct_crowd(field), field, field[far], ranks[far]
                 )
         changes = centre(self.rules.damping * (targets - field), first, ranks)
@@ -148,7 +198,7 @@ class ExpectedRank:
         goals = np.sqrt(seeds * ranks)
         low, high = np.full(len(own), field.min() - REACH), np.full(len(own), field.max() + REACH)
         targets, miss, moving = own.copy(), seeds - goals, np.arange(len(own))
-        for _ in range(MAX_ITERATIONS):
+        for _step in range(MAX_ITERATIONS):
             x = targets[moving]
             low, high = np.where(miss > 0, x, low), np.where(miss < 0, x, high)
             step = x + miss / (np.maximum(steepness[moving], 1e-15) * PER_POINT)

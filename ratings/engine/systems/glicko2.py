@@ -3,28 +3,27 @@
 Symbols and step numbers follow Mark Glickman's "Example of the Glicko-2 system" (2022).
 """
 
-from collections.abc import Sequence
-from math import exp, fsum, log, pi, sqrt
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from math import exp, fsum, log, sqrt
 from typing import cast
 
 import numpy as np
 
 from ratings.engine import odds
+from ratings.engine.odds import G_FACTOR, SCALE
 from ratings.engine.rules import Rules
 from ratings.engine.state import DAY, Side, State, Update
+from ratings.engine.systems.base import Knob, Preset, StartingPoint, System, Text, parameter
+from ratings.engine.systems.base import gettext_noop as _
+from ratings.engine.tiers import shown
 
-SCALE = 173.7178
-G_FACTOR = 3 / (pi * SCALE) ** 2
 TOLERANCE = 1e-6
 MAX_ITERATIONS = 100
 NEWTON_REACH = 0.002
 
 # What a match says about one side: 1/v, Δ/v, and its mean expected and actual score.
 Evidence = tuple[float, float, float, float]
-
-
-def g(deviation: float) -> float:
-    return 1.0 / sqrt(1.0 + G_FACTOR * deviation * deviation)
 
 
 def against(gap: float, deviation: float, score: float) -> Evidence:
@@ -62,7 +61,7 @@ def searched_volatility(sigma: float, spread: float, delta2: float, tau: float) 
     while excess <= 0 and f_b < 0:
         x_b -= tau
         f_b = f(x_b)
-    for _ in range(MAX_ITERATIONS):
+    for _step in range(MAX_ITERATIONS):
         if -TOLERANCE <= x_b - x_a <= TOLERANCE or f_a == f_b:
             break
         x_c = x_a + (x_a - x_b) * f_a / (f_b - f_a)
@@ -79,10 +78,97 @@ def root_mean_square(values: Sequence[float]) -> float:
     return sqrt(fsum(value * value for value in values) / len(values))
 
 
-class Glicko2:
-    def __init__(self, rules: Rules) -> None:
-        self.rules = rules
+@dataclass(frozen=True, slots=True)
+class Glicko2Rules(Rules):
+    system: str = "glicko2"
+    deviation: float = parameter(350, _("start deviation"), (10, 1000))
+    max_deviation: float = parameter(350, _("largest deviation"), (10, 1000))
+    volatility: float = parameter(0.06, _("start volatility"), (0.001, 0.5))
+    max_volatility: float = parameter(0.1, _("largest volatility"), (0.001, 0.5))
+    tau: float = parameter(0.5, _("tau"), (0.05, 2), _("How fast volatility may change."))
+    period_days: float = parameter(
+        7,
+        _("idle period (days)"),
+        (0.01, 3650),
+        _("The shorter it is, the faster an idle player's deviation grows."),
+    )
+    field_weight: float = parameter(
+        3,
+        _("weight of a large field"),
+        (0.5, 100),
+        _("The most duels that one finish among many sides is worth."),
+    )
+
+
+class Glicko2(System[Glicko2Rules]):
+    label = _("Glicko-2")
+    rules_class = Glicko2Rules
+    presets = {
+        "glicko2": Preset(
+            label, _("finds a newcomer's level quickly. Choose it if in doubt."), Glicko2Rules()
+        )
+    }
+    has_deviation = True
+
+    def __init__(self, rules: Glicko2Rules) -> None:
+        super().__init__(rules)
         self.idle_rate = SCALE * SCALE / (rules.period_days * DAY)
+
+    def describe(self) -> Iterator[Text]:
+        rules = self.rules
+        yield Text(
+            _(
+                "Each rating has a deviation, the ± beside it, which says how unsure it is. It"
+                " starts at %(deviation)s and shrinks with play. The larger your deviation, the"
+                " further a result moves you; the larger your opponent’s, the less."
+            ),
+            deviation=round(rules.deviation, 1),
+        )
+        yield Text(
+            _(
+                "Time away costs certainty, never points: an established player’s deviation grows"
+                " a little for every %(days)s days without a match, up to %(most)s. Volatility"
+                " starts at %(volatility)s and is capped at %(cap)s, and τ is %(tau)s."
+            ),
+            days=round(rules.period_days, 2),
+            most=round(rules.max_deviation, 1),
+            volatility=round(rules.volatility, 4),
+            cap=round(rules.max_volatility, 4),
+            tau=round(rules.tau, 3),
+        )
+        yield Text(
+            _(
+                "With more than two sides, each of the others is an opponent. One finish is not"
+                " that many games, so among n sides each counts for %(weight)s ÷ (n + 1) of one,"
+                " and never for more than one."
+            ),
+            weight=round(rules.field_weight, 2),
+        )
+
+    def causes(self, k: float | None, deviation: float | None) -> Iterator[Text]:
+        if deviation is not None:
+            yield Text(_("at a deviation of %(deviation)s"), deviation=shown(deviation))
+
+    def conflicts(self) -> Iterator[str]:
+        rules = self.rules
+        if rules.deviation > rules.max_deviation or rules.volatility > rules.max_volatility:
+            yield _("The start deviation and volatility cannot exceed their largest values.")
+
+    def starting_points(self, crowded: bool) -> Iterator[StartingPoint]:
+        knobs = [
+            Knob("deviation", 30, 700),
+            Knob("volatility", 0.005, 0.3),
+            Knob("period_days", 0.1, 3650),
+        ]
+        yield self.rules, [*knobs, Knob("field_weight", 1, 50)] if crowded else knobs
+
+    def after_tuning(self) -> Glicko2Rules:
+        rules = self.rules
+        return replace(
+            rules,
+            max_deviation=max(rules.max_deviation, rules.deviation),
+            max_volatility=max(rules.max_volatility, round(1.5 * rules.volatility, 3)),
+        )
 
     def newcomer(self) -> State:
         rules = self.rules
@@ -121,7 +207,7 @@ class Glicko2:
             spreads = [self.spread(side.members, at) for side in sides]
             evidence = self._field_evidence([side.place for side in sides], ratings, spreads)
         else:
-            (one, place, _, _), (other, other_place, _, _) = sides
+            (one, place, _score, _first), (other, other_place, _score, _first) = sides
             score, gap = odds.duel_score(place, other_place), ratings[0] - ratings[1]
             if len(one) == 1 == len(other):
                 return self._duel(one[0], other[0], gap, score, at)

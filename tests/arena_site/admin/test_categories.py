@@ -2,12 +2,11 @@ from dataclasses import replace
 
 import pytest
 
-from arena_site.admin.categories import PRESET_NAMES, PRESET_USES
 from contests.models import Category, StartingRating
-from ratings.engine.rules import PRESETS
+from ratings.engine.rules import PRESETS, SYSTEMS
 from ratings.ledger.catching_up import watching_replays
 from ratings.models import CategoryRules
-from ratings.models.rules import RULE_NAMES
+from ratings.models.rules import COMMON_RULES
 from tests import league
 from tests.arena_site.admin.pages import said, send, values
 
@@ -43,8 +42,23 @@ def test_a_bad_new_category_is_not_stored(boss, typed):
 
 def test_every_rule_and_preset_is_on_the_page(boss, chess):
     page = boss.get(f"{CATEGORIES}{chess.pk}/change/").text
-    assert [name for name in RULE_NAMES if f'name="rules-0-{name}"' not in page] == []
-    assert PRESET_NAMES.keys() == PRESET_USES.keys() == PRESETS.keys()
+    own = [f"{key}-{name}" for key, system in SYSTEMS.items() for name in system.parameters()]
+    assert [name for name in COMMON_RULES + own if f'name="rules-0-{name}"' not in page] == []
+    assert [name for name in PRESETS if f'<option value="{name}"' not in page] == []
+
+
+def test_a_viewer_reads_the_parameters_of_the_system_in_use(staff, chess):
+    page = said(staff("view_category").get(f"{CATEGORIES}{chess.pk}/change/"))
+    assert "System: Elo" in page
+    assert "K when new: 40" in page
+    assert "Tau" not in page
+
+
+def test_switching_system_and_back_keeps_what_was_typed(boss, chess):
+    change(boss, chess, system="glicko2", **{"elo-k_new": 33})
+    CategoryRules.objects.get().adopt(PRESETS["expected-rank"])
+    change(boss, chess, system="elo")
+    assert Category.objects.get().ledger.rules.k_new == 33
 
 
 def test_changing_the_rules_is_one_replay_and_leaving_them_is_none(staff, chess):
@@ -53,7 +67,7 @@ def test_changing_the_rules_is_one_replay_and_leaving_them_is_none(staff, chess)
     with watching_replays() as replays:
         change(client, chess)
         assert replays == []
-        response = change(client, chess, k_new=20, start=1000)
+        response = change(client, chess, start=1000, **{"elo-k_new": 20})
     assert len(replays) == 1
     assert league.ratings(chess) == {"Ann": 1010, "Bob": 990}
     assert "ratings moved in 1 match, and for 2 players" in said(response)
@@ -69,8 +83,11 @@ def test_a_preset_replaces_the_parameters_and_keeps_the_threshold(boss, chess):
 @pytest.mark.parametrize(
     ("rules", "message"),
     [
-        ({"k_new": 0}, "greater than or equal to 1"),
-        ({"tau": "inf"}, "Enter a number"),
+        ({"elo-k_new": 0}, "greater than or equal to 1"),
+        ({"glicko2-tau": "inf"}, "Enter a number"),
+        ({"glicko2-deviation": 400}, "cannot exceed their largest values"),
+        ({"elo-k_new_matches": 101}, "cannot be settled before"),
+        ({"system": "dice"}, "Select a valid choice"),
         ({"start": ""}, "required"),
         ({"provisional_matches": 10**20}, "less than or equal to 1000"),
         ({"maximum": 1000}, "between the minimum and the maximum"),

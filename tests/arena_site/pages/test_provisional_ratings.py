@@ -5,6 +5,7 @@ import re
 import pytest
 
 from contests.transactions import writing
+from ratings.engine.rules import SYSTEMS
 from ratings.engine.tiers import shown
 from ratings.models import Entry
 from tests.arena_site.pages.visiting import bring, change_rules, read, source, walk
@@ -35,13 +36,15 @@ def secrets():
     return found - {0.5, 1.5}
 
 
-@pytest.fixture(params=["elo", "glicko2", "expected-rank"])
+@pytest.fixture(params=[next(iter(system.presets)) for system in SYSTEMS.values()])
 def chess(request, db):
     """New stays provisional, and Late is established by their last match. Both are rated far
     above the rest, so that their numbers cannot be mistaken for any other."""
     with writing():
         chess = category(preset=request.param, provisional=THRESHOLD)
-        change_rules(chess, advantage=30, margin_weight=1, damping=0.05, inactive_days=100_000)
+        change_rules(chess, advantage=30, margin_weight=1, inactive_days=100_000)
+        if request.param == "expected-rank":
+            change_rules(chess, damping=0.05)
         for name, rating in (("Ann", 1610), ("Bob", 1390)):
             bring(chess, name, rating, deviation=60)
         bring(chess, "New", 4337, matches=0, deviation=80)

@@ -77,7 +77,8 @@ def test_killing_the_worker_never_shows_a_half_replayed_board(site):
         skip_the_silence(site)
         # Rules that change no rating, so that every whole replay gives the same board.
         site.python(
-            f"CategoryRules.objects.filter(category__slug='chess').update(k_new={number + 1})"
+            f"CategoryRules.objects.filter(category__slug='chess')"
+            f".update(usual_margin={number + 2})"
         )
         before = site.request("/api/v1/categories/chess/board?date=2021-01-01")
         worker = site.start("worker")

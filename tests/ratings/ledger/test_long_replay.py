@@ -27,7 +27,7 @@ def chess(db, monkeypatch):
     category = league.category()
     for number in range(30):
         play(category, "ABCDE"[number % 5], "XYZ"[number % 3], played=day(number))
-    CategoryRules.objects.update(k_new=10)
+    CategoryRules.objects.update(parameters={"elo": {"k_new": 10}})
     return category
 
 

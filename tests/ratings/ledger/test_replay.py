@@ -105,7 +105,7 @@ def test_every_kind_of_bulk_write_is_heard(chess):
     rows[0].place = 3
     Participant.objects.bulk_update(rows, ["place"])
     assert ratings(chess)["A"] == 1480
-    CategoryRules.objects.update(k_new=10)
+    CategoryRules.objects.update(parameters={"elo": {"k_new": 10}})
     assert ratings(chess)["A"] == 1495
     rows[1].delete()
     assert ratings(chess) == {}
