@@ -26,12 +26,10 @@ class Write:
     # Announced as the write ends. Each holds ids.
     matches: set[int] = field(default_factory=set)
     contests: set[int] = field(default_factory=set)
-    # Whose own row or submissions changed, and each format and penalty that a contest has had:
+    # Whose own row or submissions changed, and the formats and settings that a contest has had:
     # a scoreboard works out again only the lines that these can have moved.
     entrants: set[int] = field(default_factory=set)
-    scorings: defaultdict[int, set[tuple[str, int]]] = field(
-        default_factory=lambda: defaultdict(set)
-    )
+    contest_rules: defaultdict[int, list[object]] = field(default_factory=lambda: defaultdict(list))
     # Categories' rating rules as they were, since saving them unchanged must replay nothing.
     rules_before: dict[int, object] = field(default_factory=dict)
     # For the audit trail: how each match last stood, and which were put back from it.

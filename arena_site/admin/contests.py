@@ -5,12 +5,14 @@ from typing import Any
 
 from django import forms
 from django.contrib import admin
+from django.contrib.admin.widgets import AdminIntegerFieldWidget
 from django.core.exceptions import ValidationError
 from django.db.models import QuerySet
 from django.forms import ModelForm
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.urls import URLPattern, path
 from django.utils.html import format_html
+from django.utils.text import capfirst
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
@@ -18,13 +20,14 @@ from arena_site.admin.base import WritingAdmin
 from arena_site.admin.organiser import entrants, royale, standings, submissions, upload
 from arena_site.admin.organiser import round as round_page
 from arena_site.admin.organiser.base import first_page
-from contests.formats.tiebreaks import TieBreak
+from contests.formats import FORMATS
+from contests.formats.base import TIE_BREAK_NAMES
 from contests.models import Contest, Match
-from contests.models.contests import TIE_BREAK_NAMES, Format, State
+from contests.models.contests import State
 from contests.running import lifecycle
 from contests.running.lifecycle import free_contest_slug
 
-CHOICES = [("", "—"), *((name.value, label) for name, label in TIE_BREAK_NAMES.items())]
+CHOICES = [("", "—"), *((name.value, _(label)) for name, label in TIE_BREAK_NAMES.items())]
 
 PAGES: dict[str, Callable[..., HttpResponse]] = {
     "entrants": entrants.view,
@@ -34,12 +37,11 @@ PAGES: dict[str, Callable[..., HttpResponse]] = {
     "standings": standings.view,
     "replace": upload.view,
 }
-SCORING = "rounds", ("win_points", "draw_points", "loss_points"), "tie_breaks", "has_first_move"
 
 
 class OrderWidget(forms.MultiWidget):
     def __init__(self) -> None:
-        labels = (gettext("Tie-break %d") % n for n in range(1, len(TieBreak) + 1))
+        labels = (gettext("Tie-break %d") % n for n in range(1, len(CHOICES)))
         super().__init__([forms.Select({"aria-label": label}, CHOICES) for label in labels])
 
     def decompress(self, value: Any) -> list[str]:
@@ -49,6 +51,8 @@ class OrderWidget(forms.MultiWidget):
 class OrderField(forms.Field):
     """Tie-breaks in order, as a row of selects."""
 
+    widget = OrderWidget
+
     def to_python(self, value: Any) -> list[str]:
         order = list(dict.fromkeys(filter(None, value or [])))
         if not set(order) <= set(TIE_BREAK_NAMES):
@@ -56,15 +60,49 @@ class OrderField(forms.Field):
         return order
 
 
+def setting_schemas() -> dict[str, dict[str, Any]]:
+    """The JSON Schema of every format's settings, by name."""
+    schemas = (each.model_json_schema()["properties"] for each in FORMATS.values())
+    return {name: schema for each in schemas for name, schema in each.items()}
+
+
+def setting_field(schema: dict[str, Any]) -> forms.Field:
+    """The field for a number, a yes or no, a text, a `Literal` or an order of tie-breaks."""
+    required = "anyOf" not in schema  # which is how `int | None` is described
+    schema = schema | schema.get("anyOf", [{}])[0]
+    options = {
+        "label": capfirst(gettext(schema["title"])),
+        "help_text": gettext(schema["description"]) if "description" in schema else "",
+        "initial": schema["default"],
+        "required": required and schema["type"] in ("integer", "number"),
+    }
+    bounds = {"min_value": schema.get("minimum"), "max_value": schema.get("maximum")}
+    match schema:
+        case {"enum": values}:
+            choices = [(value, gettext(value)) for value in values]
+            return forms.ChoiceField(choices=choices, **options)
+        case {"type": "integer"}:
+            return forms.IntegerField(widget=AdminIntegerFieldWidget, **bounds, **options)
+        case {"type": "number"}:
+            return forms.FloatField(**bounds, **options)
+    kinds = {"boolean": forms.BooleanField, "string": forms.CharField, "array": OrderField}
+    return kinds[schema["type"]](**options)
+
+
+def setting_fieldsets() -> list[Any]:
+    """Each setting once, under the heading of the first format that has it."""
+    sections: dict[str, list[tuple[str, ...]]] = {}
+    placed: set[str] = set()
+    for each in FORMATS.values():
+        for row in (*each.settings_rows, *((name,) for name in each.model_fields)):
+            if placed.isdisjoint(row):
+                placed.update(row)
+                sections.setdefault(each.settings_heading or each.label, []).append(row)
+    return [(_(name), {"classes": ["collapse"], "fields": rows}) for name, rows in sections.items()]
+
+
 class ContestForm(forms.ModelForm[Contest]):
-    tie_breaks = OrderField(
-        label=_("Tie-breaks, in order"),
-        required=False,
-        help_text=_(
-            "If empty, a Swiss uses Buchholz cut-1, Buchholz, Sonneborn-Berger and rating change; "
-            "a round robin uses Sonneborn-Berger, head to head, wins and rating change."
-        ),
-    )
+    """The admin adds a field for each setting of each format."""
 
     class Meta:
         widgets = {
@@ -74,10 +112,13 @@ class ContestForm(forms.ModelForm[Contest]):
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.fields["tie_breaks"].widget = OrderWidget()
+        self.initial |= self.instance.settings
         if format_ := self.fields.get("format"):
-            undecided = ("", gettext("Choose once entrants are in"))
-            format_.choices = [undecided, *Format.choices]  # type: ignore[attr-defined]
+            choices = [("", _("Choose once entrants are in"))]
+            choices += [(name, _(each.label)) for name, each in FORMATS.items()]
+            self.fields["format"] = forms.ChoiceField(
+                label=format_.label, choices=choices, required=False
+            )
         if slug := self.fields.get("slug"):
             slug.required = bool(self.instance.pk)
             slug.help_text = gettext("If empty, it is made from the name.")
@@ -85,27 +126,29 @@ class ContestForm(forms.ModelForm[Contest]):
     def clean_slug(self) -> str:
         return self.cleaned_data["slug"] or free_contest_slug(self.cleaned_data.get("name", ""))
 
+    def clean(self) -> None:
+        super().clean()
+        entered = self.declared_fields.keys() & self.cleaned_data.keys()
+        self.instance.settings |= {name: self.cleaned_data[name] for name in entered}
+
 
 @admin.register(Contest)
 class ContestAdmin(WritingAdmin[Contest]):
-    form = ContestForm
-    list_display = ["screen", "state", "format", "category", "date"]
+    list_display = ["screen", "state", "format_label", "category", "date"]
     list_display_links = None
     list_filter = ["state", "category"]
     list_select_related = ["category"]
     search_fields = ["name"]
     ordering = ["-pk"]
-    fieldsets = [
-        (None, {"fields": ["name", "category", "format"]}),
-        (_("Details"), {"classes": ["collapse"], "fields": ["description", "date", "slug"]}),
-        (_("Swiss and round robin"), {"classes": ["collapse"], "fields": SCORING}),
-        (_("Knockout"), {"classes": ["collapse"], "fields": ["third_place"]}),
-        (_("ICPC scoring"), {"classes": ["collapse"], "fields": ["penalty_minutes"]}),
-    ]
+    readonly_fields = ["format_label"]
 
     @admin.display(description=_("contest"), ordering="name")
     def screen(self, contest: Contest) -> str:
         return format_html('<a href="{}">{}</a>', first_page(contest), contest.name)
+
+    @admin.display(description=_("format"), ordering="format")
+    def format_label(self, contest: Contest) -> str:
+        return contest.get_format_display() or self.get_empty_value_display()
 
     def get_urls(self) -> list[URLPattern]:
         guard = self.admin_site.admin_view
@@ -116,8 +159,23 @@ class ContestAdmin(WritingAdmin[Contest]):
         importing = path("import/", guard(upload.view), name="contests_contest_import")
         return [importing, *pages, *super().get_urls()]
 
-    def get_readonly_fields(self, request: HttpRequest, obj: Contest | None = None) -> list[str]:
-        return ["format"] if obj and obj.state != State.DRAFT else []
+    def get_fieldsets(self, request: HttpRequest, obj: Contest | None = None) -> list[Any]:
+        fixed = obj and (obj.state != State.DRAFT or not self.has_change_permission(request))
+        return [
+            (None, {"fields": ["name", "category", "format_label" if fixed else "format"]}),
+            (_("Details"), {"classes": ["collapse"], "fields": ["description", "date", "slug"]}),
+            *setting_fieldsets(),
+        ]
+
+    def get_form(
+        self, request: HttpRequest, obj: Contest | None = None, change: bool = False, **kwargs: Any
+    ) -> type[ModelForm[Contest]]:
+        fields = {name: setting_field(schema) for name, schema in setting_schemas().items()}
+        if obj and not self.has_change_permission(request):
+            # Django reads what it shows to a viewer from the object's attributes.
+            vars(obj).update({name: each.initial for name, each in fields.items()} | obj.settings)
+        form = type("ContestForm", (ContestForm,), fields)
+        return super().get_form(request, obj, change, form=form, **kwargs)
 
     def get_view_on_site_url(self, obj: Contest | None = None) -> str | None:
         return obj.get_absolute_url() if obj and obj.state != State.DRAFT else None

@@ -199,6 +199,6 @@ def _pairings(tournament: Tournament) -> Iterator[dict[str, Any]]:
         yield pairing(*table.position, table.first.pk, table.second.pk, table)
     for bye in tournament.pairing_byes.values():
         yield pairing(bye.round, bye.table, bye.first_id, None)
-    for slot in tournament.slots if tournament.is_knockout else ():
+    for slot in tournament.slots:
         if slot.position not in tournament.tables:
             yield pairing(*slot.position, slot.first.entrant, slot.second.entrant)

@@ -9,11 +9,10 @@ from django.utils.text import slugify
 from contests.formats.cards import TableResult
 from contests.formats.scoring import Verdict
 from contests.models import Category, Contest, Player, Submission
-from contests.models.contests import Format
 from contests.running import lifecycle
 from contests.running.lifecycle import enter_players, enter_team, grant_bye
 from contests.running.recording import enter_result
-from contests.running.rounds import pair_swiss_round
+from contests.running.rounds import pair_next_round
 from contests.running.tournaments import NO_SCORES, Table, read_tournament
 from contests.transactions import writing
 from ratings.boards import Boards, read_ledgers
@@ -37,13 +36,16 @@ class _Demo:
     def __init__(self, now: datetime, random: Random) -> None:
         self.today, self.random = timezone.localdate(now), random
 
-    def draft(self, name: str, category: str, days_ago: int, **settings: object) -> Contest:
+    def draft(
+        self, name: str, category: str, days_ago: int, description: str = "", **settings: object
+    ) -> Contest:
         return Contest.objects.create(
             name=name,
             slug=slugify(name),
             category=Category.objects.get(slug=category),
             date=self.today - timedelta(days=days_ago),
-            **settings,
+            description=description,
+            settings=settings,
         )
 
     def regulars(self, category: str, count: int) -> list[Player]:
@@ -51,7 +53,7 @@ class _Demo:
         ranked = [standing.player_id for standing in Boards([ledger]).of(ledger.pk).ranked()[:]]
         return list(Player.objects.filter(pk__in=self.random.sample(ranked, count)).order_by("pk"))
 
-    def start(self, contest: Contest, format_: Format, size: int) -> None:
+    def start(self, contest: Contest, format_: str, size: int) -> None:
         enter_players(contest, self.regulars(contest.category.slug, size))
         lifecycle.start(contest, format=format_, ratings=seeding_ratings(contest))
 
@@ -79,27 +81,27 @@ class _Demo:
 
     def knockout(self) -> None:
         contest = self.draft("Table Tennis Cup", "table-tennis", 9, third_place=True)
-        self.start(contest, Format.KNOCKOUT, 13)
+        self.start(contest, "knockout", 13)
         self.play_out(contest, draws=0)
 
     def round_robin(self) -> None:
         contest = self.draft("Champions' All-Play-All", "chess", 16)
-        self.start(contest, Format.ROUND_ROBIN, 6)
+        self.start(contest, "round-robin", 6)
         self.play_out(contest, draws=0.3)
 
     def swiss(self) -> None:
         description = "Five rounds of rapid. The next is paired as soon as the last game ends."
         contest = self.draft("Club Rapid Open", "chess", 0, rounds=5, description=description)
-        self.start(contest, Format.SWISS, 19)
+        self.start(contest, "swiss", 19)
         grant_bye(contest.entrants.get(seed=7), 2)
         for number in (2, 3, 4):
             self.play_round(contest, draws=0.2)
-            pair_swiss_round(contest, number)
+            pair_next_round(contest, number)
         self.play_round(contest, draws=0.2, leave=4)
 
     def royale(self) -> None:
         contest = self.draft("Last Kart Standing", "kart-racing", 5)
-        self.start(contest, Format.ROYALE, 11)
+        self.start(contest, "royale", 11)
         order = self.random.sample(list(contest.entrants.order_by("pk")), 10)
         for entrant, round_ in zip(order, [1, 1, 1, 2, 2, 3, 3, 4, 5, 6], strict=True):
             entrant.out_in = round_
@@ -114,7 +116,7 @@ class _Demo:
         teams = self.draft("Team Code Sprint", "coding", 12)
         for number, name in enumerate(TEAMS):
             enter_team(teams, coders[number :: len(TEAMS)], name)
-        for contest, format_ in ((solo, Format.POINTS), (teams, Format.ICPC)):
+        for contest, format_ in ((solo, "points"), (teams, "icpc")):
             lifecycle.start(contest, format=format_)
             self.submit(contest)
             lifecycle.finish(contest)
@@ -129,7 +131,7 @@ class _Demo:
                     solved = self.random.random() < skill - difficulty / 9
                     run = Submission(entrant=entrant, problem=problem, minute=minute)
                     run.verdict = Verdict.ACCEPTED if solved else Verdict.WRONG_ANSWER
-                    if contest.format == Format.POINTS:
+                    if contest.rules.scores_runs:
                         run.score = 100 if solved else self.random.randrange(0, 80, 10)
                     runs.append(run)
                     if solved:

@@ -19,7 +19,7 @@ from contests.importing.import_lock import importing, publish
 from contests.importing.problems import Problem, Refused
 from contests.importing.uploads import importer_for
 from contests.models import Category, Contest, Import, Upload
-from contests.models.contests import TOURNAMENTS, State, When
+from contests.models.contests import State, When, check_settings
 from contests.names import clean_name
 from contests.running.lifecycle import matches_of
 from contests.transactions import writing
@@ -36,7 +36,7 @@ class Destination:
     name: str = ""
     file_name: str = ""
     when: When | None = None
-    penalty_minutes: int | None = None
+    settings: dict[str, Any] | None = None  # those of the format that are to change
     replace: bool = False
     final: bool = True
     # For a category that does not exist yet.
@@ -55,15 +55,19 @@ def import_contest(
         digest = hashlib.file_digest(file, "sha256").hexdigest()
     with importing(to.file_name or source.path.name, progress=progress) as receipt:
         progress(_("Finding the players and scoring"), 0, 0)
-        field = Field(record, _penalty_minutes(to))
+        field = Field(record, _settings(to))
         progress(_("Storing the contest"), 0, 0)
         return _store(field, to, digest, receipt)
 
 
-def _penalty_minutes(to: Destination) -> int:
-    if to.penalty_minutes is not None:
-        return to.penalty_minutes
-    return (Contest.objects.filter(slug=to.slug).first() or Contest()).penalty_minutes
+def _settings(to: Destination) -> dict[str, Any]:
+    stored = Contest.objects.filter(slug=to.slug).values_list("settings", flat=True).first()
+    settings = (stored or {}) | (to.settings or {})
+    try:
+        check_settings(settings)
+    except ValidationError as error:
+        raise Refused(error.message) from error
+    return settings
 
 
 def _store(
@@ -83,7 +87,7 @@ def _store(
         contest = contest or Contest(slug=to.slug, name=name, source=receipt)
         contest.name = clean_name(to.name) or contest.name
         contest.category, contest.digest = _category(record, to), digest
-        contest.penalty_minutes = field.penalty_minutes
+        contest.settings |= to.settings or {}
         _check_fields(contest)
         created = save_contest(contest, field, when=to.when, final=to.final)
         _check_not_a_copy(contest)
@@ -95,7 +99,7 @@ def _store(
 
 def _check_fields(contest: Contest) -> None:
     try:
-        contest.clean_fields(exclude=["problems", "started_at", "match", "source"])
+        contest.clean_fields(exclude=["problems", "settings", "started_at", "match", "source"])
     except ValidationError as error:
         faults = error.message_dict.items()
         raise Refused(Problem(f"{field}: {why[0]}") for field, why in faults) from error
@@ -123,7 +127,7 @@ def _category(record: ContestRecord, to: Destination) -> Category:
         if to.preset or to.provisional is not None:
             record.notes.append(_("{name} keeps its own rating rules.").format(name=category))
         return category
-    scored = record.format not in TOURNAMENTS
+    scored = not record.format.is_tournament
     return create_category(
         name=to.category.replace("-", " ").capitalize(),
         slug=to.category,

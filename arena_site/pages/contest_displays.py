@@ -7,12 +7,11 @@ from typing import NamedTuple
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
+from contests.formats.base import TIE_BREAK_NAMES, Seat, Slot
 from contests.formats.cards import PLAYED, Outcome, TableResult, Turn
-from contests.formats.knockout import Seat, Slot
 from contests.formats.scoring import Cell
 from contests.formats.tiebreaks import TieBreak
 from contests.models import Contest
-from contests.models.contests import JUDGED, ROUND_ROBINS, TIE_BREAK_NAMES, Format
 from contests.running.tournaments import FIRST_WON, NO_SCORES, SECOND_WON, Lineup, Table, Tournament
 from ratings.queries.standings import StandingsRow
 
@@ -101,15 +100,14 @@ class StandingsTable(NamedTuple):
 def standings_table(
     contest: Contest, totals: Sequence[str], rows: Sequence[StandingsRow]
 ) -> StandingsTable:
-    by_points = contest.is_tournament and contest.format != Format.KNOCKOUT
-    order = contest.tie_break_order if by_points else []
+    order = contest.rules.tie_break_order
     # Rating change has the last column, whether or not it breaks ties.
     shown = [tie_break for tie_break in order if tie_break in SHORT_NAMES]
-    problems = contest.problems if contest.format in (*JUDGED, Format.STANDINGS) else []
+    problems = contest.problems if contest.rules.shows_problems else []
     return StandingsTable(
         totals=[TOTAL_NAMES[name] for name in totals],
-        tie_breaks=[(SHORT_NAMES[each], TIE_BREAK_NAMES[each]) for each in shown],
-        order=[TIE_BREAK_NAMES[each] for each in order],
+        tie_breaks=[(SHORT_NAMES[each], gettext(TIE_BREAK_NAMES[each])) for each in shown],
+        order=[gettext(TIE_BREAK_NAMES[each]) for each in order],
         problems=problems,
         rated=any(movement for row in rows for _player, movement in row.movements),
         lines=[
@@ -155,7 +153,7 @@ def show_table(tournament: Tournament, table: Table) -> ShownTable:
 
 def without_table(tournament: Tournament, round_: int) -> list[tuple[Lineup, object]]:
     """Who sits this round out, and on what terms. Those who have left are not listed."""
-    if tournament.is_knockout:
+    if round_ in tournament.bracket_rounds:
         alone = (slot for slot in tournament.slots if slot.round == round_ and slot.winner.entrant)
         byes = (slot.entrants[0] for slot in alone if len(slot.entrants) == 1)
         return [(tournament.entrants[pk], gettext("Bye")) for pk in byes]
@@ -195,11 +193,10 @@ def crosstable(
 ) -> tuple[range, list[tuple[int, StandingsRow, list[Mark], list[str]]]]:
     """Column numbers, and numbered rows: by opponent for a round robin, and else by round."""
     numbers = {row.lineup.pk: number for number, row in enumerate(everyone, start=1)}
-    by_opponent = tournament.contest.format in ROUND_ROBINS
     rows = []
     for row, _totals, tie_breaks, _problems in page:
         card = tournament.cards[row.lineup.pk]
-        if by_opponent:
+        if tournament.rules.crosstable_by_opponent:
             marks = [_meetings_mark(card, pk, own=pk == row.lineup.pk) for pk in numbers]
         else:
             marks = [_round_mark(tournament, turn, numbers) for turn in card]
@@ -212,7 +209,7 @@ def _round_mark(tournament: Tournament, turn: Turn, numbers: dict[int, int]) -> 
     if turn.opponent is None:
         return Mark("", sign, tone, meaning)
     detail = str(numbers[turn.opponent])
-    if tournament.contest.has_first_move and turn.outcome in PLAYED:
+    if tournament.rules.records_first_move and turn.outcome in PLAYED:
         detail += "○" if turn.moved_first else "●"
     return Mark(sign, detail, tone, f"{meaning}: {tournament.entrants[turn.opponent]}")
 

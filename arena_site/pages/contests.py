@@ -92,11 +92,19 @@ def contest_page(request: HttpRequest, slug: str) -> HttpResponse:
 
 
 def _tournament(request: HttpRequest, tournament: Tournament, search: str) -> dict[str, Any]:
-    if tournament.is_knockout:
+    offered = tournament.rules.views
+    if offered == ("bracket",):
         return {"view": "bracket", "bracket": bracket_columns(tournament)}
-    views = {"standings": _("Standings"), "pairings": _("Pairings"), "crosstable": _("Crosstable")}
+    labels = {
+        "standings": _("Standings"),
+        "pairings": _("Pairings"),
+        "crosstable": _("Crosstable"),
+        "bracket": _("Bracket"),
+    }
+    views = {name: labels[name] for name in offered}
     # While it runs, what a player wants first is their table.
-    view = request.GET.get("view") or ("pairings" if tournament.contest.is_live else "standings")
+    usual = "pairings" if tournament.contest.is_live and "pairings" in views else offered[0]
+    view = request.GET.get("view") or usual
     if view not in views:
         raise BadRequest(_("The view is one of: %s.") % ", ".join(views))
     rounds = {str(number): number for number in range(1, tournament.last_round + 1)}
@@ -107,6 +115,7 @@ def _tournament(request: HttpRequest, tournament: Tournament, search: str) -> di
     return {
         "view": view,
         "tournament": tournament,
+        "bracket": bracket_columns(tournament) if view == "bracket" else None,
         "round": round_,
         "tabs": [
             (label, address_with(request, view=name, page=None, round=None), name == view)

@@ -5,47 +5,52 @@ earlier rounds send to its slot, so no correction can leave the bracket contradi
 """
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
-from typing import NamedTuple
+from dataclasses import replace
 
+from pydantic import Field
+
+from contests.formats.base import (
+    Plan,
+    Position,
+    Results,
+    RoundName,
+    Seat,
+    Slot,
+    TournamentFormat,
+    Win,
+    gettext_noop,
+)
 from contests.formats.ranks import SortKey, shared_ranks
-
-Position = tuple[int, int]  # round and table, both from 1
-
-
-class Win(NamedTuple):
-    winner: int
-    loser: int
-
-
-class Seat(NamedTuple):
-    """An entrant; or nobody, either for good (`settled`) or until an earlier match is played."""
-
-    entrant: int | None = None
-    settled: bool = True
-
+from contests.formats.tiebreaks import EntrantStanding
 
 WAITING = Seat(settled=False)
+# By the number of rounds that follow.
+LAST_ROUNDS = gettext_noop("Final"), gettext_noop("Semi-finals"), gettext_noop("Quarter-finals")
 
 
-@dataclass(frozen=True)
-class Slot:
-    round: int
-    table: int
-    first: Seat
-    second: Seat
-    winner: Seat
-    loser: Seat
-    played: bool = False
-    for_third_place: bool = False
+class Knockout(TournamentFormat):
+    name = "knockout"
+    label = gettext_noop("Knockout")
+    most_entrants = 2048
+    has_bracket = True
+    views = ("bracket",)
+    start_options = {"third_place": gettext_noop("With a third-place match")}
 
-    @property
-    def position(self) -> Position:
-        return self.round, self.table
+    third_place: bool = Field(default=False, title=gettext_noop("third-place match"))
 
-    @property
-    def entrants(self) -> list[int]:
-        return [seat.entrant for seat in (self.first, self.second) if seat.entrant is not None]
+    def plan(self, entrants: int) -> Plan:
+        return Plan(self.name, (entrants - 1).bit_length(), entrants - 1)
+
+    def bracket(self, results: Results) -> list[Slot]:
+        return bracket(
+            results.seeds, results.wins, third_place=self.third_place, withdrawn=results.withdrawn
+        )
+
+    def standings(
+        self, results: Results, rating_changes: Mapping[int, float]
+    ) -> list[EntrantStanding]:
+        ranks = knockout_ranks(results.seeds, results.slots)
+        return [EntrantStanding(entrant, rank, 0, {}) for entrant, rank in ranks.items()]
 
 
 def seed_order(size: int) -> list[int]:
@@ -68,30 +73,36 @@ def bracket(
     seats = [Seat(seeds[n - 1]) if n <= len(seeds) else Seat() for n in seed_order(2**rounds)]
     slots: list[Slot] = []
     for round_ in range(1, rounds + 1):
+        name = RoundName(gettext_noop("Round %d"), (round_,))
+        if rounds - round_ < len(LAST_ROUNDS):
+            name = RoundName(LAST_ROUNDS[rounds - round_])
         pairs = zip(seats[::2], seats[1::2], strict=True)
         added = [
-            _slot((round_, table), first, second, wins, withdrawn)
+            _slot((round_, table), name, first, second, wins, withdrawn)
             for table, (first, second) in enumerate(pairs, start=1)
         ]
         slots += added
         seats = [slot.winner for slot in added]
+    if slots:
+        slots[-1] = replace(slots[-1], stage=name.text)
     if third_place and len(seeds) >= 4:
         upper, lower = slots[-3:-1]
-        slots.append(_slot((rounds, 2), upper.loser, lower.loser, wins, withdrawn, third=True))
+        third = _slot((rounds, 2), name, upper.loser, lower.loser, wins, withdrawn)
+        slots.append(replace(third, stage=gettext_noop("Third place"), for_third_place=True))
     return slots
 
 
 def _slot(
     position: Position,
+    name: RoundName,
     first: Seat,
     second: Seat,
     wins: Mapping[Position, Win],
     withdrawn: Collection[int],
-    third: bool = False,
 ) -> Slot:
     win = wins.get(position)
     if win and {first.entrant, second.entrant} == set(win):
-        return Slot(*position, first, second, Seat(win.winner), Seat(win.loser), True, third)
+        return Slot(*position, first, second, Seat(win.winner), Seat(win.loser), True, name)
     winner = loser = WAITING
     if first.settled and second.settled:
         present = [s for s in (first, second) if s.entrant not in (None, *withdrawn)]
@@ -99,7 +110,7 @@ def _slot(
             winner, loser = present[0], second if present[0] is first else first
         elif not present:
             winner = loser = Seat()
-    return Slot(*position, first, second, winner, loser, False, third)
+    return Slot(*position, first, second, winner, loser, False, name)
 
 
 def knockout_ranks(seeds: Sequence[int], slots: Sequence[Slot]) -> dict[int, int]:

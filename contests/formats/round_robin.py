@@ -1,7 +1,44 @@
-from collections.abc import Sequence
+"""All play all, once or twice, in rounds that are fixed at the start."""
+
+from collections.abc import Mapping, Sequence
+from typing import ClassVar
+
+from contests.formats.base import Pairs, Plan, PointsTournament, Results, gettext_noop
+from contests.formats.tiebreaks import ROUND_ROBIN_ORDER, EntrantStanding, standings
 
 
-def berger_rounds(entrants: Sequence[int], *, double: bool = False) -> list[list[tuple[int, int]]]:
+class RoundRobin(PointsTournament):
+    name = "round-robin"
+    label = gettext_noop("Round robin")
+    most_entrants = 100
+    usual_tie_breaks = ROUND_ROBIN_ORDER
+    crosstable_by_opponent = True
+    legs: ClassVar[int] = 1
+    suggested_for: ClassVar[range] = range(5, 8)  # while it fits in an evening
+
+    def plan(self, entrants: int) -> Plan:
+        rounds, matches = entrants - 1 + entrants % 2, entrants * (entrants - 1) // 2
+        suggested = entrants in self.suggested_for
+        return Plan(self.name, self.legs * rounds, self.legs * matches, suggested)
+
+    def schedule(self, seeds: Sequence[int]) -> list[Pairs]:
+        return berger_rounds(seeds, double=self.legs == 2)
+
+    def standings(
+        self, results: Results, rating_changes: Mapping[int, float]
+    ) -> list[EntrantStanding]:
+        cards, order = results.cards, self.tie_break_order
+        return standings(cards, self.points, order, rating_changes=rating_changes, round_robin=True)
+
+
+class DoubleRoundRobin(RoundRobin):
+    name = "double-round-robin"
+    label = gettext_noop("Double round robin")
+    legs = 2
+    suggested_for = range(5)
+
+
+def berger_rounds(entrants: Sequence[int], *, double: bool = False) -> list[Pairs]:
     """Every round's pairs by FIDE's Berger tables. In an odd field, one entrant is free a round."""
     rotating = len(entrants) - 1 + len(entrants) % 2
     tables = (rotating + 1) // 2

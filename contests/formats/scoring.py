@@ -1,12 +1,17 @@
-"""One entrant's submissions, scored by ICPC rules or by points."""
+"""The formats that are rated as one match, and the scoring of submissions."""
 
 import re
-from collections.abc import Iterable
+from abc import abstractmethod
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from enum import StrEnum
+from math import inf
 from operator import attrgetter
-from typing import NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
+from pydantic import Field
+
+from contests.formats.base import Format, gettext_noop
 from contests.formats.ranks import SortKey
 
 
@@ -56,6 +61,93 @@ class Tally:
             return (-(self.points or 0),)
         last_accept = max((cell.minute or 0 for cell in self.cells.values()), default=0)
         return -self.solved, self.penalty or 0, last_accept
+
+
+EntrantValues = Mapping[str, Any]  # one entrant's values in the columns `ranked_by`
+
+
+class ScoreboardFormat(Format):
+    """One ranking of the whole field, rated as one match. By default its places are given."""
+
+    takes_late_entries = True
+    ranked_by: ClassVar[tuple[str, ...]] = ("place",)
+
+    def sort_key(self, entrant: EntrantValues) -> SortKey | None:
+        """Lowest is best. None for an entrant who took no part."""
+        return (entrant["place"],) if entrant["place"] else None
+
+    def reason_not_to_finish(self, entrants: Iterable[EntrantValues]) -> str:
+        return ""
+
+
+class Undecided(ScoreboardFormat):
+    """Stands in for the format of a draft that has none yet."""
+
+    name = label = ""
+    takes_byes = True
+
+
+class FinalStandings(ScoreboardFormat):
+    name = "standings"
+    label = gettext_noop("Final standings")
+    totals = "solved", "penalty", "points"
+    shows_problems = True
+
+
+class Royale(ScoreboardFormat):
+    name = results_page = "royale"
+    label = gettext_noop("Battle royale")
+    most_entrants = 2000
+    ranked_by = totals = ("out_in",)
+
+    def sort_key(self, entrant: EntrantValues) -> SortKey:
+        """Survivors first, then the last to go out. Those out in the same round tie."""
+        return (-inf if entrant["out_in"] is None else -entrant["out_in"],)
+
+    def reason_not_to_finish(self, entrants: Iterable[EntrantValues]) -> str:
+        if all(entrant["out_in"] is None for entrant in entrants):
+            return gettext_noop("Nobody is out yet, so there is nothing to rate.")
+        return ""
+
+
+class JudgedFormat(ScoreboardFormat):
+    """A scoreboard that is worked out from submissions."""
+
+    is_judged = shows_problems = True
+    results_page = "submissions"
+    ranked_by = "cells", "solved", "penalty", "points"
+
+    @abstractmethod
+    def tally(self, runs: Iterable[Run]) -> Tally: ...
+
+    def sort_key(self, entrant: EntrantValues) -> SortKey | None:
+        if entrant[self.totals[0]] is None:
+            return None
+        cells = {label: Cell(*cell) for label, cell in entrant["cells"].items()}
+        return Tally(cells, entrant["solved"], entrant["penalty"], entrant["points"]).key
+
+
+class Icpc(JudgedFormat):
+    name = "icpc"
+    label = gettext_noop("ICPC scoring")
+    totals = "solved", "penalty"
+
+    penalty_minutes: int = Field(
+        default=20, ge=0, le=1000, title=gettext_noop("penalty for a rejected run (minutes)")
+    )
+
+    def tally(self, runs: Iterable[Run]) -> Tally:
+        return icpc_tally(runs, self.penalty_minutes)
+
+
+class PointsScoring(JudgedFormat):
+    name = "points"
+    label = gettext_noop("Points scoring")
+    totals = ("points",)
+    scores_runs = True
+
+    def tally(self, runs: Iterable[Run]) -> Tally:
+        return points_tally(runs)
 
 
 def icpc_tally(runs: Iterable[Run], penalty_minutes: int = 20) -> Tally:

@@ -17,8 +17,19 @@ from itertools import groupby
 from typing import Self
 
 import rustworkx
+from pydantic import Field
 
+from contests.formats.base import (
+    MAX_ROUNDS,
+    NoLegalRound,
+    Plan,
+    PointsTournament,
+    Results,
+    Round,
+    gettext_noop,
+)
 from contests.formats.cards import PLAYED, UNPLAYED_WINS, Card, Points
+from contests.formats.tiebreaks import SWISS_ORDER, EntrantStanding, standings
 
 FIRST, SECOND = 1, -1
 
@@ -26,6 +37,39 @@ FIRST, SECOND = 1, -1
 # nearest candidates, and widens only while that leaves something to be desired.
 SMALL_FIELD = 128
 FIRST_REACH = 12
+
+
+class Swiss(PointsTournament):
+    name = "swiss"
+    label = gettext_noop("Swiss")
+    most_entrants = 2000
+    pairs_by_round = takes_byes = takes_late_entries = True
+    usual_tie_breaks = SWISS_ORDER
+    settings_rows = ("rounds",), *PointsTournament.settings_rows
+
+    rounds: int | None = Field(
+        default=None,
+        ge=1,
+        le=MAX_ROUNDS,
+        title=gettext_noop("Swiss rounds"),
+        description=gettext_noop("If empty: 3 for up to 8 entrants, 4 for up to 16, and so on."),
+    )
+
+    def plan(self, entrants: int) -> Plan:
+        rounds = self.rounds or default_rounds(entrants)
+        return Plan(self.name, rounds, rounds * (entrants // 2), suggested=entrants >= 8)
+
+    def pair_round(self, present: Sequence[int], results: Results) -> Round:
+        return pair_round(present, results.cards, self.points)
+
+    def moves_first(self, card: Card, opponent: Card) -> bool:
+        return higher_moves_first(Colours.of(card), Colours.of(opponent), table=1)
+
+    def standings(
+        self, results: Results, rating_changes: Mapping[int, float]
+    ) -> list[EntrantStanding]:
+        order = self.tie_break_order
+        return standings(results.cards, self.points, order, rating_changes=rating_changes)
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,16 +106,6 @@ def higher_moves_first(higher: Colours, lower: Colours, table: int) -> bool:
         if own != rival:
             return own == SECOND
     return higher.due == FIRST
-
-
-class NoLegalRound(Exception):
-    """Every way to pair the round repeats a pairing or gives a bye to someone who had one."""
-
-
-@dataclass(frozen=True)
-class Round:
-    pairs: list[tuple[int, int]]  # top table first; the first of a pair moves first
-    bye: int | None
 
 
 def default_rounds(entrants: int) -> int:

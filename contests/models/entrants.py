@@ -6,10 +6,11 @@ from django.db import models
 from django.db.models import F, Q
 from django.utils.translation import gettext_lazy as _
 
+from contests.formats.base import MAX_ROUNDS
 from contests.formats.scoring import Verdict
 from contests.models.announced import AnnouncedModel, AnnouncedQuerySet
 from contests.models.categories import between
-from contests.models.contests import MAX_ROUNDS, Contest
+from contests.models.contests import Contest
 from contests.transactions import current_write
 
 VERDICT_NAMES = {

@@ -10,25 +10,19 @@ from django.db.models import Max, Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from contests.formats.round_robin import berger_rounds
+from contests.formats import FORMATS, format_named
+from contests.formats.base import Format, TournamentFormat
+from contests.formats.scoring import ScoreboardFormat
 from contests.models import Bye, Contest, Entrant, Match, Member, Pairing, Player
-from contests.models.contests import ROUND_ROBINS, Format, State
+from contests.models.contests import State
 from contests.models.players import free_slug
 from contests.names import slug_stem
 from contests.results import correct_match, result_of
 from contests.running.recording import match_title
-from contests.running.rounds import pair_swiss_round, require_all_results
+from contests.running.rounds import pair_next_round, require_all_results
 from contests.running.scoreboards import rescore
 from contests.running.tournaments import lineups, read_tournament
 from contests.transactions import current_write, writing
-
-MOST_ENTRANTS: dict[str, int] = {
-    Format.SWISS: 2000,
-    Format.KNOCKOUT: 2048,
-    Format.ROUND_ROBIN: 100,
-    Format.DOUBLE_ROUND_ROBIN: 100,
-    Format.ROYALE: 2000,
-}
 
 
 def free_contest_slug(name: str) -> str:
@@ -37,9 +31,9 @@ def free_contest_slug(name: str) -> str:
     return free_slug(stem, set(taken))
 
 
-def check_size(format_: str, entrants: int) -> None:
-    if entrants > MOST_ENTRANTS.get(format_, entrants):
-        names = {"format": Format(format_).label, "limit": MOST_ENTRANTS[format_]}
+def check_size(format_: type[Format], entrants: int) -> None:
+    if not format_.fits(entrants):
+        names = {"format": _(format_.label), "limit": format_.most_entrants}
         raise ValidationError(_("%(format)s: the limit is %(limit)d entrants.") % names)
 
 
@@ -52,20 +46,21 @@ def start(
         if contest.state != State.DRAFT:
             return
         contest.format, contest.state = format or contest.format, State.RUNNING
-        if contest.format not in Format.values:
+        if contest.format not in FORMATS:
             raise ValidationError(_("Choose a format."))
         if contest.date is None or contest.date >= timezone.localdate():
             contest.started_at = timezone.now().replace(microsecond=0)
             contest.date = timezone.localdate(contest.started_at)
-        check_size(contest.format, contest.entrants.count())
+        check_size(format_named(contest.format), contest.entrants.count())
         contest.save()
-        if contest.format != Format.SWISS:  # asked for while the format was still open
+        rules = contest.rules
+        if not rules.takes_byes:  # asked for while the format was still open
             Bye.objects.filter(entrant__contest=contest).delete()
-        if contest.is_tournament:
-            _draw(contest, ratings)
+        if isinstance(rules, TournamentFormat):
+            _draw(contest, rules, ratings)
 
 
-def _draw(contest: Contest, ratings: Mapping[int, float] | None) -> None:
+def _draw(contest: Contest, rules: TournamentFormat, ratings: Mapping[int, float] | None) -> None:
     field = lineups(contest.entrants.order_by("pk"))
     if len(field) < 2:
         raise ValidationError(_("A contest needs at least two entrants."))
@@ -74,11 +69,9 @@ def _draw(contest: Contest, ratings: Mapping[int, float] | None) -> None:
     for seed, lineup in enumerate(field, start=1):
         lineup.entrant.seed = seed
     Entrant.objects.bulk_update([lineup.entrant for lineup in field], ["seed"])
-    if contest.format == Format.SWISS:
-        pair_swiss_round(contest, 1)
-    elif contest.format in ROUND_ROBINS:
-        double = contest.format == Format.DOUBLE_ROUND_ROBIN
-        rounds = berger_rounds([lineup.pk for lineup in field], double=double)
+    if rules.pairs_by_round:
+        pair_next_round(contest, 1)
+    elif rounds := rules.schedule([lineup.pk for lineup in field]):
         Pairing.objects.bulk_create(
             Pairing(contest=contest, round=round_, table=table, first_id=first, second_id=second)
             for round_, pairs in enumerate(rounds, start=1)
@@ -104,10 +97,11 @@ def finish(contest: Contest) -> None:
         contest.refresh_from_db()
         if contest.state == State.DRAFT:
             raise ValidationError(_("The contest has not started."))
-        if contest.is_tournament:
+        rules = contest.rules
+        if not isinstance(rules, ScoreboardFormat):
             require_all_results(read_tournament(contest))
-        if contest.format == Format.ROYALE and not contest.entrants.exclude(out_in=None).exists():
-            raise ValidationError(_("Nobody is out yet, so there is nothing to rate."))
+        elif reason := rules.reason_not_to_finish(contest.entrants.values(*rules.ranked_by)):
+            raise ValidationError(_(reason))
         contest.state = State.FINISHED
         contest.save()
         refresh(contest.pk)
@@ -184,9 +178,7 @@ def delete_contest(contest: Contest) -> None:
 
 
 def takes_entries(contest: Contest) -> bool:
-    """A bracket or a round robin is drawn once; every other format has room for a latecomer."""
-    drawn = contest.is_tournament and contest.format != Format.SWISS
-    return contest.state == State.DRAFT or (contest.is_live and not drawn)
+    return contest.state == State.DRAFT or (contest.is_live and contest.rules.takes_late_entries)
 
 
 def enter_players(contest: Contest, players: Sequence[Player]) -> list[Entrant]:
@@ -210,7 +202,7 @@ def _enter(contest: Contest, teams: Sequence[Sequence[Player]], name: str = "") 
     contest.refresh_from_db()
     if not takes_entries(contest):
         raise ValidationError(_("This contest takes no more entries."))
-    check_size(contest.format, contest.entrants.count() + len(teams))
+    check_size(format_named(contest.format), contest.entrants.count() + len(teams))
     entrants = Entrant.objects.bulk_create(Entrant(contest=contest, team=name) for _ in teams)
     Member.objects.bulk_create(
         Member(contest=contest, entrant=entrant, player=player)

@@ -9,10 +9,11 @@ from django.core.exceptions import ValidationError
 from django.utils.translation import gettext as _
 
 from contests import results
+from contests.formats import FORMATS
+from contests.formats.base import Position
 from contests.formats.cards import TableResult
-from contests.formats.knockout import Position
 from contests.models import Contest, Match, Pairing
-from contests.models.contests import Format, When
+from contests.models.contests import When
 from contests.results import Result
 from contests.running.tournaments import (
     NO_SCORES,
@@ -54,9 +55,7 @@ def describe(tournament: Tournament, table: Table) -> str:
 
 
 def stage(tournament: Tournament, table: Table) -> str:
-    if tournament.is_knockout and table.position == (tournament.last_round, 2):
-        return _("Third place")
-    return tournament.round_name(table.round)
+    return tournament.stages.get(table.position) or tournament.round_name(table.round)
 
 
 def match_title(tournament: Tournament, table: Table) -> str:
@@ -65,7 +64,7 @@ def match_title(tournament: Tournament, table: Table) -> str:
 
 def make_way(tournament: Tournament, changed: Table, remedy: Remedy | None) -> None:
     """Refuse what the bracket cannot take, or apply the remedy to results that lose their place."""
-    if tournament.is_knockout and changed.result and not changed.win:
+    if changed.round in tournament.bracket_rounds and changed.result and not changed.win:
         raise ValidationError(_("A knockout match needs a winner: it cannot be drawn."))
     lost = tournament.results_lost_if(changed)
     before = tournament.tables.get(changed.position)
@@ -109,19 +108,19 @@ def settle_strays(contest: Contest, *, void: bool) -> None:
         release(read_tournament(contest).strays, void=void)
 
 
-def as_match(contest: Contest, table: Table, played: When | None, title: str) -> results.Result:
+def as_match(tournament: Tournament, table: Table, played: When | None) -> results.Result:
     assert table.result
     status, *places = STORED_AS[table.result]
     sides = zip((table.first, table.second), places, table.scores, strict=True)
     # A bracket lists the better seed first, which says nothing of who moved first.
-    first_move = contest.has_first_move and contest.format != Format.KNOCKOUT
+    in_bracket = table.round in tournament.bracket_rounds
     return results.Result(
-        category=contest.category,
+        category=tournament.contest.category,
         sides=[results.SideResult(lineup.players, place, score) for lineup, place, score in sides],
         played=played,
         status=status,
-        first_side=1 if first_move else None,
-        title=title,
+        first_side=1 if tournament.rules.records_first_move and not in_bracket else None,
+        title=match_title(tournament, table),
     )
 
 
@@ -152,23 +151,22 @@ def _store(tournament: Tournament, table: Table) -> None:
         if match:
             match.delete()
         return
-    title = match_title(tournament, table)
     if match:
-        old, new = results.result_of(match), as_match(contest, table, None, title)
+        old, new = results.result_of(match), as_match(tournament, table, None)
         unrated = (old.status, new.status) == (Match.Status.UNRATED, Match.Status.PLAYED)
         status = old.status if unrated else new.status
         corrected = replace(old, sides=new.sides, status=status, first_side=new.first_side)
         pairing.match = results.correct_match(match, corrected)
     else:
         played = _when_played(tournament, table)
-        pairing.match = results.record_match(as_match(contest, table, played, title))
+        pairing.match = results.record_match(as_match(tournament, table, played))
     pairing.save()
 
 
 def _when_played(tournament: Tournament, table: Table) -> When | None:
     """Now, unless the contest is being typed up afterwards or this fills a gap in a past round."""
     contest = tournament.contest
-    past = tournament.is_swiss and table.round < tournament.last_round
+    past = tournament.rules.pairs_by_round and table.round < tournament.last_round
     if contest.started_at and not past:
         return None
     so_far = Match.objects.filter(pairing__contest=contest, pairing__round__lte=table.round)
@@ -210,7 +208,7 @@ def admit_correction(match: Match, result: Result, remedy: Remedy | None = None)
         raise ValidationError(
             message % {"contest": pairing.contest, "first": first, "second": second}
         )
-    if pairing.contest.format == Format.KNOCKOUT:
+    if pairing.contest.rules.has_bracket:
         make_way(read_tournament(pairing.contest), changed, remedy)
 
 
@@ -218,8 +216,9 @@ def admit_correction(match: Match, result: Result, remedy: Remedy | None = None)
 def checking_brackets(match_ids: Collection[int], remedy: Remedy | None) -> Iterator[None]:
     """A write to these matches. Later results that it unseats get the remedy, or it is refused."""
     with writing():
-        knockouts = Contest.objects.filter(format=Format.KNOCKOUT)
-        contests = list(knockouts.filter(pairings__match__in=match_ids).distinct())
+        formats = [name for name, each in FORMATS.items() if each.has_bracket]
+        brackets = Contest.objects.filter(format__in=formats)
+        contests = list(brackets.filter(pairings__match__in=match_ids).distinct())
         known = {table.match_id for each in read_tournaments(contests) for table in each.strays}
         yield
         lost = [

@@ -1,23 +1,22 @@
-"""Pairing Swiss rounds, and changing a round by hand."""
+"""Pairing one round at a time, and changing a round by hand."""
 
 from django.core.exceptions import ValidationError
 from django.db.models import Max
 from django.utils.translation import gettext as _
 
+from contests.formats.base import NoLegalRound
 from contests.formats.cards import UNPLAYED_WINS
-from contests.formats.swiss import Colours, NoLegalRound, higher_moves_first, pair_round
 from contests.models import Bye, Contest, Pairing
-from contests.models.contests import State
 from contests.running.tournaments import Tournament, read_tournament
 from contests.transactions import writing
 
 BYE_TABLE = 0
 
 
-def pair_swiss_round(contest: Contest, number: int) -> None:
+def pair_next_round(contest: Contest, number: int) -> None:
     """The round is named, so that asking twice pairs it once."""
     with writing():
-        tournament = _running_swiss(contest)
+        tournament = _open_to_pairing(contest)
         if number <= tournament.last_round:
             return
         if number > min(tournament.last_round + 1, tournament.planned_rounds):
@@ -26,7 +25,7 @@ def pair_swiss_round(contest: Contest, number: int) -> None:
         away = {bye.entrant_id for bye in tournament.requested_byes if bye.round == number}
         present = [pk for pk in tournament.entrants if pk not in away | tournament.withdrawn]
         try:
-            round_ = pair_round(present, tournament.cards, contest.points)
+            round_ = tournament.rules.pair_round(present, tournament)
         except NoLegalRound:
             message = _(
                 "Round %d cannot be paired: there is no way to seat everyone without a rematch "
@@ -58,7 +57,7 @@ def require_all_results(tournament: Tournament) -> None:
 
 def undo_round(contest: Contest, number: int) -> None:
     with writing():
-        tournament = _running_swiss(contest)
+        tournament = _open_to_pairing(contest)
         if number < tournament.last_round:
             raise ValidationError(_("Only the last round can be undone."))
         if any(table.match_id and not table.is_void for table in tournament.tables_of(number)):
@@ -69,7 +68,7 @@ def undo_round(contest: Contest, number: int) -> None:
 def swap_seats(contest: Contest, number: int, one: int, other: int) -> None:
     """Two entrants change places. If they are at one table, they change colours."""
     with writing():
-        tournament = _running_swiss(contest)
+        tournament = _open_to_pairing(contest)
         seats = _open_seats(tournament, number, one, other)
         if one not in seats or other not in seats:
             raise ValidationError(_("Both entrants must have a table or the bye in this round."))
@@ -85,7 +84,7 @@ def swap_seats(contest: Contest, number: int, one: int, other: int) -> None:
 def seat_together(contest: Contest, number: int, one: int, other: int) -> None:
     """A new table for two who have none, such as a latecomer and the entrant with the bye."""
     with writing():
-        tournament = _running_swiss(contest)
+        tournament = _open_to_pairing(contest)
         seats = _open_seats(tournament, number, one, other)
         if any(seats[pk].second_id for pk in (one, other) if pk in seats):
             raise ValidationError(_("One of them already has an opponent. Swap them instead."))
@@ -98,10 +97,10 @@ def seat_together(contest: Contest, number: int, one: int, other: int) -> None:
         pairing.save()
 
 
-def _running_swiss(contest: Contest) -> Tournament:
+def _open_to_pairing(contest: Contest) -> Tournament:
     contest.refresh_from_db()
     tournament = read_tournament(contest)
-    if not tournament.is_swiss or contest.state != State.RUNNING:
+    if not (contest.is_live and contest.is_tournament and tournament.rules.pairs_by_round):
         raise ValidationError(_("This is not a Swiss that is under way."))
     return tournament
 
@@ -135,5 +134,5 @@ def _check_and_colour(tournament: Tournament, pairing: Pairing) -> None:
         names = {"first": tournament.entrants[first], "second": tournament.entrants[second]}
         raise ValidationError(_("%(first)s and %(second)s have already met.") % names)
     other_card = tournament.cards[second][: pairing.round - 1]
-    if not higher_moves_first(Colours.of(card), Colours.of(other_card), table=1):
+    if not tournament.rules.moves_first(card, other_card):
         pairing.first_id, pairing.second_id = second, first

@@ -13,11 +13,10 @@ from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from contests.core.bulk import insert_rows
-from contests.formats.ranks import SortKey, shared_ranks
-from contests.formats.royale import royale_key
-from contests.formats.scoring import Cell, Run, Tally, icpc_tally, points_tally, problem_order
+from contests.formats.ranks import shared_ranks
+from contests.formats.scoring import JudgedFormat, Run, ScoreboardFormat, problem_order
 from contests.models import Contest, Participant, Player, Submission
-from contests.models.contests import JUDGED, Format, State
+from contests.models.contests import State
 from contests.names import clean_name
 from contests.results import (
     MAX_PARTICIPANTS,
@@ -34,10 +33,13 @@ Placings = set[tuple[frozenset[int], int]]  # each side's players, and its place
 
 def rescore(contest: Contest) -> None:
     """Rank the entrants again, and make the contest's match say the same. Call it in a write."""
-    if contest.format in JUDGED:
-        update_lines(contest)
+    rules = contest.rules
+    assert isinstance(rules, ScoreboardFormat)
+    if isinstance(rules, JudgedFormat):
+        update_lines(contest, rules)
         update_problems(contest)
-    keys = stored_keys(contest) if contest.format in JUDGED else _given_keys(contest)
+    rows = contest.entrants.values("pk", *rules.ranked_by).iterator()
+    keys = {row["pk"]: key for row in rows if (key := rules.sort_key(row)) is not None}
     entrants = list(contest.entrants.values_list("pk", "rank", "withdrawn", "disqualified"))
     out = {pk for pk, _rank, withdrawn, disqualified in entrants if withdrawn or disqualified}
     ranks = shared_ranks({pk: key for pk, key in keys.items() if pk not in out})
@@ -61,12 +63,6 @@ def _lines(rows: Iterable[tuple[int, Any, int]]) -> Placings:
         (frozenset(player for *_key, player in side), place)
         for (_side, place), side in groupby(rows, itemgetter(0, 1))
     }
-
-
-def _given_keys(contest: Contest) -> dict[int, SortKey]:
-    if contest.format == Format.ROYALE:
-        return {pk: royale_key(out) for pk, out in contest.entrants.values_list("pk", "out_in")}
-    return {pk: (place,) for pk, place in contest.entrants.values_list("pk", "place") if place}
 
 
 def _rate(contest: Contest) -> None:
@@ -119,20 +115,16 @@ class StoredTally(NamedTuple):
     cells: str = "{}"
 
 
-def tally(runs: Iterable[Run], format_: str, penalty_minutes: int) -> Tally:
-    return icpc_tally(runs, penalty_minutes) if format_ == Format.ICPC else points_tally(runs)
-
-
-def update_lines(contest: Contest) -> None:
+def update_lines(contest: Contest, rules: JudgedFormat) -> None:
     ids = set(contest.entrants.values_list("pk", flat=True))
     write = current_write()
-    if write.scorings[contest.pk] <= {(contest.format, contest.penalty_minutes)}:
+    if all(each == rules for each in write.contest_rules[contest.pk]):
         ids &= write.entrants
     for batch in id_batches(ids):
         lines = dict.fromkeys(batch, StoredTally())
         runs = Submission.objects.filter(entrant__in=batch).order_by("entrant_id", "pk")
         for pk, own in groupby(runs.values_list("entrant_id", *Run._fields), itemgetter(0)):
-            new = tally((Run(*row[1:]) for row in own), contest.format, contest.penalty_minutes)
+            new = rules.tally(Run(*row[1:]) for row in own)
             lines[pk] = StoredTally(new.solved, new.penalty, new.points, json.dumps(new.cells))
         update_entrants(StoredTally._fields, [(*line, pk) for pk, line in lines.items()])
 
@@ -143,18 +135,6 @@ def update_problems(contest: Contest) -> None:
     if labels != set(contest.problems):
         contest.problems = sorted(labels, key=problem_order)
         contest.save(update_fields=["problems"])
-
-
-def stored_keys(contest: Contest) -> dict[int, SortKey]:
-    """Those who submitted nothing get no key, and so no rank."""
-    total = "solved" if contest.format == Format.ICPC else "points"
-    lines = contest.entrants.exclude(**{total: None}).values_list(
-        "pk", "cells", *StoredTally._fields[:3]
-    )
-    return {
-        pk: Tally({label: Cell(*cell) for label, cell in cells.items()}, *totals).key
-        for pk, cells, *totals in lines.iterator()
-    }
 
 
 def update_entrants(fields: Iterable[str], rows: list[tuple[Any, ...]]) -> None:

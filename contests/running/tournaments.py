@@ -5,7 +5,7 @@ edited, voided, moved or deleted, the tournament cannot disagree with it.
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple, Self
@@ -13,12 +13,9 @@ from typing import NamedTuple, Self
 from django.db.models import F, QuerySet
 from django.utils.translation import gettext as _
 
+from contests.formats.base import Position, RoundName, Slot, TournamentFormat, Win
 from contests.formats.cards import Card, Meeting, Outcome, SitOut, TableResult, score_cards
-from contests.formats.knockout import Position, Slot, Win, bracket, knockout_ranks
-from contests.formats.swiss import default_rounds
-from contests.formats.tiebreaks import EntrantStanding, standings
 from contests.models import Bye, Contest, Entrant, Member, Pairing, Participant, Player
-from contests.models.contests import ROUND_ROBINS, Format
 from contests.models.matches import Status
 
 Scores = tuple[float | None, float | None]
@@ -95,7 +92,7 @@ class Table:
     number: int
     first: Lineup
     second: Lineup
-    pairing: Pairing | None = None  # a knockout stores none until there is a result
+    pairing: Pairing | None = None  # a bracket stores none until there is a result
     status: str = ""  # the match's, if there is one
     result: TableResult | None = None
     scores: Scores = NO_SCORES
@@ -146,30 +143,42 @@ class Tournament:
     pairing_byes: dict[int, Pairing] = field(default_factory=dict)  # by round
     requested_byes: list[Bye] = field(default_factory=list)
 
-    @property
-    def is_knockout(self) -> bool:
-        return self.contest.format == Format.KNOCKOUT
+    @cached_property
+    def rules(self) -> TournamentFormat:
+        rules = self.contest.rules
+        assert isinstance(rules, TournamentFormat)
+        return rules
 
-    @property
-    def is_swiss(self) -> bool:
-        return self.contest.format == Format.SWISS
+    @cached_property
+    def seeds(self) -> list[int]:
+        return list(self.entrants)
 
     @cached_property
     def withdrawn(self) -> set[int]:
         return {pk for pk, lineup in self.entrants.items() if lineup.entrant.withdrawn}
 
     @cached_property
+    def wins(self) -> dict[Position, Win]:
+        return {position: table.win for position, table in self.stored.items() if table.win}
+
+    @cached_property
     def slots(self) -> list[Slot]:
-        wins = {position: table.win for position, table in self.stored.items() if table.win}
-        third_place = self.contest.third_place
-        return bracket(list(self.entrants), wins, third_place=third_place, withdrawn=self.withdrawn)
+        return self.rules.bracket(self)
+
+    @cached_property
+    def bracket_rounds(self) -> dict[int, RoundName]:
+        """The rounds whose tables follow from earlier results, and so need a winner."""
+        return {slot.round: slot.round_name for slot in self.slots}
+
+    @cached_property
+    def stages(self) -> dict[Position, str]:
+        """The matches that have a name of their own."""
+        return {slot.position: _(slot.stage) for slot in self.slots if slot.stage}
 
     @cached_property
     def tables(self) -> dict[Position, Table]:
         """Every table at which both entrants are known."""
-        if not self.is_knockout:
-            return self.stored
-        tables = {}
+        tables = {at: t for at, t in self.stored.items() if t.round not in self.bracket_rounds}
         for slot in self.slots:
             if len(slot.entrants) == 2:
                 first, second = (self.entrants[pk] for pk in slot.entrants)
@@ -178,12 +187,12 @@ class Tournament:
         return tables
 
     def counted_result(self, table: Table) -> TableResult | None:
-        """A void match scores for nobody, and who leaves a round robin forfeits what is left."""
+        """A void match scores for nobody, and who leaves a fixed draw forfeits what is left."""
         if table.result:
             return table.result
         if table.is_void:
             return TableResult.DOUBLE_FORFEIT
-        if self.is_swiss:
+        if self.rules.pairs_by_round:
             return None
         return WALKOVERS.get((table.first.entrant.withdrawn, table.second.entrant.withdrawn))
 
@@ -205,27 +214,26 @@ class Tournament:
     @cached_property
     def last_round(self) -> int:
         """The last one that is paired or drawn."""
-        if self.is_knockout:
+        if self.slots:
             return self.slots[-1].round
         return max((round_ for round_, _table in self.stored), default=0)
 
     @property
     def planned_rounds(self) -> int:
-        if not self.is_swiss or not self.contest.is_live:
+        if not self.rules.pairs_by_round or not self.contest.is_live:
             return self.last_round
         seeded = sum(lineup.entrant.seed is not None for lineup in self.entrants.values())
-        return max(self.contest.rounds or default_rounds(seeded), self.last_round)
+        return max(self.rules.plan(seeded).rounds, self.last_round)
 
     @property
     def current_round(self) -> int:
-        if self.is_swiss:
+        if self.rules.pairs_by_round:
             return self.last_round
         return min((table.round for table in self.unplayed), default=self.last_round)
 
     def round_name(self, number: int) -> str:
-        from_end = self.last_round - number if self.is_knockout else None
-        names = {0: _("Final"), 1: _("Semi-finals"), 2: _("Quarter-finals")}
-        return names[from_end] if from_end in names else _("Round %d") % number
+        name = self.bracket_rounds.get(number)
+        return _(name.text) % name.numbers if name else _("Round %d") % number
 
     def tables_of(self, round_: int) -> list[Table]:
         return [table for table in self.tables.values() if table.round == round_]
@@ -239,25 +247,13 @@ class Tournament:
     def cards(self) -> dict[int, Card]:
         meetings = [
             Meeting(table.round, table.first.pk, table.second.pk, self.counted_result(table))
-            for table in self.tables.values()
+            for table in self.stored.values()
         ]
         return score_cards(self.entrants, meetings, self.sit_outs)
 
-    def standings(self, rating_changes: Mapping[int, float]) -> list[EntrantStanding]:
-        if self.is_knockout:
-            ranks = knockout_ranks(list(self.entrants), self.slots)
-            return [EntrantStanding(entrant, rank, 0, {}) for entrant, rank in ranks.items()]
-        return standings(
-            self.cards,
-            self.contest.points,
-            self.contest.tie_break_order,
-            rating_changes=rating_changes,
-            round_robin=self.contest.format in ROUND_ROBINS,
-        )
-
     def results_lost_if(self, changed: Table) -> list[Table]:
         """The later results that would lose their place if this table changed so."""
-        if not self.is_knockout:
+        if not self.slots:
             return []
         after = replace(self, stored=self.stored | {changed.position: changed})
         return [table for table in after.strays if table not in (changed, *self.strays)]

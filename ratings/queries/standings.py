@@ -12,7 +12,7 @@ from contests.formats.scoring import Cell
 from contests.formats.tiebreaks import TieBreak
 from contests.importing.people import as_name_cell
 from contests.models import Contest, Entrant, Member, Player
-from contests.models.contests import Format, State
+from contests.models.contests import State
 from contests.names import search_key
 from contests.running.tournaments import (
     Lineup,
@@ -31,7 +31,6 @@ from ratings.queries.contest_ratings import (
 if TYPE_CHECKING:
     from _typeshed import SupportsWrite
 
-TIE_BREAKS = TieBreak.BUCHHOLZ_CUT1, TieBreak.BUCHHOLZ, TieBreak.SONNEBORN_BERGER
 ROWS_AT_A_TIME = 2000
 
 
@@ -58,17 +57,17 @@ def tournament_rows(tournament: Tournament, movements: Movements) -> list[Standi
             standing.rank,
             lineup := tournament.entrants[standing.entrant],
             [(player, movements.get(player.pk)) for player in lineup.players],
-            points=None if tournament.is_knockout else float(standing.points),
+            points=float(standing.points) if "points" in tournament.rules.totals else None,
             tie_breaks=standing.tie_breaks,
         )
-        for standing in tournament.standings(changes)
+        for standing in tournament.rules.standings(tournament, changes)
     ]
 
 
 class TournamentStandings:
     def __init__(self, tournament: Tournament, search: str = "") -> None:
         self.tournament, contest = tournament, tournament.contest
-        self.totals = [] if tournament.is_knockout else ["points"]
+        self.totals = list(tournament.rules.totals)
         self.all_rows = tournament_rows(tournament, tournament_movements([contest])[contest.pk])
         self._rows = [row for row in self.all_rows if is_found(row.lineup, search)]
 
@@ -88,11 +87,10 @@ class Scoreboard:
 
     @cached_property
     def totals(self) -> list[str]:
-        """Which of a row's totals this contest has."""
-        names = "solved", "penalty", "points"
-        if self.contest.format != Format.STANDINGS:
-            fixed = {Format.ICPC: names[:2], Format.POINTS: names[2:], Format.ROYALE: ["out_in"]}
-            return list(fixed[Format(self.contest.format)])
+        """The format's totals. Where they are typed in, only those that some entrant has."""
+        names = self.contest.rules.totals
+        if self.contest.rules.results_page:
+            return list(names)
         filled = self.contest.entrants.aggregate(*map(Count, names))
         return [name for name in names if filled[f"{name}__count"]]
 
@@ -149,7 +147,7 @@ def is_found(lineup: Lineup, search: str) -> bool:
 def write_standings(contest: Contest, out: "SupportsWrite[str]") -> None:
     """Ranked entrants only, so that the file can be imported as final standings."""
     standings = read_standings(contest)
-    tie_breaks = TIE_BREAKS if contest.is_tournament and contest.format != Format.KNOCKOUT else ()
+    tie_breaks = contest.rules.exported_tie_breaks
     totals = [name for name in standings.totals if name != "out_in"]
     writer = csv.writer(out, lineterminator="\n")
     writer.writerow(["rank", "player", *totals, *tie_breaks])

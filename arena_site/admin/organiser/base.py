@@ -12,7 +12,7 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 
 from contests.models import Contest
-from contests.models.contests import JUDGED, Format, State
+from contests.models.contests import State
 from contests.transactions import reading, writing
 
 NUMBER = forms.IntegerField(min_value=0, max_value=2**31 - 1)
@@ -87,12 +87,8 @@ def _tabs(contest: Contest) -> list[tuple[str, str]]:
     if contest.state == State.DRAFT:
         return tabs
     tabs.insert(0, ("standings", _("Standings")))
-    if contest.is_tournament:
-        tabs.insert(0, ("round", _("Results")))
-    elif contest.format == Format.ROYALE:
-        tabs.insert(0, ("royale", _("Results")))
-    elif contest.format in JUDGED:
-        tabs.insert(0, ("submissions", _("Submissions")))
+    if page := contest.rules.results_page:
+        tabs.insert(0, (page, _("Submissions") if page == "submissions" else _("Results")))
     return tabs
 
 

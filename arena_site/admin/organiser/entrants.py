@@ -22,9 +22,9 @@ from arena_site.admin.organiser.base import (
     render_page,
 )
 from arena_site.pages.query_params import paginate
-from contests.formats.advice import plans
+from contests.formats import FORMATS, plans
 from contests.models import Bye, Contest, Entrant, Participant, Player
-from contests.models.contests import TOURNAMENTS, Format, State
+from contests.models.contests import State
 from contests.names import clean_name, search_key
 from contests.players.resolver import PlayerResolver, find_or_create_players
 from contests.running import lifecycle
@@ -131,6 +131,8 @@ def show(request: HttpRequest, contest: Contest, form: EntryForm | None = None) 
         "search": search,
         "pager": pager,
         "lineups": lineups(entrants),
+        "takes_byes": contest.rules.takes_byes,
+        "typed_places": contest.format and not contest.rules.results_page,
         "worths": Bye.Worth.choices,
         "next_round": 1 + max(contest.pairings.values_list("round", flat=True), default=0),
     }
@@ -143,16 +145,21 @@ def show(request: HttpRequest, contest: Contest, form: EntryForm | None = None) 
 
 
 def _format_choices(contest: Contest, size: int) -> list[dict[str, object]]:
-    options = [
-        plan._asdict()
-        for plan in (plans(size, swiss_rounds=contest.rounds) if size > 1 else [])
-        if size <= lifecycle.MOST_ENTRANTS[plan.format]
-    ]
-    options += [{"format": each} for each in Format.values if each not in TOURNAMENTS]
-    chosen = contest.format or (options[0]["format"] if size > 1 else "")
+    planned = {plan.format: plan for plan in plans(size, contest.settings) if size > 1}
+    names = [*planned, *(name for name, each in FORMATS.items() if not each.is_tournament)]
+    chosen = contest.format or (names[0] if size > 1 else "")
     return [
-        {**option, "label": Format(option["format"]).label, "chosen": option["format"] == chosen}
-        for option in options
+        {
+            "format": rules.name,
+            "label": gettext(rules.label),
+            "plan": planned.get(rules.name),
+            "chosen": rules.name == chosen,
+            "options": [
+                (name, gettext(label), getattr(rules, name))
+                for name, label in rules.start_options.items()
+            ],
+        }
+        for rules in (FORMATS[name].model_validate(contest.settings) for name in names)
     ]
 
 
@@ -172,10 +179,12 @@ def start(request: HttpRequest, contest: Contest) -> HttpResponse:
         )
         return enter(request, contest)
     if contest.state == State.DRAFT:
-        contest.third_place = "third_place" in request.POST
+        format_ = request.POST.get("format") or contest.format
+        for name in FORMATS[format_].start_options if format_ in FORMATS else ():
+            contest.settings[name] = format_ in request.POST.getlist(name)
         contest.save()
         ratings = None if "as_entered" in request.POST else seeding_ratings(contest)
-        lifecycle.start(contest, format=request.POST.get("format", ""), ratings=ratings)
+        lifecycle.start(contest, format=format_, ratings=ratings)
     return redirect(first_page(contest))
 
 

@@ -35,7 +35,6 @@ from contests.running.recording import (
     describe,
     enter_result,
     settle_strays,
-    stage,
 )
 from contests.running.tournaments import Table, Tournament, read_tournament
 
@@ -80,9 +79,7 @@ class TableForm:
 
     @property
     def heading(self) -> str:
-        if self.tournament.is_knockout and self.table.round == self.tournament.last_round:
-            return stage(self.tournament, self.table)
-        return _("Table %d") % self.table.number
+        return self.tournament.stages.get(self.table.position) or _("Table %d") % self.table.number
 
     @property
     def outcome(self) -> str:
@@ -121,7 +118,7 @@ def save_sheet(tournament: Tournament, round_: int, data: QueryDict) -> dict[int
             raise ValidationError(_("The pairings have changed. Check them, and enter it again."))
         remedy = remedies.get(data.get("remedy", "").removesuffix(str(number)))
         outcomes[number] = _save(tournament, table, typed, remedy)
-        if tournament.is_knockout and table.win:  # a correction may have moved later rounds
+        if tournament.rules.has_bracket and table.win:  # a correction may have moved later rounds
             tournament = read_tournament(tournament.contest)
     return outcomes
 
@@ -162,13 +159,14 @@ def _context(
     tables = tournament.tables_of(number)
     open_rounds = {table.round for table in tournament.unplayed}
     waiting = sum(table.round == number for table in tournament.unplayed)
-    more_to_pair = tournament.is_swiss and tournament.last_round < tournament.planned_rounds
+    more_to_pair = tournament.last_round < tournament.planned_rounds
     return {
         "tournament": tournament,
         "round": number,
+        "in_bracket": number in tournament.bracket_rounds,
         "round_name": tournament.round_name(number),
         "rounds": [
-            (n, tournament.round_name(n) if tournament.is_knockout else n, n in open_rounds)
+            (n, tournament.round_name(n) if n in tournament.bracket_rounds else n, n in open_rounds)
             for n in range(1, tournament.last_round + 1)
         ],
         "cards": [TableForm(tournament, table, attempts.get(table.number)) for table in tables],
@@ -200,7 +198,7 @@ def save(request: HttpRequest, contest: Contest) -> HttpResponse:
     try:
         match request.POST.get("then"):
             case "pair":
-                rounds.pair_swiss_round(contest, number + 1)
+                rounds.pair_next_round(contest, number + 1)
                 return redirect(address("round", contest))
             case "next":
                 number += 1

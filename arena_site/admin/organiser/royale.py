@@ -1,4 +1,4 @@
-"""The results page of a battle royale."""
+"""The results page for entering who went out in each round."""
 
 from django import forms
 from django.core.exceptions import ValidationError
@@ -15,14 +15,14 @@ from arena_site.admin.organiser.base import (
     render_page,
 )
 from contests.models import Contest
-from contests.models.contests import Format, State
+from contests.models.contests import State
 from contests.running.tournaments import lineups
 
 ROUND = forms.IntegerField(required=False, min_value=1, max_value=1_000_000)
 
 
 def show(request: HttpRequest, contest: Contest) -> HttpResponse:
-    if contest.format != Format.ROYALE or contest.state == State.DRAFT:
+    if contest.rules.results_page != "royale" or contest.state == State.DRAFT:
         return redirect(first_page(contest))
     field = lineups(contest.entrants.exclude(rank=None).order_by("rank", "pk"))
     out = [lineup for lineup in field if lineup.entrant.out_in is not None]

@@ -17,7 +17,7 @@ from arena_site.admin.organiser.base import (
 )
 from arena_site.pages.query_params import paginate
 from contests.models import Contest, Submission
-from contests.models.contests import JUDGED, Format, State
+from contests.models.contests import State
 from contests.models.entrants import VERDICT_NAMES
 from contests.names import clean_name, name_key
 from contests.running.tournaments import lineups
@@ -45,7 +45,7 @@ class SubmissionForm(forms.ModelForm[Submission]):
 
 
 def show(request: HttpRequest, contest: Contest) -> HttpResponse:
-    if contest.format not in JUDGED or contest.state == State.DRAFT:
+    if not contest.rules.is_judged or contest.state == State.DRAFT:
         return redirect(first_page(contest))
     search = request.GET.get("q", "").strip()
     entrants = entrants_called(contest, search)
@@ -59,7 +59,7 @@ def show(request: HttpRequest, contest: Contest) -> HttpResponse:
         "submissions": list(zip(page, authors, strict=True)),
         "choices": sorted(lineups(list(entrants.order_by("pk")[:MOST_CHOICES])), key=str),
         "verdicts": VERDICT_NAMES.items(),
-        "by_points": contest.format == Format.POINTS,
+        "by_points": contest.rules.scores_runs,
     }
     return render_page(request, contest, "submissions", context)
 

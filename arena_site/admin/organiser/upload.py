@@ -14,11 +14,11 @@ from arena_site.imports.contests import import_uploaded_contest
 from arena_site.imports.results import is_quick
 from contests.core.jobs import start_job
 from contests.core.progress import no_progress
+from contests.formats import FORMATS
 from contests.importing.limits import FILE_BYTES, MEGABYTE
 from contests.importing.options import Options
 from contests.importing.uploads import store_upload
 from contests.models import Category, Contest, User
-from contests.models.contests import JUDGED, Format
 from contests.running.lifecycle import free_contest_slug
 
 QUICK_ENTRANTS = 5000
@@ -40,7 +40,10 @@ class ContestUploadForm(forms.Form):
     scoring = forms.ChoiceField(
         label=_("Scoring of submissions (--scoring)"),
         required=False,
-        choices=[*AS_THE_FILE_SHOWS, *((each, Format(each).label) for each in JUDGED)],
+        choices=lambda: [
+            *AS_THE_FILE_SHOWS,
+            *((name, _(each.label)) for name, each in FORMATS.items() if each.is_judged),
+        ],
     )
     date_order = forms.ChoiceField(
         label=_("Order in dates (--date-order)"),

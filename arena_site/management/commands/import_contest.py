@@ -6,11 +6,11 @@ from django.core.management import CommandError, CommandParser
 from arena_site.imports.contests import Destination, import_contest
 from arena_site.management.base import ArenaCommand
 from contests.core.progress import progress_bar
+from contests.formats import FORMATS
 from contests.importing.contests.reading import ReadOptions
 from contests.importing.dates import ORDERS, DateColumn, When
 from contests.importing.files import Source
 from contests.importing.problems import BadValue, Refused
-from contests.models.contests import JUDGED
 from ratings.engine.rules import PRESETS
 from ratings.ledger.catching_up import catch_up_fully
 
@@ -33,7 +33,8 @@ class Command(ArenaCommand):
         add("--system", choices=PRESETS, default="", help="for a new category")
         add("--provisional", type=int, metavar="N", help="for a new category")
         add("--teams", type=Path, metavar="FILE", help="the teams.json of a CLICS scoreboard")
-        add("--scoring", choices=list(map(str, JUDGED)), default="", help="for submissions")
+        judged = [name for name, each in FORMATS.items() if each.is_judged]
+        add("--scoring", choices=judged, default="", help="for submissions")
         add("--penalty", type=int, metavar="MINUTES", help="for a rejected run; by default 20")
         add("--replace", action="store_true", help="replace the results of the contest at --slug")
         add("--encoding", default="")
@@ -42,6 +43,7 @@ class Command(ArenaCommand):
         add("--decimal", choices=DECIMAL_MARKS)
 
     def run(self, **options: Any) -> None:
+        penalty = options["penalty"]
         try:
             reading = ReadOptions(
                 teams=Source(options["teams"]) if options["teams"] else None,
@@ -55,7 +57,7 @@ class Command(ArenaCommand):
                 slug=options["slug"],
                 name=options["name"],
                 when=_when(options["date"], options["date_order"]),
-                penalty_minutes=options["penalty"],
+                settings=None if penalty is None else {"penalty_minutes": penalty},
                 replace=options["replace"],
                 preset=options["system"],
                 provisional=options["provisional"],

@@ -8,13 +8,12 @@ from typing import Any
 
 from django.utils.translation import gettext as _
 
-from contests.formats.scoring import Cell
+from contests.formats.scoring import Cell, FinalStandings
 from contests.importing.contests.records import ContestRecord, EntrantRecord, Person
 from contests.importing.dates import When, read_date
 from contests.importing.files import Source
 from contests.importing.limits import MEGABYTE
 from contests.importing.problems import BadValue, Problem, Refused, printable
-from contests.models.contests import Format
 from contests.names import clean_name
 
 LARGEST = 10**9
@@ -104,7 +103,7 @@ def read_clics(scoreboard: dict[str, Any], teams: Any = None) -> ContestRecord:
             labels.setdefault(problem_id, text(problem, "label") or problem_id)
     state = child(scoreboard, "state")
     record = ContestRecord(
-        Format.STANDINGS,
+        FinalStandings,
         [
             _clics_entrant(row, names[team_id], labels)
             for row, team_id in zip(rows, ids, strict=True)
@@ -198,7 +197,7 @@ def read_codeforces(reply: dict[str, Any]) -> ContestRecord:
     official = [row for row in rows if text(child(row, "party"), "participantType") == "CONTESTANT"]
     icpc = text(contest, "type") == "ICPC"
     record = ContestRecord(
-        Format.STANDINGS,
+        FinalStandings,
         [_codeforces_entrant(row, labels, icpc) for row in official],
         name=text(contest, "name"),
         when=_codeforces_start(contest),

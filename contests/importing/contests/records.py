@@ -3,10 +3,10 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from contests.formats.base import Format
 from contests.formats.cards import Meeting, SitOut
 from contests.formats.scoring import Cell, Run
 from contests.importing.dates import When
-from contests.models.contests import Format
 
 
 class Person(NamedTuple):
@@ -30,7 +30,7 @@ class EntrantRecord:
 
 @dataclass(slots=True)
 class ContestRecord:
-    format: Format
+    format: type[Format]
     entrants: list[EntrantRecord]
     name: str = ""
     when: When | None = None

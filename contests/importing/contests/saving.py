@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from datetime import datetime
 from itertools import count
+from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.db import connection
@@ -13,6 +14,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from contests.core.bulk import insert_rows, reserve_ids
+from contests.formats.scoring import JudgedFormat
 from contests.importing.contests.records import ContestRecord, EntrantRecord
 from contests.importing.dates import moment
 from contests.importing.problems import Problem, Refused
@@ -32,8 +34,7 @@ from contests.names import clean_name
 from contests.players.resolver import PlayerResolver
 from contests.results import EARLIEST_YEAR, LATEST_AHEAD, Result, correct_match, result_of
 from contests.running.lifecycle import check_size, clear_entrants, finish
-from contests.running.recording import as_match, match_title
-from contests.running.scoreboards import tally
+from contests.running.recording import as_match
 from contests.running.tournaments import BYE_OUTCOMES, Table, read_tournament
 from contests.transactions import id_batches, reading, writing
 
@@ -47,17 +48,17 @@ WORTH = {outcome: worth for worth, outcome in BYE_OUTCOMES.items()}
 class Field:
     """A file's entrants, identified and scored. That is slow, so do it before the write."""
 
-    def __init__(self, record: ContestRecord, penalty_minutes: int) -> None:
+    def __init__(self, record: ContestRecord, settings: dict[str, Any]) -> None:
         check_size(record.format, len(record.entrants))
-        self.record, self.penalty_minutes = record, penalty_minutes
+        self.record, self.rules = record, record.format.model_validate(settings)
         with reading():
             self.roll = PlayerResolver(
                 [person for each in record.entrants for person in each.people]
             )
             self.numbers = _identify(record.entrants, self.roll)
         for entrant in record.entrants:
-            if entrant.runs:
-                line = tally(entrant.runs, record.format, penalty_minutes)
+            if entrant.runs and isinstance(self.rules, JudgedFormat):
+                line = self.rules.tally(entrant.runs)
                 entrant.solved, entrant.penalty = line.solved, line.penalty
                 entrant.points, entrant.cells = line.points, line.cells
 
@@ -89,8 +90,10 @@ def save_contest(
             barred = contest.members.filter(entrant__disqualified=True)
             disqualified = set(barred.values_list("player_id", flat=True))
             clear_entrants(contest)
-        contest.format, contest.problems = record.format, record.problems
-        contest.has_first_move, contest.state = record.has_first_move, State.RUNNING
+        contest.format, contest.problems = record.format.name, record.problems
+        contest.settings["has_first_move"], contest.state = record.has_first_move, State.RUNNING
+        if field.rules.is_judged:  # the lines were scored by these, even if they have just changed
+            contest.settings |= field.rules.model_dump(mode="json")
         contest.save()
         entrant_ids = _insert_entrants(contest, record.entrants, teams, disqualified)
         if contest.is_tournament:
@@ -227,7 +230,7 @@ def save_rounds(
         pairings.append(pairing)
         played = own_date or played
         if result:
-            wanted = as_match(contest, table, played, match_title(tournament, table))
+            wanted = as_match(tournament, table, played)
             if match_id := held.pop(_seats(table), None):
                 pairing.match = _corrected(match_id, wanted)
             else:

@@ -9,8 +9,10 @@ from typing import TypeVar
 
 from django.utils.translation import gettext as _
 
+from contests.formats import FORMATS
+from contests.formats.base import Format
 from contests.formats.ranks import SortKey, shared_ranks
-from contests.formats.scoring import Run, Verdict
+from contests.formats.scoring import FinalStandings, Icpc, PointsScoring, Royale, Run, Verdict
 from contests.importing.contests.records import ContestRecord, EntrantRecord, Person
 from contests.importing.dates import DateColumn, When, moment
 from contests.importing.files import Table, header_key
@@ -18,7 +20,6 @@ from contests.importing.numbers import decimal_mark, read_number, read_place
 from contests.importing.people import People
 from contests.importing.problems import BadValue, Problem, Refused
 from contests.importing.words import DID_NOT_FINISH, DID_NOT_START, word
-from contests.models.contests import Format
 from contests.names import clean_name, name_key
 from contests.results import MAX_PLACE
 
@@ -180,7 +181,7 @@ def read_standings(columns: Columns, *, lower_is_better: bool = False) -> Contes
     entrants: list[EntrantRecord] = []
     for row in columns:
         entrants.append(_entrant(row, basis, entrants[-1] if entrants else None))
-    record = ContestRecord(Format.ROYALE if basis == "out_in" else Format.STANDINGS, entrants)
+    record = ContestRecord(Royale if basis == "out_in" else FinalStandings, entrants)
     keys = {
         index: _key(entrant, basis, lower_is_better)
         for index, entrant in enumerate(entrants)
@@ -253,7 +254,7 @@ def _form_teams(record: ContestRecord) -> None:
 
 
 def read_submissions(columns: Columns, scoring: str = "") -> ContestRecord:
-    by_points = _is_by_points(columns, scoring)
+    format_ = _judged_format(columns, scoring)
     entrants: dict[str | Person, EntrantRecord] = {}
     labels: dict[str, str] = {}
     idle = []
@@ -271,24 +272,26 @@ def read_submissions(columns: Columns, scoring: str = "") -> ContestRecord:
         if blank:
             continue
         label = row.read("problem", _label, required=True) or ""
-        entrant.runs.append(_run(row, labels.setdefault(label.casefold(), label), by_points))
-    record = ContestRecord(Format.POINTS if by_points else Format.ICPC, list(entrants.values()))
+        entrant.runs.append(
+            _run(row, labels.setdefault(label.casefold(), label), format_.scores_runs)
+        )
+    record = ContestRecord(format_, list(entrants.values()))
     if idle:
         note = _("Rows with no submission were left out ({count}): {names}.")
         record.notes.append(note.format(count=len(idle), names=", ".join(idle[:10])))
     return record
 
 
-def _is_by_points(columns: Columns, scoring: str) -> bool:
+def _judged_format(columns: Columns, scoring: str) -> type[Format]:
     column = columns.index.get("points")
     scored = column is not None and any(cells[column] for _line, cells in columns.table.rows())
-    if scoring == Format.POINTS or (scored and not scoring):
+    format_ = FORMATS[scoring] if scoring else PointsScoring if scored else Icpc
+    if format_.scores_runs:
         if not scored:
             raise Refused(_("Points scoring needs a score column."))
-        return True
-    if "verdict" not in columns or not ("minute" in columns or "second" in columns):
+    elif "verdict" not in columns or not ("minute" in columns or "second" in columns):
         raise Refused(_("Submissions need the columns minute and verdict, or else score."))
-    return False
+    return format_
 
 
 def _run(row: Row, label: str, by_points: bool) -> Run:

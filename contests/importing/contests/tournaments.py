@@ -9,7 +9,10 @@ from typing import NamedTuple
 
 from django.utils.translation import gettext as _
 
+from contests.formats.base import Format
 from contests.formats.cards import OUTCOMES, Meeting, Outcome, SitOut, TableResult
+from contests.formats.round_robin import DoubleRoundRobin, RoundRobin
+from contests.formats.swiss import Swiss
 from contests.importing.contests.records import ContestRecord, EntrantRecord, Person
 from contests.importing.contests.tables import Columns, Row, round_columns
 from contests.importing.dates import DateColumn, When, moment
@@ -17,7 +20,6 @@ from contests.importing.files import Source, header_key
 from contests.importing.numbers import plain
 from contests.importing.pgn import Game, read_games
 from contests.importing.problems import BadValue, Problem, Refused
-from contests.models.contests import Format
 from contests.names import name_key
 
 NUMBER_HEADERS = ("", "no", "nr", "sno", "startno", "number", "seed", "rk", "rank")
@@ -70,13 +72,13 @@ def tournament(
     sit_outs: list[SitOut],
 ) -> ContestRecord:
     times_met = Counter(frozenset((meeting.first, meeting.second)) for meeting, _when in meetings)
-    format_ = Format.SWISS
+    format_: type[Format] = Swiss
     if len(times_met) == len(entrants) * (len(entrants) - 1) // 2 and not sit_outs:
         cycles = set(times_met.values())
         if cycles == {1}:
-            format_ = Format.ROUND_ROBIN
+            format_ = RoundRobin
         elif cycles == {2}:
-            format_ = Format.DOUBLE_ROUND_ROBIN
+            format_ = DoubleRoundRobin
     record = ContestRecord(
         format_,
         entrants,
@@ -222,7 +224,7 @@ def read_pgn_rounds(source: Source, date_order: str = "") -> ContestRecord:
         note = _("The games have no round numbers. Rounds found from their start times: {count}.")
         record.notes.append(note.format(count=rounds))
     missed = rounds * len(field.entrants) - len(field.seated)
-    if missed and record.format == Format.SWISS:
+    if missed and record.format.takes_byes:
         note = _(
             "Rounds in which a player has no game: {count}. They score nothing. If some were "
             "byes, add those under Entrants on the organiser's screen."

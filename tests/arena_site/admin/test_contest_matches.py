@@ -5,7 +5,6 @@ from datetime import date
 import pytest
 
 from contests.models import Contest, Match, Player
-from contests.models.contests import Format
 from contests.running import lifecycle
 from contests.running.lifecycle import enter_players
 from tests import league
@@ -17,7 +16,7 @@ def match(chess):
     day = date(2025, 1, 1)
     contest = Contest.objects.create(name="Royale", slug="royale", category=chess, date=day)
     enter_players(contest, list(Player.objects.all()))
-    lifecycle.start(contest, format=Format.ROYALE)
+    lifecycle.start(contest, format="royale")
     for round_, entrant in enumerate(contest.entrants.order_by("pk")[:3], 1):
         entrant.out_in = round_
         entrant.save()

@@ -128,7 +128,7 @@ def test_settings_take_points_and_an_order_of_tie_breaks(admin_client):
         "between them" in admin_client.post(url(contest, "change"), form | {"draw_points": 4}).text
     )
     admin_client.post(url(contest, "change"), form)
-    assert Contest.objects.get().tie_breaks == ["wins", "buchholz"]
+    assert Contest.objects.get().settings["tie_breaks"] == ["wins", "buchholz"]
     assert column("points") == {"A": 3, "B": 0}
 
 

@@ -3,7 +3,7 @@ from itertools import combinations, permutations
 
 import pytest
 
-from contests.formats.advice import plans
+from contests.formats import plans
 from contests.formats.round_robin import berger_rounds
 
 
@@ -42,5 +42,5 @@ def test_a_double_has_each_pair_both_ways_and_no_colour_three_times_running(size
     [(4, ("double-round-robin", 6, 12)), (7, ("round-robin", 7, 21)), (21, ("swiss", 5, 50))],
 )
 def test_the_suggested_format_comes_first(size, plan):
-    assert plans(size)[0] == (*plan, True)
-    assert sum(each.suggested for each in plans(size)) == 1
+    assert plans(size, {})[0] == (*plan, True)
+    assert sum(each.suggested for each in plans(size, {})) == 1

@@ -1,8 +1,7 @@
 from random import Random
 
 from contests.formats.ranks import shared_ranks
-from contests.formats.royale import royale_key
-from contests.formats.scoring import Run, Verdict, icpc_tally, points_tally
+from contests.formats.scoring import Royale, Run, Verdict, icpc_tally, points_tally
 
 
 def runs(*attempts, problem="A"):
@@ -52,5 +51,5 @@ def test_points_take_the_best_score_on_each_problem():
 
 
 def test_those_eliminated_together_tie():
-    keys = dict(enumerate(map(royale_key, [1, None, 2, 2]), start=1))
+    keys = {n: Royale().sort_key({"out_in": out}) for n, out in enumerate([1, None, 2, 2], 1)}
     assert shared_ranks(keys) == {2: 1, 3: 2, 4: 2, 1: 4}

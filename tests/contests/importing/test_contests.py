@@ -306,7 +306,7 @@ def test_an_imported_contest_is_scored_again_for_a_rejudge_and_a_new_penalty(loa
     contest = load(SUBMISSIONS)
     Submission.objects.filter(verdict="TLE").update(verdict="CE")
     assert column("penalty") == {"Ann": 10, "Bob": 50, "Cy": 0}
-    Contest.objects.filter(pk=contest.pk).update(penalty_minutes=5)
+    Contest.objects.filter(pk=contest.pk).update(settings={"penalty_minutes": 5})
     assert column("penalty") == {"Ann": 10, "Bob": 35, "Cy": 0}
     Submission.objects.filter(problem="B").delete()
     assert (column("rank"), Contest.objects.get().problems) == ({"Ann": 1, "Bob": 2}, ["A"])

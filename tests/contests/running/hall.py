@@ -15,7 +15,10 @@ from tests.league import category, command, player
 
 def draft(names, slug="open", **settings):
     chess = Category.objects.filter(slug="chess").first() or category()
-    contest = Contest.objects.create(name=slug.title(), slug=slug, category=chess, **settings)
+    columns = {name: settings.pop(name) for name in list(settings) if hasattr(Contest, name)}
+    contest = Contest.objects.create(
+        name=slug.title(), slug=slug, category=chess, settings=settings, **columns
+    )
     enter_players(contest, [player(name) for name in names])
     return contest
 

@@ -53,7 +53,7 @@ def test_a_disqualification_ranks_and_rates_again(contest):
 
 
 def test_the_penalty_is_settable_afterwards(contest):
-    Contest.objects.update(penalty_minutes=1)
+    Contest.objects.update(settings={"penalty_minutes": 1})
     assert column("penalty") == {"A": 32, "B": 40, "C": 0}
 
 

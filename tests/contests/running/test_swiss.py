@@ -13,7 +13,7 @@ from contests.running.lifecycle import (
     remove_entrant,
     withdraw,
 )
-from contests.running.rounds import pair_swiss_round, seat_together, swap_seats, undo_round
+from contests.running.rounds import pair_next_round, seat_together, swap_seats, undo_round
 from ratings.queries.contest_ratings import seeding_ratings
 from tests.contests.running.hall import (
     beats,
@@ -49,8 +49,8 @@ def test_pairing_twice_makes_one_round_and_changes_no_standing():
     contest = started("swiss", "ABCDE")
     play_round(contest)
     before = exported()
-    pair_swiss_round(contest, 2)
-    pair_swiss_round(contest, 2)
+    pair_next_round(contest, 2)
+    pair_next_round(contest, 2)
     assert now_is(contest).last_round == 2
     assert contest.pairings.filter(round=2).count() == 3
     assert exported() == before
@@ -60,7 +60,7 @@ def test_a_round_waits_for_every_result():
     contest = started("swiss", "ABCD")
     beats(contest, "A", "C")
     with pytest.raises(ValidationError, match="D and B have no result"):
-        pair_swiss_round(contest, 2)
+        pair_next_round(contest, 2)
 
 
 def test_a_no_show_gives_the_point_and_moves_no_rating():
@@ -74,11 +74,11 @@ def test_it_says_so_when_no_round_is_legal():
     contest = started("swiss", "ABC", rounds=4)
     for number in (2, 3):
         play_round(contest)
-        pair_swiss_round(contest, number)
+        pair_next_round(contest, number)
     play_round(contest)
     assert column("points") == {"A": 3, "B": 2, "C": 1}
     with pytest.raises(ValidationError, match="Round 4 cannot be paired"):
-        pair_swiss_round(contest, 4)
+        pair_next_round(contest, 4)
     lifecycle.finish(contest)
     assert contest.state == "finished"
 
@@ -91,7 +91,7 @@ def test_late_entry_withdrawal_and_a_requested_bye():
         grant_bye(entrant(contest, name), 2)
     withdraw(entrant(contest, "F"))
     grant_bye(entrant(contest, "G"), 1)
-    pair_swiss_round(contest, 2)
+    pair_next_round(contest, 2)
     assert sorted(sum(pairs(contest, 2), ())) == list("CDEG")
     play_round(contest)
     assert [column("points")[name] for name in "AFG"] == [1.5, 0, 0.5]
@@ -118,7 +118,7 @@ def test_swapping_by_hand_keeps_the_rules():
     play_round(contest)
     with pytest.raises(ValidationError, match="has a result"):
         swap_seats(contest, 1, *ids(contest, "A", "C"))
-    pair_swiss_round(contest, 2)
+    pair_next_round(contest, 2)
     before = pairs(contest, 2)
     with pytest.raises(ValidationError, match="already met"):
         swap_seats(contest, 2, *ids(contest, "B", "C"))
@@ -128,7 +128,7 @@ def test_swapping_by_hand_keeps_the_rules():
 def test_only_an_unplayed_round_can_be_undone():
     contest = started("swiss", "ABCD")
     play_round(contest)
-    pair_swiss_round(contest, 2)
+    pair_next_round(contest, 2)
     beats(contest, "A", "B")
     with pytest.raises(ValidationError, match="has results"):
         undo_round(contest, 2)

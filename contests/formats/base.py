@@ -1,0 +1,245 @@
+"""What the rest of Arena may ask of a format, and the base classes of tournaments."""
+
+from abc import abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import ClassVar, NamedTuple, Protocol, Self
+
+from pydantic import BaseModel, ConfigDict, Field, model_validator
+
+from contests.formats.cards import Card, Points
+from contests.formats.tiebreaks import EntrantStanding, TieBreak
+
+MAX_ROUNDS = 999
+
+Position = tuple[int, int]  # round and table, both from 1
+Pairs = list[tuple[int, int]]  # top table first; the first of a pair moves first
+
+
+def gettext_noop(text: str) -> str:
+    """Mark text for makemessages. It is translated where it is shown."""
+    return text
+
+
+TIE_BREAK_NAMES = {
+    TieBreak.BUCHHOLZ_CUT1: gettext_noop("Buchholz cut-1"),
+    TieBreak.BUCHHOLZ: gettext_noop("Buchholz"),
+    TieBreak.SONNEBORN_BERGER: gettext_noop("Sonneborn-Berger"),
+    TieBreak.HEAD_TO_HEAD: gettext_noop("Head to head"),
+    TieBreak.WINS: gettext_noop("Wins"),
+    TieBreak.RATING_CHANGE: gettext_noop("Rating change"),
+}
+
+
+class Format(BaseModel):
+    """A format with one contest's settings, which are its pydantic fields.
+
+    A contest stores the settings of all formats in one JSON object, so that a draft can change
+    its format and lose none. Formats that share a setting's name must share its definition.
+    """
+
+    model_config = ConfigDict(frozen=True, validate_default=True)
+
+    name: ClassVar[str]
+    label: ClassVar[str]
+    most_entrants: ClassVar[int | None] = None
+    is_tournament: ClassVar[bool] = False
+    is_judged: ClassVar[bool] = False
+    has_bracket: ClassVar[bool] = False
+    takes_byes: ClassVar[bool] = False
+    takes_late_entries: ClassVar[bool] = False
+
+    # The settings form: a heading (by default the label), and rows that come before the rest.
+    settings_heading: ClassVar[str] = ""
+    settings_rows: ClassVar[tuple[tuple[str, ...], ...]] = ()
+    # Yes-or-no settings that are also offered beside Start, with their wording there.
+    start_options: ClassVar[Mapping[str, str]] = {}
+    # The organiser's page for entering results. Without one, places are typed under Entrants.
+    results_page: ClassVar[str] = ""
+
+    # The columns of the standings.
+    totals: ClassVar[tuple[str, ...]] = ()
+    exported_tie_breaks: ClassVar[tuple[TieBreak, ...]] = ()
+    shows_problems: ClassVar[bool] = False
+    scores_runs: ClassVar[bool] = False  # a submission has a score as well as a verdict
+
+    @classmethod
+    def fits(cls, entrants: int) -> bool:
+        return cls.most_entrants is None or entrants <= cls.most_entrants
+
+    @property
+    def tie_break_order(self) -> Sequence[TieBreak]:
+        return ()
+
+
+class Plan(NamedTuple):
+    format: str
+    rounds: int
+    matches: int
+    suggested: bool = False
+
+
+@dataclass(frozen=True)
+class Round:
+    pairs: Pairs
+    bye: int | None
+
+
+class NoLegalRound(Exception):
+    """Every way to pair the round repeats a pairing or gives a bye to someone who had one."""
+
+
+class Win(NamedTuple):
+    winner: int
+    loser: int
+
+
+class Seat(NamedTuple):
+    """An entrant; or nobody, either for good (`settled`) or until an earlier match is played."""
+
+    entrant: int | None = None
+    settled: bool = True
+
+
+class RoundName(NamedTuple):
+    """Untranslated text, and the numbers that fill its placeholders."""
+
+    text: str
+    numbers: tuple[int, ...] = ()
+
+
+@dataclass(frozen=True)
+class Slot:
+    """One match of a bracket, whether or not its entrants are known yet."""
+
+    round: int
+    table: int
+    first: Seat
+    second: Seat
+    winner: Seat
+    loser: Seat
+    played: bool
+    round_name: RoundName
+    stage: str = ""  # the match's own name, if it has one, such as "Final"
+    for_third_place: bool = False
+
+    @property
+    def position(self) -> Position:
+        return self.round, self.table
+
+    @property
+    def entrants(self) -> list[int]:
+        return [seat.entrant for seat in (self.first, self.second) if seat.entrant is not None]
+
+
+class Results(Protocol):
+    """What a format may read of a tournament so far."""
+
+    @property
+    def seeds(self) -> list[int]: ...
+    @property
+    def withdrawn(self) -> set[int]: ...
+    @property
+    def wins(self) -> dict[Position, Win]: ...
+    @property
+    def cards(self) -> dict[int, Card]: ...
+    @property
+    def slots(self) -> list[Slot]:
+        """The result of `bracket`, which therefore must not read it."""
+
+
+class TournamentFormat(Format):
+    """Many duels, each rated as a match.
+
+    Its tables come from `schedule` at the start, from `pair_round` one round at a time, or from
+    `bracket` as results arrive. A bracket may follow rounds of either other kind.
+    """
+
+    is_tournament = True
+    results_page = "round"
+    pairs_by_round: ClassVar[bool] = False
+    # The tabs of the public page: any of standings, pairings, crosstable and bracket.
+    views: ClassVar[tuple[str, ...]] = "standings", "pairings", "crosstable"
+    crosstable_by_opponent: ClassVar[bool] = False  # otherwise by round
+
+    @property
+    def records_first_move(self) -> bool:
+        return False
+
+    @abstractmethod
+    def plan(self, entrants: int) -> Plan: ...
+
+    @abstractmethod
+    def standings(
+        self, results: Results, rating_changes: Mapping[int, float]
+    ) -> list[EntrantStanding]: ...
+
+    def schedule(self, seeds: Sequence[int]) -> list[Pairs]:
+        """The rounds that are fixed at the start."""
+        return []
+
+    def bracket(self, results: Results) -> list[Slot]:
+        """Every slot, round by round. Needs `has_bracket`."""
+        return []
+
+    def pair_round(self, present: Sequence[int], results: Results) -> Round:
+        """The next round, for those present in seeding order. Needs `pairs_by_round`."""
+        raise NoLegalRound
+
+    def moves_first(self, card: Card, opponent: Card) -> bool:
+        """Whether the holder of `card` moves first at a table that is arranged by hand."""
+        return True
+
+
+class PointsTournament(TournamentFormat):
+    """A tournament ranked by points for each result, and then by tie-breaks."""
+
+    settings_heading = gettext_noop("Swiss and round robin")
+    settings_rows: ClassVar[tuple[tuple[str, ...], ...]] = (
+        ("win_points", "draw_points", "loss_points"),
+    )
+    totals = ("points",)
+    exported_tie_breaks = TieBreak.BUCHHOLZ_CUT1, TieBreak.BUCHHOLZ, TieBreak.SONNEBORN_BERGER
+    usual_tie_breaks: ClassVar[tuple[TieBreak, ...]] = ()
+
+    win_points: float = Field(default=1, ge=0, le=100, title=gettext_noop("points for a win"))
+    draw_points: float = Field(default=0.5, ge=0, le=100, title=gettext_noop("for a draw"))
+    loss_points: float = Field(default=0, ge=0, le=100, title=gettext_noop("for a loss"))
+    tie_breaks: tuple[TieBreak, ...] = Field(
+        default=(),
+        title=gettext_noop("Tie-breaks, in order"),
+        description=gettext_noop(
+            "If empty, a Swiss uses Buchholz cut-1, Buchholz, Sonneborn-Berger and rating change; "
+            "a round robin uses Sonneborn-Berger, head to head, wins and rating change."
+        ),
+    )
+    has_first_move: bool = Field(
+        default=True,
+        title=gettext_noop("one side moves first"),
+        description=gettext_noop(
+            "Has White, serves or plays at home. It is recorded with each match."
+        ),
+    )
+
+    @model_validator(mode="after")
+    def check_points(self) -> Self:
+        win, draw, loss = self.win_points, self.draw_points, self.loss_points
+        if win == loss or not loss <= draw <= win:
+            raise ValueError(
+                gettext_noop(
+                    "A win must be worth more than a loss, and a draw must lie between them."
+                )
+            )
+        return self
+
+    @property
+    def points(self) -> Points:
+        return Points(self.win_points, self.draw_points, self.loss_points)
+
+    @property
+    def tie_break_order(self) -> Sequence[TieBreak]:
+        return self.tie_breaks or self.usual_tie_breaks
+
+    @property
+    def records_first_move(self) -> bool:
+        return self.has_first_move
