@@ -76,7 +76,10 @@ def setting_field(schema: dict[str, Any]) -> forms.Field:
         "initial": schema["default"],
         "required": required and schema["type"] in ("integer", "number"),
     }
-    bounds = {"min_value": schema.get("minimum"), "max_value": schema.get("maximum")}
+    bounds: dict[str, Any] = {
+        "min_value": schema.get("minimum"),
+        "max_value": schema.get("maximum"),
+    }
     match schema:
         case {"enum": values}:
             choices = [(value, gettext(value)) for value in values]
@@ -86,7 +89,8 @@ def setting_field(schema: dict[str, Any]) -> forms.Field:
         case {"type": "number"}:
             return forms.FloatField(**bounds, **options)
     kinds = {"boolean": forms.BooleanField, "string": forms.CharField, "array": OrderField}
-    return kinds[schema["type"]](**options)
+    kind: type[forms.Field] = kinds[schema["type"]]
+    return kind(**options)
 
 
 def setting_fieldsets() -> list[Any]:

@@ -52,8 +52,9 @@ def register_gauntlet(monkeypatch):
 
 
 def settings_form(**changed):
-    defaults = {name: value for each in FORMATS.values() for name, value in each() if value}
-    return {"name": "Open", "slug": "open"} | defaults | changed
+    defaults = {name: value for each in FORMATS.values() for name, value in each()}
+    typed = {name: value for name, value in defaults.items() if value not in (None, ())}
+    return {"name": "Open", "slug": "open"} | typed | changed
 
 
 def enter_rounds(client, contest):
@@ -108,7 +109,7 @@ def test_a_format_works_in_the_admin_the_pages_and_the_api(admin_client, client,
     views = [f"{here}?view={view}" for view in getattr(rules, "views", ())]
     for address in ("/contests/", here, *views):
         assert label in client.get(address).text
-    for address in ("/players/a/", "/players/a/contests/", Match.objects.last().get_absolute_url()):
+    for address in ("/players/a/", "/contests/players/a/", Match.objects.last().get_absolute_url()):
         assert here in client.get(address).text
 
     assert client.get("/api/v1/contests/open").json()["format"] == name
