@@ -179,6 +179,8 @@ class RulesInline(admin.StackedInline[CategoryRules, Category]):
 
 def _stylesheet(request: HttpRequest) -> HttpResponse:
     """Hide the parameters of each system that is not chosen, unless they hold an error."""
+    if not request.user.has_perm("contests.change_category"):
+        raise PermissionDenied
     selectors = (
         f'.rules:has([name$="system"] [value="{key}"]:not(:checked)) .of-{key}' for key in SYSTEMS
     )

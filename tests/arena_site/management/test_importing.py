@@ -3,6 +3,7 @@ import csv
 import pytest
 
 from contests.models import Category, Match, Player, StartingRating
+from ratings.engine.rules import PRESETS
 from tests import league
 from tests.contests.importing.logs import CLEAN, INPUTS, log, ratings
 
@@ -36,7 +37,7 @@ def test_unknown_columns_can_be_mapped(load):
     assert ratings() == ratings("clean")
 
 
-@pytest.mark.parametrize("preset", ["glicko2", "elo", "elo-steady", "expected-rank"])
+@pytest.mark.parametrize("preset", PRESETS)
 @pytest.mark.parametrize("name", ["football", "formula1"])
 def test_real_results_give_the_expected_ratings(load, shared_data, name, preset):
     load(shared_data / f"{name}.csv", "--system", preset)

@@ -3,6 +3,7 @@ import re
 import pytest
 
 from contests.models import Player
+from ratings.engine.rules import PRESETS
 from ratings.engine.tiers import shown
 from tests.arena_site.pages.visiting import bring, read, source
 from tests.league import category, day, play, player, ratings
@@ -27,7 +28,7 @@ def test_the_chance_of_winning(client, db):
     assert "76% Chance of winning 24%" in read(client, "/compare/?a=ann&b=bob")
 
 
-@pytest.mark.parametrize("preset", ["elo", "glicko2", "expected-rank"])
+@pytest.mark.parametrize("preset", PRESETS)
 def test_the_stakes_are_what_a_match_now_then_pays(client, db, preset):
     chess = category(preset=preset)
     play(chess, "Ann", "Bob", played=day(1))
