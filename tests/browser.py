@@ -9,6 +9,20 @@ from playwright.sync_api import sync_playwright
 PHONE = {"width": 360, "height": 740}
 DESKTOP = {"width": 1280, "height": 800}
 QUIET = ["--disable-quic", "--disable-background-networking", "--disable-component-update"]
+UNUSED_FEATURES = [
+    # Each of these starts a process or a frame for every window or page.
+    *("WebUIOmniboxPopup", "WebUIOmniboxAimPopup", "SpareRendererForSitePerProcess"),
+    "RenderDocument",
+    # This list replaces Playwright's, so it repeats those that go online or upset automation.
+    *("AimEnabled", "AvoidUnnecessaryBeforeUnloadCheckSync", "DestroyProfileOnBrowserClose"),
+    *("HttpsFirstBalancedModeAutoEnable", "HttpsUpgrades", "LensOverlay", "MediaRouter"),
+    *("NetworkTimeServiceQuerying", "OptimizationHints", "PaintHolding", "PreconnectToSearch"),
+]
+LEAN = [
+    "--disable-gpu",
+    "--disable-software-rasterizer",
+    f"--disable-features={','.join(UNUSED_FEATURES)}",
+]
 
 
 @pytest.fixture(scope="session")
@@ -20,7 +34,7 @@ def browser():
             "no Chromium on PATH or in ARENA_CHROMIUM"
         )
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=QUIET)
+        yield playwright.chromium.launch(executable_path=path, args=QUIET + LEAN)
 
 
 @pytest.fixture

@@ -61,7 +61,7 @@ def staff(name):
     return user, client
 
 
-def test_every_admin_write_is_refused_without_its_permission(admin_user):
+def test_every_admin_write_is_refused_without_its_permission(admin_user, client):
     create_demo()
     Token(user=admin_user, name="bot").issue()
     _, nobody = staff("nobody")
@@ -73,7 +73,7 @@ def test_every_admin_write_is_refused_without_its_permission(admin_user):
     assert len(tried) > 80
 
     for address, form in tried:
-        assert Client().post(address, form).url.startswith("/admin/login/"), address
+        assert client.post(address, form).url.startswith("/admin/login/"), address
         for method in (nobody.post, nobody.get):
             assert method(address, form).status_code in {302, 403, 404, 405}, address
         assert viewer.post(address, form).status_code < 500, address
