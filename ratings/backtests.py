@@ -13,7 +13,7 @@ from django.utils.translation import gettext as _
 from contests.core.progress import Progress
 from contests.models import Category
 from contests.transactions import reading, writing
-from ratings.boards import Board, Boards, read_ledgers
+from ratings.boards import Board, Boards
 from ratings.engine.backtest import COIN_FLIP
 from ratings.engine.history import MemoryReplay, PastMatch
 from ratings.engine.rules import SYSTEMS, Rules, load_rules
@@ -23,6 +23,7 @@ from ratings.ledger.catching_up import catch_up_fully
 from ratings.ledger.history import Past, read_past
 from ratings.models import Adoption, Backtest, CategoryRules
 from ratings.models.rules import COMMON_RULES
+from ratings.queries.lookups import read_ledgers
 
 # Tuning replays the earlier half about a hundred times; this bounds its time and memory.
 MOST_SIDES = 400_000

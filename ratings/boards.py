@@ -6,7 +6,6 @@ from functools import cached_property
 from typing import Any, NamedTuple, overload
 
 import numpy as np
-from django.db.models import Exists, OuterRef
 from numpy.typing import NDArray
 
 from contests.models import Player
@@ -14,7 +13,7 @@ from ratings.engine.state import DAY
 from ratings.engine.tiers import Tiers
 from ratings.ledger.points import BEGINNING, END, Point
 from ratings.ledger.snapshots import Snapshot, snapshots
-from ratings.models import Ledger, StaleMark
+from ratings.models import Ledger
 
 Mask = NDArray[np.bool_]
 # Ten tenths may add up to a hair under one.
@@ -143,6 +142,9 @@ class Listing:
     def ranks_of(self, player_ids: Iterable[int]) -> dict[int, int | None]:
         return {standing.player_id: standing.rank for standing in self.among(player_ids)[:]}
 
+    def first_player(self) -> int | None:
+        return int(self.board.players[self.spots[self.keys.argmin()]]) if len(self) else None
+
     def rank_of(self, player_id: int) -> int | None:
         """Counted, which for one player is far quicker than sorting everyone."""
         own = self.among([player_id]).keys
@@ -211,10 +213,3 @@ class Boards:
             players, ratings, matches[players], progress[players], active[players],
             self._barred, oldest.tiers,
         )  # fmt: skip
-
-
-def read_ledgers(**filters: Any) -> list[Ledger]:
-    """Ledgers by category name, each with its category, its rules and whether it is `updating`."""
-    stale = Exists(StaleMark.objects.filter(ledger=OuterRef("pk")))
-    ledgers = Ledger.objects.filter(**filters).select_related("category__rules")
-    return list(ledgers.annotate(updating=stale).order_by("category__name", "pk"))

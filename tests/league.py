@@ -8,9 +8,10 @@ from django.core.management import call_command
 from contests.models import Category, Player
 from contests.results import Result, SideResult, record_match
 from contests.transactions import reading
-from ratings.boards import Boards, read_ledgers
+from ratings.boards import Boards
 from ratings.categories import create_category
 from ratings.ledger.checking import differences
+from ratings.queries.lookups import read_ledgers
 
 
 def day(number):

@@ -21,11 +21,12 @@ from contests.models import Match, Merge, Player
 from contests.models.players import MERGE_PERMISSION
 from contests.players.merging import check_merge, check_undo, merge_players, undo_merge
 from contests.transactions import reading
-from ratings.boards import Boards, read_ledgers
+from ratings.boards import Boards
 from ratings.engine.history import MemoryReplay
 from ratings.engine.tiers import shown
 from ratings.ledger.history import is_longer_than, read_past
 from ratings.ledger.points import BEGINNING
+from ratings.queries.lookups import read_ledgers
 
 # Replayed in memory while the admin waits, over all categories together.
 MOST_ENTRIES = 100_000

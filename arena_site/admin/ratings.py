@@ -14,9 +14,10 @@ from contests.models import Category, Player
 from contests.names import MAX_NAME_LENGTH
 from contests.players.search import players_containing
 from contests.transactions import reading
-from ratings.boards import Board, Boards, Standing, read_ledgers
+from ratings.boards import Board, Boards, Standing
 from ratings.engine.tiers import Tier, shown
 from ratings.ledger import rows
+from ratings.queries.lookups import read_ledgers
 
 USUAL_THRESHOLDS = (5, 10, 30)
 

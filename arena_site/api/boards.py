@@ -12,12 +12,10 @@ from pydantic import BaseModel, Field
 from arena_site.api.schemas import Page, Paging, PlayerOut, RecordOut, StandingOut, or_problem
 from arena_site.pages.formatting import OUTCOME_STYLES
 from contests.core.page_cache import public_page
-from ratings.boards import read_ledgers
 from ratings.engine.tiers import shown
-from ratings.models import Ledger
 from ratings.queries.disclosure import PublicStanding
-from ratings.queries.leaderboard import BoardRow, Leaderboard, is_updating
-from ratings.queries.lookups import LONGEST_SEARCH, ledger_at
+from ratings.queries.leaderboard import BoardRow, Leaderboard
+from ratings.queries.lookups import LONGEST_SEARCH, Ledger, is_updating, ledger_at, read_ledgers
 
 router = Router(tags=["boards"])
 

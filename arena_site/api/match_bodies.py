@@ -17,11 +17,10 @@ from contests.names import MAX_NAME_LENGTH, clean_name
 from contests.players.resolver import MAX_ID_LENGTH, Mention, find_or_create_players, find_players
 from contests.results import MAX_PARTICIPANTS, MAX_PLACE, Result, SideResult, places_from_scores
 from contests.transactions import reading
-from ratings.engine.rules import Rules
 from ratings.engine.tiers import shown
-from ratings.ledger.catching_up import is_stale
-from ratings.models import Entry, Ledger
-from ratings.queries.disclosure import public_change
+from ratings.queries.disclosure import PublicChange
+from ratings.queries.lookups import is_updating, read_ledgers
+from ratings.queries.matches import public_changes
 
 Name = Annotated[str, Field(min_length=1, max_length=MAX_NAME_LENGTH)]
 Slug = Annotated[str, Field(min_length=1, max_length=80, description="The category's slug.")]
@@ -203,10 +202,9 @@ def written_match(match_id: int) -> WrittenMatch | None:
         match = Match.objects.select_related("category").filter(pk=match_id).first()
         if match is None:
             return None
-        updating = is_stale(match.category_id)
-        rules = Ledger.objects.get(pk=match.category_id).rules
-        rated = Entry.objects.filter(match_id=match_id)
-        entries = {} if updating else {entry.player_id: entry for entry in rated}
+        [ledger] = read_ledgers(pk=match.category_id)
+        updating = is_updating([ledger])
+        changes = {} if updating else public_changes(ledger, match_id=match_id)
         rows = match.participants.select_related("player").order_by("side", "pk")
         teams = [list(team) for _side, team in groupby(rows, lambda row: row.side)]
     return WrittenMatch(
@@ -219,7 +217,7 @@ def written_match(match_id: int) -> WrittenMatch | None:
         title=match.title,
         sides=[
             WrittenSide(
-                players=[_player(row, entries.get(row.player_id), rules) for row in team],
+                players=[_player(row, changes.get(row.player_id)) for row in team],
                 place=team[0].place,
                 score=team[0].score,
             )
@@ -229,8 +227,7 @@ def written_match(match_id: int) -> WrittenMatch | None:
     )
 
 
-def _player(row: Participant, entry: Entry | None, rules: Rules) -> WrittenPlayer:
-    public = public_change(entry, rules) if entry else None
+def _player(row: Participant, public: PublicChange | None) -> WrittenPlayer:
     return WrittenPlayer(
         slug=row.player.slug,
         name=row.player.name,

@@ -26,11 +26,9 @@ from arena_site.pages.explanations import explain
 from contests.core.page_cache import public_page
 from contests.models import Match, User
 from contests.results import correct_match, record_match, result_of
-from ratings.boards import read_ledgers
 from ratings.engine.rules import Rules
 from ratings.queries.disclosure import PublicChange
-from ratings.queries.leaderboard import is_updating
-from ratings.queries.lookups import ledger_at, match_at, player_at
+from ratings.queries.lookups import is_updating, ledger_at, match_at, player_at, read_ledgers
 from ratings.queries.matches import MatchDetail, Summary, latest_matches, summaries
 
 router = Router(tags=["matches"])

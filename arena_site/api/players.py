@@ -13,11 +13,16 @@ from pydantic import BaseModel, Field
 from arena_site.api.boards import standing_out
 from arena_site.api.schemas import Page, Paging, PlayerOut, RecordOut, StandingOut, or_problem
 from contests.core.page_cache import public_page
-from ratings.boards import Boards, read_ledgers
 from ratings.engine.tiers import shown, shown_change
 from ratings.ledger.points import moment
-from ratings.queries.careers import BoardPosition, board_positions, record
-from ratings.queries.lookups import LONGEST_SEARCH, ledger_at, player_at, players_matching
+from ratings.queries.careers import BoardPosition, Career, record
+from ratings.queries.lookups import (
+    LONGEST_SEARCH,
+    ledger_at,
+    player_at,
+    players_matching,
+    read_ledgers,
+)
 from ratings.queries.rating_history import HISTORY, public_histories, rated_part
 
 router = Router(tags=["players"])
@@ -67,19 +72,21 @@ def list_players(request: HttpRequest, query: Query[PlayerQuery]) -> Any:
 @decorate_view(public_page)
 def get_player(request: HttpRequest, slug: str) -> Any:
     """A merged player's slug gives the player they became."""
-    player, ledgers = player_at(slug), read_ledgers()
-    overall, positions = board_positions(player.pk, Boards(ledgers))
-    histories = public_histories(player.pk, ledgers)
+    player = player_at(slug)
+    career = Career(player.pk, read_ledgers())
     categories = [
         _position(each)
-        | {"category": ledger.category.slug, "record": record(histories[ledger.pk])._asdict()}
-        for each in positions
+        | {
+            "category": ledger.category.slug,
+            "record": record(career.histories[ledger.pk])._asdict(),
+        }
+        for each in career.positions
         if (ledger := each.ledger)
     ]
     return {
         "slug": player.slug,
         "name": player.name,
-        "overall": _position(overall) if overall else None,
+        "overall": _position(career.overall) if career.overall else None,
         "categories": categories,
     }
 

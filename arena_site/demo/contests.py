@@ -15,9 +15,10 @@ from contests.running.recording import enter_result
 from contests.running.rounds import pair_next_round
 from contests.running.tournaments import NO_SCORES, Table, read_tournament
 from contests.transactions import writing
-from ratings.boards import Boards, read_ledgers
+from ratings.boards import Boards
 from ratings.categories import create_category
 from ratings.queries.contest_ratings import seeding_ratings
+from ratings.queries.lookups import read_ledgers
 
 TEAMS = ["Off by One", "Null Pointers", "Greedy Geese", "The Invariants", "Heap of Trouble"]
 

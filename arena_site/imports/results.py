@@ -18,10 +18,11 @@ from contests.importing.undoing import clear_away, hide
 from contests.importing.uploads import importer_for
 from contests.models import Category, Import, Match, Upload
 from contests.transactions import reading
-from ratings.boards import Boards, read_ledgers
+from ratings.boards import Boards
 from ratings.categories import create_category
 from ratings.engine.rules import DEFAULT_PRESET
 from ratings.ledger.catching_up import catch_up_fully, is_stale
+from ratings.queries.lookups import read_ledgers
 
 QUICK_BYTES = 200_000
 QUICK_MATCHES = 20_000

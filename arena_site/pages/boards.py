@@ -29,13 +29,11 @@ from arena_site.templatetags.figures import badge
 from contests.core.page_cache import public_page
 from contests.models.contests import State
 from contests.models.matches import Status
-from ratings.boards import Boards, read_ledgers
 from ratings.engine.rules import SYSTEMS
 from ratings.engine.tiers import shown
-from ratings.models import Ledger
 from ratings.queries.board_csv import write_csv
-from ratings.queries.leaderboard import MOVEMENT_DAYS, BoardRow, Leaderboard
-from ratings.queries.lookups import ledger_at, names_of
+from ratings.queries.leaderboard import MOVEMENT_DAYS, BoardRow, Leaderboard, category_leaders
+from ratings.queries.lookups import Ledger, ledger_at, read_ledgers
 from ratings.queries.matches import latest_matches, summaries
 
 ON_THE_WAY_PAGE_SIZE = 20
@@ -105,7 +103,9 @@ def board(request: HttpRequest, slug: str | None = None) -> HttpResponse:
     if fragment == "beside":
         return render(request, "pages/board_beside.html", context | _beside(ledgers, ledger))
 
-    context |= _board(request, ledgers, ledger)
+    day, inactive, search = date_param(request), inactive_param(request), search_param(request)
+    leaderboard = Leaderboard(ledgers, ledger, day=day, inactive=inactive, search=search)
+    context |= _board(request, leaderboard, search)
     if fragment is not None:
         response = render(request, "pages/board_tables.html", context)
         response["HX-Replace-Url"] = address_with(request)
@@ -114,7 +114,7 @@ def board(request: HttpRequest, slug: str | None = None) -> HttpResponse:
     context |= {"section": "boards", "title": title, "description": _leaders(context["rows"])}
     if ledger is None:
         context["running"] = listed_contests().filter(state=State.RUNNING)[:RUNNING_CONTESTS]
-    return render(request, "pages/board.html", context | _beside(ledgers, ledger))
+    return render(request, "pages/board.html", context | _beside(ledgers, ledger, leaderboard))
 
 
 @public_page
@@ -130,9 +130,8 @@ def download(request: HttpRequest, slug: str | None = None) -> HttpResponse:
     return response
 
 
-def _board(request: HttpRequest, ledgers: list[Ledger], ledger: Ledger | None) -> dict[str, Any]:
-    day, inactive, search = date_param(request), inactive_param(request), search_param(request)
-    leaderboard = Leaderboard(ledgers, ledger, day=day, inactive=inactive, search=search)
+def _board(request: HttpRequest, leaderboard: Leaderboard, search: str) -> dict[str, Any]:
+    ledger, day, inactive = leaderboard.ledger, leaderboard.day, leaderboard.inactive
     ranked, on_the_way = leaderboard.ranked, leaderboard.on_the_way
     pager = paginate(request, len(ranked))
     way_pager = paginate(
@@ -167,29 +166,16 @@ def _board(request: HttpRequest, ledgers: list[Ledger], ledger: Ledger | None) -
     }
 
 
-def _beside(ledgers: list[Ledger], ledger: Ledger | None) -> dict[str, Any]:
+def _beside(
+    ledgers: list[Ledger], ledger: Ledger | None, read: Leaderboard | None = None
+) -> dict[str, Any]:
     latest = latest_matches(ledger.pk if ledger else None).exclude(status=Status.VOID)
     results = summaries(list(latest[:LATEST_RESULTS]), ledgers).values()
     return {
         "latest": [neutral_line(summary) for summary in results],
         "system": _(SYSTEMS[ledger.rules.system].label) if ledger else "",
-        "categories": [] if ledger else _categories(ledgers),
+        "categories": [] if ledger else category_leaders(ledgers, read),
     }
-
-
-def _categories(ledgers: list[Ledger]) -> list[dict[str, Any]]:
-    boards = Boards(ledgers)
-    rankings = [boards.of(ledger.pk).ranked() for ledger in ledgers]
-    leaders = [ranking[0] if len(ranking) else None for ranking in rankings]
-    names = names_of(leader.player_id for leader in leaders if leader)
-    return [
-        {
-            "category": ledger.category,
-            "ranked": len(ranking),
-            "leader": names[leader.player_id].name if leader else "",
-        }
-        for ledger, ranking, leader in zip(ledgers, rankings, leaders, strict=True)
-    ]
 
 
 def _leaders(rows: list[RankedRow]) -> str:

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-import numpy as np
 from django.contrib.admin.views.decorators import staff_member_required
 from django.contrib.auth.decorators import permission_required
 from django.http import HttpRequest, HttpResponse
@@ -15,10 +14,8 @@ from contests.core.page_cache import public_page
 from contests.models import Player
 from contests.names import MAX_NAME_LENGTH, search_key
 from contests.transactions import reading
-from ratings.boards import Boards, read_ledgers
-from ratings.ledger.snapshots import Snapshot
-from ratings.queries.lookups import ledger_at
-from ratings.queries.matchmaking import ClubNight
+from ratings.queries.lookups import ledger_at, read_ledgers
+from ratings.queries.matchmaking import ClubNight, latest_players
 
 MOST_PRESENT = 100
 MOST_FOR_TEAMS = 32
@@ -44,11 +41,10 @@ def _page(request: HttpRequest, slug: str, *, private: bool) -> HttpResponse:
     slugs = request.GET.getlist("player")
     ledgers = read_ledgers(category__slug=slug)
     ledger = ledger_at(slug, ledgers)
-    snapshot = Boards(ledgers).snapshots[ledger.pk]
     present = list(Player.objects.filter(slug__in=["", *slugs]))
     query = request.GET.get("q", "")[:MAX_NAME_LENGTH]
     found = _search(query)
-    others = {*_regulars(snapshot), *present}.difference(found)
+    others = {*latest_players(ledger, REGULARS), *present}.difference(found)
     context: dict[str, Any] = {
         "title": _("Club night: %s") % ledger.category,
         "section": "club-night",
@@ -63,19 +59,13 @@ def _page(request: HttpRequest, slug: str, *, private: bool) -> HttpResponse:
     if make in {"pairs", "teams"}:
         most = MOST_PRESENT if make == "pairs" else MOST_FOR_TEAMS
         if 2 <= len(present) <= most:
-            night = ClubNight(ledger, snapshot, present, private=private)
+            night = ClubNight(ledger, present, private=private)
             games, resting = night.pairs() if make == "pairs" else ([night.teams()], None)
             guessed = any(attendee.guessed for attendee in night.attendees)
             context.update(make=make, games=games, resting=resting, guessed=guessed)
         else:
             context["problem"] = _("Tick from 2 to %d players.") % most
     return render(request, "pages/club_night.html", context)
-
-
-def _regulars(snapshot: Snapshot) -> list[Player]:
-    """Those who played most recently."""
-    latest = np.argsort(-snapshot.states["at"], kind="stable")[:REGULARS]
-    return list(Player.objects.filter(pk__in=[0, *snapshot.states["player_id"][latest].tolist()]))
 
 
 def _search(query: str) -> list[Player]:

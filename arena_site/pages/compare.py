@@ -14,12 +14,15 @@ from arena_site.pages.query_params import address_with, fragment_param, paginate
 from contests.core.page_cache import public_page
 from contests.models import Player
 from contests.names import name_key
-from ratings.boards import Boards, read_ledgers
-from ratings.engine.rater import Rater
 from ratings.engine.tiers import shown
-from ratings.queries.careers import forecast, meetings, position
-from ratings.queries.leaderboard import is_updating
-from ratings.queries.lookups import find_player, ledger_at, players_matching
+from ratings.queries.careers import meetings, rivals
+from ratings.queries.lookups import (
+    find_player,
+    is_updating,
+    ledger_at,
+    players_matching,
+    read_ledgers,
+)
 from ratings.queries.matches import summaries
 from ratings.queries.rating_history import public_histories, rated_part
 
@@ -95,9 +98,8 @@ def _comparison(request: HttpRequest, players: Sequence[Player]) -> dict[str, An
     else:
         return {}
 
-    boards, (match_ids, record) = Boards([ledger]), met[ledger.pk]
-    states = [boards.snapshots[ledger.pk].state_of(player.pk) for player in players]
-    odds, board = forecast(Rater(ledger.rules), *states), boards.of(ledger.pk)
+    match_ids, record = met[ledger.pk]
+    positions, odds = rivals(ledger, [player.pk for player in players])
     chance = min(max(shown(100 * odds.chance), 1), 99) if odds else 0
     pager = paginate(request, len(match_ids), MEETINGS_PAGE_SIZE, anchor="meetings")
     series = [Series(p.name, own[ledger.pk]) for p, own in zip(players, histories, strict=True)]
@@ -112,7 +114,7 @@ def _comparison(request: HttpRequest, players: Sequence[Player]) -> dict[str, An
             (each, address_with(request, category=each.category.slug, page=None), met[each.pk][0])
             for each in offered
         ],
-        "rivals": [(player, position(player.pk, board, ledger)) for player in players],
+        "rivals": list(zip(players, positions, strict=True)),
         "one": players[0],
         "other": players[1],
         "record": record,

@@ -22,8 +22,7 @@ from contests.core.page_cache import public_page
 from contests.models import Contest, Entrant
 from contests.models.contests import State
 from contests.running.tournaments import Tournament
-from ratings.ledger.catching_up import is_stale
-from ratings.queries.lookups import LONGEST_SEARCH, player_at
+from ratings.queries.lookups import LONGEST_SEARCH, is_updating, player_at, read_ledgers
 from ratings.queries.standings import (
     TournamentStandings,
     appearances,
@@ -75,7 +74,7 @@ def contest_page(request: HttpRequest, slug: str) -> HttpResponse:
         "description": f"{contest.get_format_display()} · {contest.category}",
         "section": "contests",
         "contest": contest,
-        "updating": is_stale(contest.category_id),
+        "updating": is_updating(read_ledgers(pk=contest.category_id)),
         "search": search,
         "searchable": bool(search) or len(standings) > 16,
         "pager": pager,

@@ -14,12 +14,10 @@ from arena_site.pages.match_lines import as_plain_text, neutral_line
 from arena_site.pages.query_params import PAGE_SIZE, paginate
 from contests.core.page_cache import public_page
 from contests.models.matches import Status
-from ratings.boards import read_ledgers
 from ratings.engine.rater import DRAW, LOSS, WIN
 from ratings.engine.rules import SYSTEMS, Rules
 from ratings.engine.tiers import shown
-from ratings.queries.leaderboard import is_updating
-from ratings.queries.lookups import find_player, match_at
+from ratings.queries.lookups import find_player, is_updating, match_at, read_ledgers
 from ratings.queries.matches import MatchDetail, Participation, summaries
 
 

@@ -12,25 +12,19 @@ from arena_site.pages.formatting import plain_number
 from arena_site.pages.match_lines import MatchLine, own_line
 from arena_site.pages.query_params import fragment_param, paginate
 from contests.core.page_cache import public_page
-from contests.models import Player
-from ratings.boards import Boards, read_ledgers
 from ratings.engine.tiers import shown
-from ratings.models import Ledger
 from ratings.queries.careers import (
     LISTED,
     BoardPosition,
+    Career,
     best_wins,
-    board_positions,
     companions,
     every_match,
     record,
     streaks,
 )
-from ratings.queries.leaderboard import is_updating
-from ratings.queries.lookups import ledger_at, player_at
+from ratings.queries.lookups import Ledger, is_updating, ledger_at, player_at, read_ledgers
 from ratings.queries.matches import Summary, summaries
-from ratings.queries.matchmaking import suggested_opponents
-from ratings.queries.rating_history import RatingHistory, public_histories
 
 HISTORY_PAGE_SIZE = 20
 # Enough candidates that five different opponents are usually among them.
@@ -46,9 +40,8 @@ def profile(request: HttpRequest, slug: str) -> HttpResponse:
         return redirect(player.get_absolute_url() + (f"?{query}" if query else ""))
 
     ledgers = read_ledgers()
-    boards = Boards(ledgers)
-    overall, positions = board_positions(player.pk, boards)
-    histories = public_histories(player.pk, ledgers)
+    career = Career(player.pk, ledgers)
+    positions, histories = career.positions, career.histories
     ledger = _chosen_ledger(request, ledgers, positions)
     context: dict[str, Any] = {"player": player, "ledger": ledger}
     if ledger:
@@ -63,12 +56,12 @@ def profile(request: HttpRequest, slug: str) -> HttpResponse:
     wins = best_wins(histories[ledger.pk], BEST_WINS_READ) if ledger else {}
     found = summaries([*played[pager.rows], *wins], ledgers, player.pk)
     if ledger:
-        context |= _in_category(player, boards, ledger, histories[ledger.pk])
+        context |= _in_category(career, ledger)
     context |= {
         "title": player.name,
         "description": _description(positions),
         "updating": is_updating([each.ledger for each in positions if each.ledger]),
-        "overall": overall,
+        "overall": career.overall,
         "positions": positions,
         "position": next((each for each in positions if each.ledger == ledger), None),
         "best_wins": _best_wins(wins, found, player.pk),
@@ -88,10 +81,9 @@ def _chosen_ledger(
     return (established or positions)[0].ledger if positions else None
 
 
-def _in_category(
-    player: Player, boards: Boards, ledger: Ledger, history: RatingHistory
-) -> dict[str, Any]:
-    opponents, teammates = companions(player.pk, history)
+def _in_category(career: Career, ledger: Ledger) -> dict[str, Any]:
+    history = career.histories[ledger.pk]
+    opponents, teammates = companions(career.player_id, history)
     places = history["place"][history["sides"] > 2]
     return {
         "record": record(history),
@@ -99,9 +91,7 @@ def _in_category(
         "mean_place": plain_number(float(places.mean()), 1) if len(places) else "",
         "opponents": opponents,
         "teammates": teammates,
-        "suggestions": suggested_opponents(
-            boards, ledger.pk, player.pk, history["match_id"].tolist()
-        ),
+        "suggestions": career.suggested_opponents(ledger),
     }
 
 

@@ -12,12 +12,11 @@ from numpy.typing import NDArray
 from arena_site.pages.charts import round_step, round_ticks
 from arena_site.pages.explanations import translate
 from contests.core.page_cache import public_page
-from ratings.boards import Boards, read_ledgers
 from ratings.engine.rater import LARGEST_MULTIPLIER, Rater
 from ratings.engine.state import Side, State
 from ratings.engine.tiers import MATCHES_BEFORE_FLOORS, Tiers, shown
-from ratings.queries.leaderboard import is_updating
-from ratings.queries.lookups import ledger_at
+from ratings.queries.leaderboard import ranked_ratings
+from ratings.queries.lookups import is_updating, ledger_at, read_ledgers
 
 MOST_BARS = 30
 EXAMPLE_GAPS = (200, 0, -200)
@@ -38,7 +37,7 @@ class Bar(NamedTuple):
 def how_ratings_work(request: HttpRequest, slug: str) -> HttpResponse:
     ledger = ledger_at(slug, read_ledgers())
     rules, tiers = ledger.rules, ledger.tiers
-    ratings = np.floor(Boards([ledger]).of(ledger.pk).ranked().ratings + 0.5).astype(np.int64)
+    ratings = np.floor(ranked_ratings(ledger) + 0.5).astype(np.int64)
     counts = np.bincount(np.searchsorted(tiers.thresholds, ratings, "right"), minlength=5).tolist()
     rater = Rater(rules)
     system = _(rater.system.label)

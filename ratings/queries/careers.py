@@ -1,6 +1,6 @@
 """Where a player stands and how they came there: records, streaks, companions and rivals."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
@@ -17,9 +17,10 @@ from ratings.engine.tiers import Tier, shown, shown_change
 from ratings.ledger import rows
 from ratings.ledger.points import micros
 from ratings.models import Ledger
-from ratings.queries.disclosure import PublicStanding, public_standing
+from ratings.queries.disclosure import PublicStanding, is_established, public_standing
 from ratings.queries.lookups import Named, names_of
-from ratings.queries.rating_history import HISTORY, RatingHistory
+from ratings.queries.matchmaking import Suggestion, suggested_opponents
+from ratings.queries.rating_history import HISTORY, RatingHistory, public_histories
 from ratings.queries.recent_results import Record
 
 # In a larger field, being there together is not meeting.
@@ -47,18 +48,24 @@ class BoardPosition:
         return self.next_tier.starts - shown(self.standing.rating)
 
 
-def board_positions(
-    player_id: int, boards: Boards
-) -> tuple[BoardPosition | None, list[BoardPosition]]:
-    """Overall, and in each of the player's categories, the most played first."""
-    ledgers = boards.ledgers.values()
-    own = [ledger for ledger in ledgers if boards.snapshots[ledger.pk].state_of(player_id)]
-    found = [position(player_id, boards.of(ledger.pk), ledger) for ledger in own]
-    overall = position(player_id, boards.overall(), None)
-    return overall, sorted(filter(None, found), key=lambda each: -each.standing.matches)
+class Career:
+    """All that a player's profile says of their ratings. Make and use it in one `reading()`."""
+
+    def __init__(self, player_id: int, ledgers: Sequence[Ledger]) -> None:
+        self.player_id, self._boards = player_id, Boards(ledgers)
+        own = [each for each in ledgers if self._boards.snapshots[each.pk].state_of(player_id)]
+        found = (_position(player_id, self._boards.of(ledger.pk), ledger) for ledger in own)
+        # The most played first.
+        self.positions = sorted(filter(None, found), key=lambda each: -each.standing.matches)
+        self.overall = _position(player_id, self._boards.overall(), None)
+        self.histories = public_histories(player_id, ledgers)
+
+    def suggested_opponents(self, ledger: Ledger) -> list[Suggestion]:
+        match_ids = self.histories[ledger.pk]["match_id"].tolist()
+        return suggested_opponents(self._boards, ledger.pk, self.player_id, match_ids)
 
 
-def position(player_id: int, board: Board, ledger: Ledger | None) -> BoardPosition | None:
+def _position(player_id: int, board: Board, ledger: Ledger | None) -> BoardPosition | None:
     ranked = board.ranked()
     standing = board.standing(player_id, ranked.rank_of(player_id))
     if standing is None:
@@ -198,9 +205,19 @@ class Forecast:
     second_wins: tuple[int, ...]
 
 
-def forecast(rater: Rater, one: State | None, other: State | None) -> Forecast | None:
+def rivals(
+    ledger: Ledger, player_ids: Sequence[int]
+) -> tuple[list[BoardPosition | None], Forecast | None]:
+    """Where two players stand, and what a duel between them would do."""
+    boards = Boards([ledger])
+    board, snapshot = boards.of(ledger.pk), boards.snapshots[ledger.pk]
+    forecast = _forecast(Rater(ledger.rules), *map(snapshot.state_of, player_ids))
+    return [_position(pk, board, ledger) for pk in player_ids], forecast
+
+
+def _forecast(rater: Rater, one: State | None, other: State | None) -> Forecast | None:
     """None unless both are established, since any part of it would give a rating away."""
-    if not one or not other or min(one.matches, other.matches) < rater.rules.provisional_matches:
+    if not (one and other and is_established(min(one.matches, other.matches), rater.rules)):
         return None
     now = micros(timezone.now())
 

@@ -5,9 +5,11 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from contests.models import Contest, Pairing
-from ratings.boards import Boards, read_ledgers
+from ratings.boards import Boards
 from ratings.engine.tiers import shown, shown_change
 from ratings.models import Entry, Ledger
+from ratings.queries.disclosure import is_public
+from ratings.queries.lookups import read_ledgers
 
 
 @dataclass(slots=True)
@@ -58,9 +60,9 @@ def _movements(
         if category_id == categories[owners[match_id]]:
             movement = found[owners[match_id]][player_id]
             movement.exact += after - before
-            threshold = ledgers[category_id].rules.provisional_matches
-            movement.rating = shown(after) if matches >= threshold else None
-            if movement.change is not None and matches > threshold:
+            rules = ledgers[category_id].rules
+            movement.rating = shown(after) if is_public("rating", matches, 0, rules) else None
+            if movement.change is not None and is_public("rating_before", matches, 0, rules):
                 movement.change += shown_change(before, after)
             else:
                 movement.change = None

@@ -2,11 +2,32 @@
 
 from dataclasses import dataclass
 from math import ceil
+from typing import Any
 
 from ratings.boards import Standing
 from ratings.engine.rules import SYSTEMS, Rules
 from ratings.engine.tiers import Tier, Tiers, shown_change
 from ratings.models import Entry
+
+# An entry's columns that are public from the match that establishes the player.
+AFTER = ("rating", "deviation", "floor")
+# From the match after that one: until then, these would give a provisional rating away.
+BEFORE = ("rating_before", "deviation_before", "adjustment", "k")
+# Only if every player in the match was established before it.
+OF_OTHERS = ("expected", "side_rating", "opponent_rating", "advantage", "margin")
+RENAMED = {"rating": "after", "rating_before": "before", "deviation": "deviation_after"}
+
+
+def is_established(matches: Any, rules: Rules) -> Any:
+    """For a count of matches, or an array of them."""
+    return matches >= rules.provisional_matches
+
+
+def is_public(column: str, matches: Any, settled: Any, rules: Rules) -> Any:
+    """Whether visitors may see that column of an entry, or of each in an array of entries."""
+    if column in OF_OTHERS:
+        return settled == 1
+    return is_established(matches - (column in BEFORE), rules)
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,16 +72,13 @@ class PublicChange:
 
     matches: int
     actual: float
-    # From the match that establishes the player.
     after: float | None = None
     deviation_after: float | None = None
     floor: float | None = None
-    # From the match after that one: until then, these would give a provisional rating away.
     before: float | None = None
     deviation_before: float | None = None
     adjustment: float | None = None
     k: float | None = None
-    # Only if every player in the match was established before it.
     expected: float | None = None
     side_rating: float | None = None
     opponent_rating: float | None = None
@@ -75,26 +93,12 @@ class PublicChange:
 
 
 def public_change(entry: Entry, rules: Rules) -> PublicChange:
-    def only(allowed: bool, value: float) -> float | None:
-        return value if allowed else None
-
-    established = entry.matches >= rules.provisional_matches
-    was_established = entry.matches > rules.provisional_matches
     system = SYSTEMS[rules.system]
-    settled, uncertain = bool(entry.settled), system.has_deviation
-    return PublicChange(
-        matches=entry.matches,
-        actual=entry.actual,
-        after=only(established, entry.rating),
-        deviation_after=only(established and uncertain, entry.deviation),
-        floor=only(established and entry.floor > 0, entry.floor),
-        before=only(was_established, entry.rating_before),
-        deviation_before=only(was_established and uncertain, entry.deviation_before),
-        adjustment=only(was_established, entry.adjustment),
-        k=only(was_established and bool(system.k_label), entry.k),
-        expected=only(settled, entry.expected),
-        side_rating=only(settled, entry.side_rating),
-        opponent_rating=only(settled, entry.opponent_rating),
-        advantage=only(settled, entry.advantage),
-        margin=only(settled, entry.margin),
-    )
+    unused = {"floor": not entry.floor, "k": not system.k_label}
+    unused["deviation"] = unused["deviation_before"] = not system.has_deviation
+    shown = {
+        RENAMED.get(column, column): getattr(entry, column)
+        for column in (*AFTER, *BEFORE, *OF_OTHERS)
+        if is_public(column, entry.matches, entry.settled, rules) and not unused.get(column)
+    }
+    return PublicChange(entry.matches, entry.actual, **shown)

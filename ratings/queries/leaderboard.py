@@ -4,10 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from contests.models import Player
+from contests.models import Category, Player
 from contests.names import search_key
 from contests.players.search import name_holds
 from ratings.boards import Board, Boards, Listing, Standing
@@ -15,7 +17,7 @@ from ratings.engine.state import DAY
 from ratings.ledger.points import BEGINNING, END, Point, end_of
 from ratings.models import Ledger
 from ratings.queries.disclosure import PublicStanding, public_standing
-from ratings.queries.lookups import Named, names_of
+from ratings.queries.lookups import Named, is_updating, names_of
 from ratings.queries.recent_results import Finish, Record, latest_finishes
 
 MOVEMENT_DAYS = 30
@@ -49,7 +51,7 @@ class Leaderboard:
         """`ledgers` are all the site's, and `ledger` is the category's, or None for overall."""
         counted = [each for each in ledgers if each.category.rules.counts_overall]
         self.ledger, self.ledgers = ledger, [ledger] if ledger else counted
-        self.inactive = inactive
+        self.day, self.inactive = day, inactive
         self.boards = Boards(self.ledgers, end_of(day) if day else END)
         self.board = self._board(self.boards)
         ids = Player.everything.filter(name_holds(search)).values_list("pk", flat=True)
@@ -111,5 +113,23 @@ class Leaderboard:
         return replace(listing, spots=listing.spots[kept], keys=listing.keys[kept])
 
 
-def is_updating(ledgers: Sequence[Ledger]) -> bool:
-    return any(vars(ledger)["updating"] for ledger in ledgers)
+class Leader(NamedTuple):
+    category: Category
+    ranked: int
+    name: str
+
+
+def category_leaders(ledgers: Sequence[Ledger], read: Leaderboard | None) -> list[Leader]:
+    """Who leads each category now. `read` spares reading the ledgers again, if it has them all."""
+    boards = read.boards if read and not read.day and read.ledgers == ledgers else Boards(ledgers)
+    rankings = [boards.of(ledger.pk).ranked() for ledger in ledgers]
+    firsts = [ranking.first_player() for ranking in rankings]
+    names = names_of(filter(None, firsts))
+    return [
+        Leader(ledger.category, len(ranking), names[first].name if first else "")
+        for ledger, ranking, first in zip(ledgers, rankings, firsts, strict=True)
+    ]
+
+
+def ranked_ratings(ledger: Ledger) -> NDArray[np.float64]:
+    return Boards([ledger]).of(ledger.pk).ranked().ratings

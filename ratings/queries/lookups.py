@@ -1,16 +1,17 @@
-"""Finds what an address names, or the players that a search means."""
+"""Finds ledgers, what an address names, and the players that a search means."""
 
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 from django.http import Http404
 from django.utils.translation import gettext as _
 
 from contests.models import Match, Player
 from contests.names import MAX_NAME_LENGTH
 from contests.players.search import name_holds
-from ratings.models import Ledger
+from ratings.models import Ledger as Ledger  # pages name it only as a type
+from ratings.models import StaleMark
 
 LONGEST_SEARCH = MAX_NAME_LENGTH
 
@@ -27,6 +28,17 @@ def names_of(player_ids: Iterable[int]) -> dict[int, Named]:
     return dict.fromkeys(ids, Named(_("Deleted player"), "-")) | {
         pk: Named(name, slug) for pk, name, slug in found
     }
+
+
+def read_ledgers(**filters: Any) -> list[Ledger]:
+    """Ledgers by category name, each with its category, its rules and whether it is `updating`."""
+    stale = Exists(StaleMark.objects.filter(ledger=OuterRef("pk")))
+    ledgers = Ledger.objects.filter(**filters).select_related("category__rules")
+    return list(ledgers.annotate(updating=stale).order_by("category__name", "pk"))
+
+
+def is_updating(ledgers: Iterable[Ledger]) -> bool:
+    return any(vars(ledger)["updating"] for ledger in ledgers)
 
 
 def ledger_at(slug: str, ledgers: Iterable[Ledger]) -> Ledger:

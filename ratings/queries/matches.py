@@ -135,15 +135,9 @@ class MatchDetail:
         return [row[0] for row in self._rows]
 
     def lines(self, part: slice) -> list[Participation]:
-        rows, ledger = self._rows[part], self.ledger
+        rows = self._rows[part]
         names = names_of(row[0] for row in rows)
-        entries = Entry.objects.filter(match_id=self.match.pk, player_id__in=names)
-        # While a match moves between categories, its old entries are not this ledger's.
-        changes = {
-            entry.player_id: public_change(entry, ledger.rules)
-            for entry in entries
-            if entry.category_id == ledger.pk
-        }
+        changes = public_changes(self.ledger, match_id=self.match.pk, player_id__in=names)
         return [
             Participation(
                 names[player],
@@ -155,3 +149,10 @@ class MatchDetail:
             )
             for player, side, place, score in rows
         ]
+
+
+def public_changes(ledger: Ledger, **filters: object) -> dict[int, PublicChange]:
+    """What one match did to each player, by id."""
+    # While a match moves between categories, its old entries are not this ledger's.
+    entries = Entry.objects.get_queryset().within(ledger.pk).filter(**filters)
+    return {entry.player_id: public_change(entry, ledger.rules) for entry in entries}

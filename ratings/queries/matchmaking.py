@@ -18,8 +18,8 @@ from ratings.engine.rater import DRAW, Rater
 from ratings.engine.state import DAY, Side, State, mean_rating
 from ratings.engine.tiers import shown
 from ratings.ledger.points import micros
-from ratings.ledger.snapshots import Snapshot
 from ratings.models import Entry, Ledger
+from ratings.queries.disclosure import is_established
 
 SUGGESTIONS = 5
 # "Lately" is within this many of the player's own matches.
@@ -82,6 +82,13 @@ def suggested_opponents(
     ]
 
 
+def latest_players(ledger: Ledger, count: int) -> list[Player]:
+    """Those who played most recently."""
+    states = Boards([ledger]).snapshots[ledger.pk].states
+    latest = np.argsort(-states["at"], kind="stable")[:count]
+    return list(Player.objects.filter(pk__in=[0, *states["player_id"][latest].tolist()]))
+
+
 class Attendee(NamedTuple):
     player: Player
     state: State
@@ -105,14 +112,13 @@ class Game(NamedTuple):
 
 
 class ClubNight:
-    def __init__(
-        self, ledger: Ledger, snapshot: Snapshot, present: Sequence[Player], *, private: bool
-    ) -> None:
+    def __init__(self, ledger: Ledger, present: Sequence[Player], *, private: bool) -> None:
         """Unless `private`, no provisional rating is used: the pairings would give it away."""
         self.ledger, self.rater = ledger, Rater(ledger.rules)
+        snapshot = Boards([ledger]).snapshots[ledger.pk]
         states = {p.pk: snapshot.state_of(p.pk) or self.rater.newcomer() for p in present}
-        threshold = 0 if private else ledger.rules.provisional_matches
-        guesses = self._guesses([pk for pk, state in states.items() if state.matches < threshold])
+        hidden = [pk for pk in states if not is_established(states[pk].matches, ledger.rules)]
+        guesses = self._guesses([] if private else hidden)
         attendees = (Attendee(p, guesses.get(p.pk, states[p.pk]), p.pk in guesses) for p in present)
         self.attendees = sorted(attendees, key=lambda one: (-one.state.rating, one.player.pk))
 

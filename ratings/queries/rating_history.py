@@ -6,11 +6,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ratings.models import Entry, Ledger
+from ratings.queries.disclosure import is_public
 
+RATINGS = ("rating", "rating_before", "deviation", "opponent_rating")
 HISTORY = np.dtype(
     [(name, "i8") for name in ("category_id", "at", "match_id")]
     + [(name, "i4") for name in ("matches", "side", "place", "sides", "outcome", "settled")]
-    + [(name, "f8") for name in ("rating", "rating_before", "deviation", "opponent_rating")]
+    + [(name, "f8") for name in RATINGS]
 )
 RatingHistory = NDArray[np.void]
 
@@ -27,10 +29,9 @@ def public_histories(player_id: int, ledgers: Iterable[Ledger]) -> dict[int, Rat
     whole, histories = private_history(player_id), {}
     for ledger in ledgers:
         history = histories[ledger.pk] = whole[whole["category_id"] == ledger.pk]
-        to_go = ledger.rules.provisional_matches - history["matches"]
-        history["rating"][to_go > 0] = history["deviation"][to_go > 0] = np.nan
-        history["rating_before"][to_go >= 0] = np.nan
-        history["opponent_rating"][history["settled"] == 0] = np.nan
+        for column in RATINGS:
+            public = is_public(column, history["matches"], history["settled"], ledger.rules)
+            history[column][~public] = np.nan
     return histories
 
 

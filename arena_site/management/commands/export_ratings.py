@@ -5,9 +5,10 @@ from django.core.management import CommandParser
 from arena_site.management.base import ArenaCommand
 from contests.core.progress import progress_bar
 from contests.transactions import reading
-from ratings.boards import Boards, read_ledgers
+from ratings.boards import Boards
 from ratings.ledger.catching_up import catch_up_fully
 from ratings.queries.board_csv import everyone, write_csv
+from ratings.queries.lookups import read_ledgers
 
 
 class Command(ArenaCommand):

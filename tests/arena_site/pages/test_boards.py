@@ -8,10 +8,11 @@ import pytest
 from arena_site.pages.query_params import PAGE_SIZE
 from contests.models import Match, Player
 from contests.transactions import reading, writing
-from ratings.boards import Boards, read_ledgers
+from ratings.boards import Boards
 from ratings.ledger import replay
 from ratings.ledger.points import END, Point, micros
 from ratings.models import CategoryRules, Entry
+from ratings.queries.lookups import read_ledgers
 from ratings.queries.recent_results import latest_finishes
 from tests.arena_site.pages.visiting import bring, change_rules, crowd, ranked, read, source
 from tests.league import category, day, play

@@ -3,8 +3,9 @@ from django.urls import reverse
 
 from contests.models import Player, StartingRating
 from contests.transactions import reading
-from ratings.boards import Boards, read_ledgers
+from ratings.boards import Boards
 from ratings.models import Entry
+from ratings.queries.lookups import read_ledgers
 from ratings.queries.matchmaking import suggested_opponents
 from tests.league import category, day, play, player
 

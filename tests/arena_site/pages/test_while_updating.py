@@ -1,5 +1,7 @@
 """Every page stands while the ledger lags behind the results, whatever happened to them."""
 
+from dataclasses import replace
+
 import pytest
 
 from contests.importing.undoing import hide
@@ -7,9 +9,10 @@ from contests.models import Import, Match, Player
 from contests.players.merging import merge_players
 from contests.results import correct_match
 from contests.transactions import writing
+from ratings.engine.rules import PRESETS
 from ratings.ledger import replay
 from tests import league
-from tests.arena_site.pages.visiting import change_rules, read, walk
+from tests.arena_site.pages.visiting import read, walk
 from tests.contests.running import hall
 from tests.league import category, day, play, player
 
@@ -29,7 +32,7 @@ def change_who_played(chess, go):
 
 
 def change_the_rules(chess, go):
-    change_rules(chess, system="elo", provisional_matches=50)
+    chess.rules.adopt(replace(PRESETS["elo"], provisional_matches=50))
 
 
 def merge(chess, go):

@@ -9,7 +9,7 @@ from django.utils.html import strip_tags
 
 from contests.models import Match, Player, StartingRating
 from contests.transactions import writing
-from ratings.boards import read_ledgers
+from ratings.queries.lookups import read_ledgers
 from tests.league import player
 
 FRAGMENTS = ("board", "beside", "history", "names-a")

@@ -8,11 +8,11 @@ from django.utils import timezone
 from arena_site.server import worker
 from contests.core.progress import no_progress
 from contests.models import Job, Match
-from ratings.boards import read_ledgers
 from ratings.ledger import catching_up, computing, replay, rows
 from ratings.ledger.points import END
 from ratings.ledger.replay import replay_in_batches
 from ratings.models import CategoryRules, Entry, Ledger, StaleMark
+from ratings.queries.lookups import read_ledgers
 from tests import league
 from tests.league import assert_exact, day, play, ratings
 
