@@ -1,26 +1,25 @@
-"""Players and their aliases, and anonymising one."""
+"""Players and their aliases."""
 
+from functools import partial
 from typing import Any
 from urllib.parse import urlencode
 
 from django import forms
 from django.contrib import admin, messages
-from django.core.exceptions import PermissionDenied, ValidationError
+from django.core.exceptions import ValidationError
 from django.db.models import Count, OuterRef, Q, QuerySet
 from django.db.models.functions import Coalesce
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect
+from django.shortcuts import redirect
 from django.urls import URLPattern, path, reverse
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from arena_site.admin.base import WritingAdmin, admin_page
+from arena_site.admin.anonymising import anonymise_view
+from arena_site.admin.base import WritingAdmin
 from contests import names
 from contests.models import Alias, Participant, Player
 from contests.models.players import MERGE_PERMISSION
-from contests.players.anonymising import Anonymising, anonymise
-
-MOST_REWRITES_SHOWN = 30
 
 
 def _visible_name(name: str) -> str:
@@ -95,11 +94,9 @@ class PlayerAdmin(WritingAdmin[Player]):
     change_form_template = "admin/contests/player/edit.html"
 
     def get_urls(self) -> list[URLPattern]:
-        view = self.admin_site.admin_view
+        anonymise = self.admin_site.admin_view(partial(anonymise_view, self))
         return [
-            path(
-                "<int:pk>/anonymise/", view(self.anonymise_view), name="contests_player_anonymise"
-            ),
+            path("<int:pk>/anonymise/", anonymise, name="contests_player_anonymise"),
             *super().get_urls(),
         ]
 
@@ -146,31 +143,3 @@ class PlayerAdmin(WritingAdmin[Player]):
             return None
         query = urlencode({"player": ids}, doseq=True)
         return redirect(f"{reverse('admin:contests_player_merge')}?{query}")
-
-    def anonymise_view(self, request: HttpRequest, pk: int) -> HttpResponse:
-        if not request.user.has_perm("contests.anonymise_player"):
-            raise PermissionDenied
-        player = get_object_or_404(Player.objects, pk=pk)
-        if request.method == "POST":
-            try:
-                done = gettext("The player is now %s.") % anonymise(player)
-                self.message_user(request, done, messages.SUCCESS)
-            except ValidationError as error:
-                self.message_user(request, " ".join(error.messages), messages.ERROR)
-            return redirect("admin:contests_player_change", pk)
-        plan = Anonymising(player)
-        # The admin's log and the trail's copies repeat these, and would only crowd them out.
-        texts = {
-            (rewrite.old, rewrite.new): None
-            for rewrite in plan.rewrites()
-            if isinstance(rewrite.old, str) and rewrite.model._meta.app_label != "admin"
-        }
-        return admin_page(
-            self,
-            request,
-            "player/anonymise.html",
-            title=gettext("Anonymise %s") % player,
-            plan=plan,
-            texts=list(texts)[:MOST_REWRITES_SHOWN],
-            more_texts=max(0, len(texts) - MOST_REWRITES_SHOWN),
-        )
