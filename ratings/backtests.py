@@ -1,6 +1,7 @@
 """Backtests a stored category, words the findings, and adopts the rules that tuning finds."""
 
 from collections import deque
+from collections.abc import Iterable
 from dataclasses import asdict, replace
 from math import isfinite
 from typing import Any, NamedTuple
@@ -11,7 +12,7 @@ from django.utils.text import capfirst
 from django.utils.translation import gettext as _
 
 from contests.core.progress import Progress
-from contests.models import Category
+from contests.models import Category, Player
 from contests.transactions import reading, writing
 from ratings.boards import Board, Boards
 from ratings.engine.backtest import COIN_FLIP
@@ -19,8 +20,9 @@ from ratings.engine.history import MemoryReplay, PastMatch
 from ratings.engine.rules import SYSTEMS, Rules, load_rules
 from ratings.engine.tiers import shown
 from ratings.engine.tuning import KEPT, Comparison, NothingToScore, compare
+from ratings.fingerprints import fingerprint
 from ratings.ledger.catching_up import catch_up_fully
-from ratings.ledger.history import Past, read_past
+from ratings.ledger.history import History, Past, read_history, read_past
 from ratings.models import Adoption, Backtest, CategoryRules
 from ratings.models.rules import COMMON_RULES
 from ratings.queries.lookups import read_ledgers
@@ -56,6 +58,7 @@ def run_backtest(category: Category, progress: Progress, *, keep_floors: bool = 
         "tuned_rules": asdict(tuned),
         "report": _report(comparison, left_out),
         "preview": preview(board, past, tuned, progress),
+        "inputs": _inputs(past.history, board.barred),
     }
     return Backtest.objects.update_or_create(category=category, defaults=found)[0]
 
@@ -63,6 +66,16 @@ def run_backtest(category: Category, progress: Progress, *, keep_floors: bool = 
 def backtest_job(progress: Progress, category_id: int, keep_floors: bool) -> dict[str, str]:
     backtest = run_backtest(Category.objects.get(pk=category_id), progress, keep_floors=keep_floors)
     return {"message": _("The backtest is ready."), "url": backtest.get_absolute_url()}
+
+
+def _inputs(history: History, barred: Iterable[int]) -> str:
+    return fingerprint(history, [tuple(row) for row in history.openings], sorted(barred))
+
+
+def is_stale(backtest: Backtest) -> bool:
+    """Whether results, starting ratings or bars have changed since it ran."""
+    barred = Player.everything.filter(barred=True).values_list("pk", flat=True)
+    return backtest.inputs != _inputs(read_history(backtest.pk), barred)
 
 
 def _latest(past: Past, progress: Progress) -> tuple[list[PastMatch], int]:
@@ -122,8 +135,10 @@ def preview(board: Board, past: Past, rules: Rules, progress: Progress) -> dict[
     }
 
 
-def adopt(category: Category, stamp: str) -> None:
-    """Adopt the tuned rules of the backtest with that stamp, which the admin has previewed."""
+def adopt(category: Category, stamp: str, *, previewed: bool = True) -> None:
+    """Adopt the tuned rules of the backtest with that stamp. If `previewed`, that must hold."""
+    # Before the lock, since it reads the whole history.
+    stale = previewed and any(map(is_stale, Backtest.objects.filter(category=category)))
     with writing():
         backtest = Backtest.objects.filter(category=category).first()
         if backtest is None or backtest.stamp != stamp:
@@ -134,6 +149,8 @@ def adopt(category: Category, stamp: str) -> None:
             return
         if current != load_rules(backtest.current_rules):
             raise ValidationError(_("The rules have changed since this backtest. Run it again."))
+        if stale:
+            raise ValidationError(_("Nothing was adopted, since the preview no longer holds."))
         Adoption.objects.create(
             category_id=backtest.pk,
             replaced_rules=asdict(current),

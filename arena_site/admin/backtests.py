@@ -20,6 +20,7 @@ from ratings.backtests import (
     backtest_job,
     changed_settings,
     conclusions,
+    is_stale,
     restore,
     restored,
 )
@@ -71,6 +72,7 @@ def describe(category: Category) -> dict[str, Any]:
         "curves": {entry["name"]: _dots(entry["calibration"]) for entry in entries[-2:]},
         "adopted": rules == tuned != tested,
         "outdated": rules not in (tested, tuned),
+        "stale": is_stale(backtest),
         "settings": changed_settings(tested, tuned) if rules == tested else [],
         "loses_floors": tested.floors and not tuned.floors,
         "board": [
@@ -147,7 +149,7 @@ class BacktestAdmin(admin.ModelAdmin[Backtest]):
     def _act(self, request: HttpRequest, category: Category) -> HttpResponse:
         assert isinstance(request.user, User)
         if "adopt" in request.POST:
-            adopt(category, request.POST["adopt"])
+            adopt(category, request.POST["adopt"], previewed="unpreviewed" not in request.POST)
             self._done(request, category, _("Adopted the tuned rules. The ratings follow."))
         elif "restore" in request.POST:
             restore(category, _number(request.POST["restore"]))

@@ -90,12 +90,19 @@ def _rated_since(category_id: int, since: Point) -> tuple[str, list[Any]]:
     return sql, [category_id, played_at, since.match_id]
 
 
-def read_history(category_id: int, since: Point = BEGINNING) -> History:
+def read_history(
+    category_id: int, since: Point = BEGINNING, *, player_id: int | None = None
+) -> History:
     with reading():
         starting = StartingRating.objects.filter(category_id=category_id).order_by("player_id")
         brought = starting.values_list(*StartingRow._fields) if since == BEGINNING else []
         openings = [StartingRow(*row) for row in brought]
         source, params = _rated_since(category_id, since)
+        if player_id:
+            source += (
+                " AND m.id IN (SELECT match_id FROM contests_participant WHERE player_id = %s)"
+            )
+            params.append(player_id)
         packed, count = [], 0
         # A server-side cursor keeps a whole history out of memory until it is packed.
         with connection.chunked_cursor() as cursor:

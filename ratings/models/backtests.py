@@ -16,6 +16,8 @@ class Backtest(models.Model):
     tuned_rules = models.JSONField()
     report = models.JSONField()
     preview = models.JSONField()
+    # A `fingerprint` of what the preview rests on. Empty if 0.1.0 stored the row.
+    inputs = models.CharField(max_length=64, default="")
 
     class Meta:
         verbose_name = _("backtest")

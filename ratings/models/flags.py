@@ -39,6 +39,10 @@ class Flag(models.Model):
     match_ids = models.JSONField()
     # Numbers and ids. The words are made when shown, so no name outlives its player's.
     facts = models.JSONField()
+    # A `fingerprint` of the player's matches in the window. Empty if 0.1.0 stored the row.
+    inputs = models.CharField(max_length=64, default="")
+    # Those that a review of this flag voided, for taking it back.
+    voided_ids = models.JSONField(default=list)
     reviewed_by = models.ForeignKey(
         settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+"
     )
@@ -70,6 +74,8 @@ class Scan(models.Model):
     # Unflagged players with long runs both ways: how many, and the records of the first few.
     streaky = models.PositiveIntegerField()
     streaks = models.JSONField()
+    # A `fingerprint` of the window's matches. Empty if 0.1.0 stored the row.
+    inputs = models.CharField(max_length=64, default="")
 
     class Meta:
         default_permissions = ()

@@ -8,7 +8,7 @@ from django.core.management import CommandError
 from django.urls import reverse
 from pytest import approx  # noqa: PT013
 
-from contests.models import Job, StartingRating
+from contests.models import Job, Match, Player, StartingRating
 from ratings import backtests
 from ratings.engine.rules import PRESETS
 from ratings.engine.tiers import shown
@@ -159,6 +159,37 @@ def test_only_what_was_previewed_can_be_adopted(club, staff):
     CategoryRules.objects.update(provisional_matches=9)
     assert "Run it again" in adopt(client, club)
     assert rules(club).advantage == 0
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda club: play(club, "Ann", "Bo"),
+        lambda club: Match.objects.earliest("pk").delete(),
+        lambda club: Match.objects.earliest("pk").participants.update(place=1, score=77),
+        lambda club: club.starting_ratings.create(player=Player.objects.first(), rating=1900),
+        lambda club: Player.objects.update(barred=True),
+    ],
+    ids=["new result", "deletion", "correction", "starting rating", "bar"],
+)
+def test_a_preview_is_withdrawn_when_what_it_rests_on_changes(staff, change):
+    club, client = category(), staff("change_category")
+    for number in range(6):
+        play(club, "Ann", "Bo", played=day(1 + number))
+    run(club)
+    Backtest.objects.update(tuned_rules=asdict(PRESETS["elo"]))
+    Match.objects.update(title="Retitled")
+    play(category("go"), "Ann", "Bo")
+    assert "Adopt the tuned rules" in client.get(page(club)).text
+
+    change(club)
+    refused = adopt(client, club)
+    assert "Nothing was adopted" in refused
+    assert "have changed since this backtest" in refused
+    assert "The whole history is replayed" not in refused
+    assert not club.adoptions.exists()
+    client.post(page(club), {"adopt": Backtest.objects.get().stamp, "unpreviewed": "1"})
+    assert rules(club) == PRESETS["elo"]
 
 
 def test_permissions(staff, client):
