@@ -61,6 +61,7 @@ class SideOut(BaseModel):
     side: int
     place: int
     score: float | None
+    team: str = Field(description="Its name in the match's contest. Empty if it has none.")
     players: list[PlayerOut]
 
 
@@ -72,7 +73,7 @@ class ChangeOut(BaseModel):
     before: int | None
     after: int | None
     change: int | None
-    expected: float | None = Field(description="Null if anyone in the match was provisional.")
+    expected: float | None = Field(description="Null if it would give a provisional rating away.")
     actual: float = Field(description="A score from 0 to 1, or a rank under expected rank.")
     k: float | None
     deviation_before: int | None
@@ -91,6 +92,7 @@ class ParticipantOut(BaseModel):
     side: int
     place: int
     score: float | None
+    team: str = Field(description="Its name in the match's contest. Empty if it has none.")
     rating: ChangeOut | None = Field(description="Null if the match is not rated.")
 
 
@@ -131,6 +133,7 @@ def get_match(request: HttpRequest, match_id: int, paging: Query[Paging]) -> Any
             "side": line.side,
             "place": line.place,
             "score": line.score,
+            "team": line.team,
             "rating": _change(line.change, ledger.rules) if line.change else None,
         }
         for line in sheet.lines(paging.rows(len(sheet)))
@@ -160,6 +163,7 @@ def _brief(summary: Summary) -> dict[str, Any]:
             "side": side.number,
             "place": side.place,
             "score": side.score,
+            "team": side.team,
             "players": [player._asdict() for player in side.players.values()],
         }
         for side in summary.sides

@@ -1,5 +1,7 @@
 """One plain sentence for a rating change, from what the ledger recorded."""
 
+from math import copysign
+
 from django.utils.translation import gettext as _
 
 from arena_site.pages.formatting import plain_number, signed
@@ -8,17 +10,44 @@ from ratings.engine.systems.base import Text
 from ratings.engine.tiers import shown, shown_change
 from ratings.queries.disclosure import PublicChange
 
+MOST_DECIMALS = 6
+
 
 def translate(text: Text) -> str:
     return _(text.message) % {name: plain_number(value) for name, value in text.numbers.items()}
 
 
-def score_or_rank(value: float, rules: Rules) -> str:
-    return plain_number(value, SYSTEMS[rules.system].decimals)
+def score_or_rank(change: PublicChange, rules: Rules) -> str:
+    return plain_number(change.actual, _decimals(change, rules))
 
 
-def expectation(value: float, rules: Rules) -> str:
-    return f"{value:.{SYSTEMS[rules.system].decimals}f}"
+def expectation(change: PublicChange, rules: Rules) -> str:
+    return f"{change.expected:.{_decimals(change, rules)}f}"
+
+
+def _tenths(points: float) -> float:
+    """Rounded as by hand: a half goes away from zero, even if floats leave it a hair short."""
+    return copysign(shown(10 * abs(points) + 1e-9) / 10, points)
+
+
+def _decimals(change: PublicChange, rules: Rules) -> int:
+    """The fewest with which K × (score − expected) × margin, as printed, comes to the change."""
+    usual = SYSTEMS[rules.system].decimals
+    if change.k and change.expected is not None and change.before and change.after:
+        points = _tenths(change.after - (change.adjustment or 0) - change.before)
+        for decimals in range(usual, MOST_DECIMALS + 1):
+            surprise = round(change.actual, decimals) - round(change.expected, decimals)
+            if _tenths(change.k * surprise * round(change.margin or 1, decimals)) == points:
+                return decimals
+    return usual
+
+
+def _points(change: PublicChange, start: float, end: float) -> str:
+    """Signed, and to a decimal unless that would give away an expectation that is hidden."""
+    if change.expected is None:
+        return signed(shown_change(start, end))
+    points = _tenths(end - start)
+    return f"{points:+.1f}".replace("-", "−") if points else "0.0"
 
 
 def explain(change: PublicChange, rules: Rules) -> str:
@@ -31,29 +60,34 @@ def explain(change: PublicChange, rules: Rules) -> str:
     parts = {
         "result": _result(change, rules),
         "cause": _cause(change, rules),
-        "points": signed(shown_change(change.before, unlimited)),
+        "points": _points(change, change.before, unlimited),
     }
     wording = (
         _("%(result)s; %(cause)s that is %(points)s.")
         if parts["cause"]
         else _("%(result)s; that is %(points)s.")
     )
-    notes = _advantage(change.advantage), _limit(change, unlimited, change.after)
+    notes = (
+        _advantage(change.advantage),
+        _limit(change, unlimited, change.after),
+        _rounding(change, change.before, change.after),
+    )
     return " ".join(filter(None, [wording % parts, *notes]))
 
 
 def _result(change: PublicChange, rules: Rules) -> str:
-    system, values = SYSTEMS[rules.system], {"actual": score_or_rank(change.actual, rules)}
+    system, values = SYSTEMS[rules.system], {"actual": score_or_rank(change, rules)}
     if change.expected is None:
         return _(system.actual_text) % values
-    return _(system.expected_text) % {**values, "expected": expectation(change.expected, rules)}
+    return _(system.expected_text) % {**values, "expected": expectation(change, rules)}
 
 
 def _cause(change: PublicChange, rules: Rules) -> str:
     system = SYSTEMS[rules.system](rules)
     causes = [translate(cause) for cause in system.causes(change.k, change.deviation_before)]
     if change.margin not in {None, 1}:
-        causes.append(_("with ×%.2f for the margin of victory") % change.margin)
+        margin = f"{change.margin:.{max(2, _decimals(change, rules))}f}"
+        causes.append(_("with ×%s for the margin of victory") % margin)
     return ", ".join(causes)
 
 
@@ -72,9 +106,19 @@ def _limit(change: PublicChange, unlimited: float, after: float) -> str:
     if not change.adjustment:
         return ""
     if change.adjustment < 0:
-        wording = _("The maximum of %(limit)d then took off %(points)d.")
+        wording = _("The maximum of %(limit)d then took off %(points)s.")
     elif change.floor == after:
-        wording = _("Their floor of %(limit)d then gave back %(points)d.")
+        wording = _("Their floor of %(limit)d then gave back %(points)s.")
     else:
-        wording = _("The minimum of %(limit)d then gave back %(points)d.")
-    return wording % {"limit": shown(after), "points": abs(shown_change(unlimited, after))}
+        wording = _("The minimum of %(limit)d then gave back %(points)s.")
+    return wording % {
+        "limit": shown(after),
+        "points": _points(change, unlimited, after).lstrip("+−"),
+    }
+
+
+def _rounding(change: PublicChange, before: float, after: float) -> str:
+    whole = shown_change(before, after)
+    if change.expected is None or abs(_tenths(after - before) - whole) <= 0.5:
+        return ""
+    return _("Ratings are shown rounded, so it appears as %s.") % signed(whole)

@@ -85,6 +85,8 @@ def own_line(summary: Summary, player_id: int) -> MatchLine:
     others, title = [side for side in summary.sides if side is not own], summary.match.title
     mates = joined([named.name for pk, named in own.players.items() if pk != player_id])
     with_mates = format_html(_("with {names}"), names=mates) if mates else ""
+    if own.team and own.team != own.players[player_id].name:
+        with_mates = format_html(_("for {team}"), team=joined([own.team]))
     finish = _finish(summary, own, others)
     if len(others) == 1:
         line = _line(summary, format_html(_("v {names}"), names=_names(others)), with_mates, title)
@@ -122,7 +124,10 @@ def _finish(
 
 
 def _names(sides: Iterable[SummarySide]) -> str:
-    return joined([named.name for side in sides for named in side.players.values()])
+    names: list[str] = []
+    for side in sides:
+        names += [side.team] if side.team else [named.name for named in side.players.values()]
+    return joined(names)
 
 
 def _line(summary: Summary, text: str, *details: str) -> MatchLine:

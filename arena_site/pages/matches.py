@@ -37,7 +37,7 @@ def match(request: HttpRequest, match_id: int) -> HttpResponse:
         "brief": brief,
         "is_rated": found.status == Status.PLAYED,
         "updating": is_updating([ledger]),
-        "unsettled": any(line.change and line.change.expected is None for line in lines),
+        "unsettled": any(line.change and line.change.opponent_rating is None for line in lines),
         "system_note": SYSTEMS[rules.system](rules).match_note(sheet.side_count),
         "rivals": [next(iter(side.players.values())) for side in summary.sides]
         if len(sheet) == 2
@@ -67,6 +67,7 @@ def _side(
     return {
         "number": first.side,
         "place": finish_text(outcome, first.place, 2) if side_count == 2 else ordinal(first.place),
+        "team": "" if first.team == first.player.name else first.team,
         "won": outcome == WIN,
         "score": "" if first.score is None else plain_number(first.score),
         "members": [
@@ -88,18 +89,17 @@ def _figures(line: Participation, rules: Rules, side_count: int) -> list[tuple[s
         return []
     figures: list[tuple[str, object]] = []
     if change.expected is not None:
-        figures.append((_("Expected"), expectation(change.expected, rules)))
-        figures.append((_("Actual"), score_or_rank(change.actual, rules)))
+        figures.append((_("Expected"), expectation(change, rules)))
+        figures.append((_("Actual"), score_or_rank(change, rules)))
     if change.k is not None:
         figures.append((_(SYSTEMS[rules.system].k_label), plain_number(change.k, 2)))
     deviations = change.deviation_before, change.deviation_after
     if change.deviation_after is not None:
         figures.append((_("Deviation"), " → ".join(str(shown(d)) for d in deviations if d)))
-    if change.side_rating is not None and change.opponent_rating is not None:
-        if line.in_team:
-            figures.append((_("Team mean"), shown(change.side_rating)))
-        if line.in_team or side_count > 2:
-            figures.append((_("Opponents’ mean"), shown(change.opponent_rating)))
+    if change.side_rating is not None and line.in_team:
+        figures.append((_("Team mean"), shown(change.side_rating)))
+    if change.opponent_rating is not None and (line.in_team or side_count > 2):
+        figures.append((_("Opponents’ mean"), shown(change.opponent_rating)))
     if change.floor is not None:
         figures.append((_("Floor"), shown(change.floor)))
     return figures

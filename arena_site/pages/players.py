@@ -15,6 +15,7 @@ from contests.core.page_cache import public_page
 from ratings.engine.tiers import shown
 from ratings.queries.careers import (
     LISTED,
+    Beaten,
     BoardPosition,
     Career,
     best_wins,
@@ -96,15 +97,16 @@ def _in_category(career: Career, ledger: Ledger) -> dict[str, Any]:
 
 
 def _best_wins(
-    wins: Mapping[int, float], found: Mapping[int, Summary], player_id: int
-) -> list[tuple[MatchLine, int]]:
+    wins: Mapping[int, Beaten], found: Mapping[int, Summary], player_id: int
+) -> list[tuple[MatchLine, Beaten]]:
     """Only the best win over each opponent, or one strong rival would fill the list."""
-    best: dict[object, tuple[MatchLine, int]] = {}
+    best: dict[object, tuple[MatchLine, Beaten]] = {}
     for match_id, beaten in wins.items():
         if len(best) < LISTED and (summary := found.get(match_id)):
             losers = frozenset(pk for side in summary.sides[1:] for pk in side.players)
-            if losers not in best:
-                best[losers or match_id] = own_line(summary, player_id), shown(beaten)
+            # A season's races have much the same field, and each is a win of its own.
+            key = losers if len(summary.sides) == 2 else match_id
+            best.setdefault(key, (own_line(summary, player_id), beaten))
     return list(best.values())
 
 

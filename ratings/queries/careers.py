@@ -100,11 +100,17 @@ def streaks(history: RatingHistory) -> Streaks | None:
     return Streaks(winning, losing, int(lengths[-1]), int(kinds[-1]))
 
 
-def best_wins(history: RatingHistory, count: int) -> dict[int, float]:
+class Beaten(NamedTuple):
+    rating: float
+    exact: bool
+
+
+def best_wins(history: RatingHistory, count: int) -> dict[int, Beaten]:
     """Match ids, each with the rating that was beaten, the highest first."""
     wins = history[(history["outcome"] == WIN) & ~np.isnan(history["opponent_rating"])]
     best = wins[np.argsort(-wins["opponent_rating"], kind="stable")[:count]]
-    return dict(best[["match_id", "opponent_rating"]].tolist())
+    columns = best[["match_id", "opponent_rating", "settled"]].tolist()
+    return {pk: Beaten(rating, bool(settled)) for pk, rating, settled in columns}
 
 
 def every_match(player_id: int, histories: Iterable[RatingHistory]) -> list[int]:

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from math import ceil
 from typing import Any
 
+import numpy as np
+
 from ratings.boards import Standing
 from ratings.engine.rules import SYSTEMS, Rules
 from ratings.engine.tiers import Tier, Tiers, shown_change
@@ -15,6 +17,12 @@ AFTER = ("rating", "deviation", "floor")
 BEFORE = ("rating_before", "deviation_before", "adjustment", "k")
 # Only if every player in the match was established before it.
 OF_OTHERS = ("expected", "side_rating", "opponent_rating", "advantage", "margin")
+# In a field, these need only the player's own side to be: one rookie among many barely shows in
+# them. The opponents' mean is not here, since taking the known ratings from it leaves the rookie's.
+OF_OWN_SIDE = ("expected", "side_rating", "advantage", "margin")
+SMALLEST_FIELD = 5
+# What a field's mean is rounded to, where it has a provisional rating in it.
+ROUGHLY = 10
 RENAMED = {"rating": "after", "rating_before": "before", "deviation": "deviation_after"}
 
 
@@ -28,6 +36,12 @@ def is_public(column: str, matches: Any, settled: Any, rules: Rules) -> Any:
     if column in OF_OTHERS:
         return settled == 1
     return is_established(matches - (column in BEFORE), rules)
+
+
+def public_opposition(means: Any, sides: Any, settled: Any) -> Any:
+    """Arrays of entries' opponents' means, for a list of best wins: exact, rough or NaN."""
+    rough = np.where(sides >= SMALLEST_FIELD, np.round(means / ROUGHLY) * ROUGHLY, np.nan)
+    return np.where(settled == 1, means, rough)
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,7 +64,7 @@ class PublicStanding:
 
 
 def public_standing(standing: Standing, tiers: Tiers, threshold: int | None) -> PublicStanding:
-    """The overall board has no threshold: there, progress is assumed to go on at its own pace."""
+    """The overall board has no threshold: there, each player's follows from their progress."""
     known = standing.player_id, standing.matches, standing.active
     if not standing.established:
         needed = threshold or ceil(round(standing.matches / standing.progress, 6))
@@ -92,13 +106,16 @@ class PublicChange:
         return shown_change(self.before, self.after)
 
 
-def public_change(entry: Entry, rules: Rules) -> PublicChange:
+def public_change(entry: Entry, rules: Rules, *, side_established: bool = False) -> PublicChange:
+    """`side_established`: the player and all their teammates were, before the match."""
+    in_field = OF_OWN_SIDE if side_established and entry.sides >= SMALLEST_FIELD else ()
     system = SYSTEMS[rules.system]
     unused = {"floor": not entry.floor, "k": not system.k_label}
     unused["deviation"] = unused["deviation_before"] = not system.has_deviation
     shown = {
         RENAMED.get(column, column): getattr(entry, column)
         for column in (*AFTER, *BEFORE, *OF_OTHERS)
-        if is_public(column, entry.matches, entry.settled, rules) and not unused.get(column)
+        if (column in in_field or is_public(column, entry.matches, entry.settled, rules))
+        and not unused.get(column)
     }
     return PublicChange(entry.matches, entry.actual, **shown)

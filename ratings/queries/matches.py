@@ -4,12 +4,13 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from django.db.models import Count, F, Q, QuerySet
+from django.db.models import Count, F, Min, OuterRef, Q, QuerySet, Subquery
+from django.db.models.functions import Coalesce
 
 from contests.formats.ranks import ranks
-from contests.models import Match, Participant
+from contests.models import Match, Member, Participant
 from ratings.models import Entry, Ledger
-from ratings.queries.disclosure import PublicChange, public_change
+from ratings.queries.disclosure import PublicChange, is_public, public_change
 from ratings.queries.lookups import Named, names_of
 
 # A larger match is told by its size alone.
@@ -21,6 +22,7 @@ class SummarySide:
     number: int
     place: int
     score: float | None
+    team: str
     players: dict[int, Named] = field(default_factory=dict)
 
 
@@ -43,6 +45,13 @@ def shown_places(places: Iterable[int]) -> dict[int, int]:
     """From each side's stored place, of which only the order matters, to 1, 2, 2, 4."""
     stored = sorted(places)
     return dict(zip(stored, ranks(stored), strict=True))
+
+
+def _team_name() -> Subquery:
+    """For a participant: their team's name in the contest that the match belongs to, if any."""
+    contest = Coalesce(OuterRef("match__contest"), OuterRef("match__pairing__contest"))
+    member = Member.objects.filter(contest=contest, player=OuterRef("player_id"))
+    return Subquery(member.values("entrant__team"))
 
 
 def summaries(
@@ -75,8 +84,10 @@ def _sides(sizes: Mapping[int, int], about: int | None) -> dict[int, list[Summar
     columns = "match_id", "side", "place", "score", "player_id", "player__name", "player__slug"
     participants = Participant.objects.filter(named).order_by("place", "side", "pk")
     found: dict[int, dict[int, SummarySide]] = defaultdict(dict)
-    for match_id, number, place, score, player, name, slug in participants.values_list(*columns):
-        side = found[match_id].setdefault(number, SummarySide(number, place, score))
+    seated = participants.values_list(*columns, _team_name())
+    for match_id, number, place, score, player, name, slug, team in seated:
+        side = found[match_id].setdefault(number, SummarySide(number, place, score, ""))
+        side.team = side.team or team or ""
         side.players[player] = Named(name, slug)
     for sides in found.values():
         places = shown_places(side.place for side in sides.values())
@@ -108,6 +119,7 @@ class Participation:
     place: int
     score: float | None
     in_team: bool
+    team: str
     # None if the match is not rated, or not yet.
     change: PublicChange | None
 
@@ -137,7 +149,9 @@ class MatchDetail:
     def lines(self, part: slice) -> list[Participation]:
         rows = self._rows[part]
         names = names_of(row[0] for row in rows)
-        changes = public_changes(self.ledger, match_id=self.match.pk, player_id__in=names)
+        changes = public_changes(self.ledger, self.match.pk, player_id__in=names)
+        listed = self.match.participants.filter(player_id__in=names)
+        teams = {side: team for side, team in listed.values_list("side", _team_name()) if team}
         return [
             Participation(
                 names[player],
@@ -145,14 +159,24 @@ class MatchDetail:
                 self._places[place],
                 score,
                 self._members[side] > 1,
+                teams.get(side, ""),
                 changes.get(player),
             )
             for player, side, place, score in rows
         ]
 
 
-def public_changes(ledger: Ledger, **filters: object) -> dict[int, PublicChange]:
+def public_changes(ledger: Ledger, match_id: int, **filters: object) -> dict[int, PublicChange]:
     """What one match did to each player, by id."""
     # While a match moves between categories, its old entries are not this ledger's.
-    entries = Entry.objects.get_queryset().within(ledger.pk).filter(**filters)
-    return {entry.player_id: public_change(entry, ledger.rules) for entry in entries}
+    entries = Entry.objects.get_queryset().within(ledger.pk).filter(match_id=match_id)
+    wanted, rules = entries.filter(**filters), ledger.rules
+    # A team may run over the edge of a page.
+    sides = entries.filter(side__in=wanted.values("side"))
+    fewest: dict[int, int] = dict(sides.values_list("side").annotate(Min("matches")))
+    return {
+        entry.player_id: public_change(
+            entry, rules, side_established=is_public("rating_before", fewest[entry.side], 0, rules)
+        )
+        for entry in wanted
+    }

@@ -6,13 +6,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ratings.models import Entry, Ledger
-from ratings.queries.disclosure import is_public
+from ratings.queries.disclosure import is_public, public_opposition
 
-RATINGS = ("rating", "rating_before", "deviation", "opponent_rating")
+RATINGS = ("rating", "rating_before", "deviation")
 HISTORY = np.dtype(
     [(name, "i8") for name in ("category_id", "at", "match_id")]
     + [(name, "i4") for name in ("matches", "side", "place", "sides", "outcome", "settled")]
-    + [(name, "f8") for name in RATINGS]
+    + [(name, "f8") for name in (*RATINGS, "opponent_rating")]
 )
 RatingHistory = NDArray[np.void]
 
@@ -32,6 +32,9 @@ def public_histories(player_id: int, ledgers: Iterable[Ledger]) -> dict[int, Rat
         for column in RATINGS:
             public = is_public(column, history["matches"], history["settled"], ledger.rules)
             history[column][~public] = np.nan
+        history["opponent_rating"] = public_opposition(
+            history["opponent_rating"], history["sides"], history["settled"]
+        )
     return histories
 
 

@@ -43,7 +43,7 @@ def test_a_registered_system_works_everywhere(ladder, boss, client, run_jobs, tm
     assert league.ratings(go) == {"Ann": 1040, "Bob": 960}
     league.assert_exact()
 
-    sentence = "Climbed 1; on a rung of 10 that is +10."
+    sentence = "Climbed 1; on a rung of 10 that is +10.0."
     for address, text in {
         "/": "Ann",
         "/board.csv": "Ann",

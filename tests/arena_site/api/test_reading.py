@@ -47,7 +47,7 @@ def test_a_match_explains_each_change(get):
     bring(chess, "Bob", 1500)
     change = get(f"matches/{play(chess, 'Ann', 'Bob').pk}")["participants"]["items"][0]["rating"]
     assert (change["before"], change["after"], change["change"]) == (1500, 1508, 8)
-    assert change["explanation"] == "Expected to score 0.50, scored 1; at K = 16 that is +8."
+    assert change["explanation"] == "Expected to score 0.50, scored 1; at K = 16 that is +8.0."
 
 
 @pytest.mark.parametrize(
