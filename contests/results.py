@@ -13,6 +13,7 @@ from contests.formats.ranks import ranks
 from contests.models import Category, Match, Participant, Player, Site
 from contests.models.matches import MAX_SCORE, Status
 from contests.names import clean_name
+from contests.players.mentions import TitleFilter
 from contests.signals import correction_proposed
 from contests.transactions import id_batches, writing
 
@@ -141,7 +142,8 @@ def _store(match: Match, result: Result) -> Match:
     match.played_at = _moment(result.played)
     match.time_known = result.played is None or isinstance(result.played, datetime)
     match.first_side, match.neutral = result.first_side, result.neutral
-    match.title = clean_name(result.title)
+    title = clean_name(result.title)
+    match.title = title if title in ("", match.title) else TitleFilter().clean(title, player_ids)
     match.save()
     if is_correction:
         match.participants.all().delete()

@@ -30,6 +30,7 @@ from contests.models import (
 )
 from contests.models.audit import Action
 from contests.models.players import digest, free_slug
+from contests.players.mentions import mention_keys
 from contests.transactions import writing
 
 # Each field into which people, or Arena, may write a name. In JSON, only text under TEXT_KEYS.
@@ -198,6 +199,7 @@ def _keep_digests(plan: Anonymising) -> None:
     salt = Site.load().salt
     plan.player.aliases.filter(kind=Alias.Kind.NAME).delete()
     keys = {(Alias.Kind.NAME_DIGEST, names.name_key(name)) for name in plan.names}
+    keys |= {(Alias.Kind.NAME_DIGEST, key) for key in mention_keys(plan.names)}
     keys |= {(Alias.Kind.ID_DIGEST, external_id) for external_id in plan.external_ids}
     for kind, key in keys:
         plan.player.aliases.get_or_create(kind=kind, key=digest(key, salt))
