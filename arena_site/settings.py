@@ -105,7 +105,8 @@ TEMPLATES = [
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
                 "arena_site.server.middleware.site_context",
-            ]
+            ],
+            "builtins": ["arena_site.posts.versions"],
         },
     }
 ]

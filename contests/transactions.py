@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 # Comfortably under the number of parameters that SQLite allows in a statement.
 IDS_PER_QUERY = 10_000
+RETIRE_PAGES = "UPDATE contests_site SET version = %s"
 
 
 @dataclass
@@ -64,7 +65,7 @@ def writing() -> Iterator[Write]:
         return
     with transaction.atomic():
         with connection.cursor() as cursor:
-            cursor.execute("UPDATE contests_site SET version = %s", [new_token()])
+            cursor.execute(RETIRE_PAGES, [new_token()])
         write = Write()
         reset = _write.set(write)
         try:

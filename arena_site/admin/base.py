@@ -7,23 +7,63 @@ from django.contrib import admin, messages
 from django.contrib.admin.utils import unquote
 from django.core.exceptions import PermissionDenied, ValidationError
 from django.db import models
+from django.forms import ModelForm
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseRedirect
 from django.shortcuts import redirect
 from django.template.response import TemplateResponse
 
+from arena_site.posts.versions import Shown, check_seen, shown_in
 from contests.transactions import reading, writing
 
 M = TypeVar("M", bound=models.Model)
+STALE = "arena.stale"
 
 
 class WritingAdmin(admin.ModelAdmin[M]):
-    """Makes each form post or action one write: checked under the lock, and replayed once."""
+    """Makes each form post or action one write, and refuses one from a stale page."""
 
-    def changeform_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
-        return _in_transaction(super().changeform_view, request, *args, **kwargs)
+    def shown(self, request: HttpRequest, obj: M) -> dict[str, Shown]:
+        """What must be as the page showed it, for the row to be changed or deleted."""
+        forms: list[Any] = [self.get_form(request, obj, change=True)(instance=obj)]
+        for formset_class, inline in self.get_formsets_with_inlines(request, obj):
+            formset = formset_class(instance=obj, queryset=inline.get_queryset(request))
+            forms += [formset.management_form, *formset.initial_forms]
+        return shown_in(*forms)
 
-    def delete_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
-        return _in_transaction(super().delete_view, request, *args, **kwargs)
+    def _check_seen(self, request: HttpRequest, object_id: str | None) -> ValidationError | None:
+        obj = self.get_object(request, unquote(object_id)) if object_id else None
+        if obj is None or not self.has_view_or_change_permission(request, obj):
+            return None
+        return check_seen(request, self.shown(request, obj))
+
+    def get_form(self, request: HttpRequest, *args: Any, **kwargs: Any) -> type[ModelForm[M]]:
+        form: Any = super().get_form(request, *args, **kwargs)
+
+        class StaleForm(form):  # type: ignore[misc]
+            def clean(self) -> None:
+                super().clean()
+                raise request.META[STALE]
+
+        return StaleForm if request.META.get(STALE) else form
+
+    def changeform_view(
+        self, request: HttpRequest, object_id: str | None = None, *args: Any, **kwargs: Any
+    ) -> HttpResponse:
+        def view(request: HttpRequest) -> HttpResponse:
+            request.META[STALE] = self._check_seen(request, object_id)
+            return super(WritingAdmin, self).changeform_view(request, object_id, *args, **kwargs)
+
+        return _in_transaction(view, request)
+
+    def delete_view(
+        self, request: HttpRequest, object_id: str, extra_context: Any = None
+    ) -> HttpResponse:
+        def view(request: HttpRequest) -> HttpResponse:
+            if stale := self._check_seen(request, object_id):
+                raise stale
+            return super(WritingAdmin, self).delete_view(request, object_id, extra_context)
+
+        return _in_transaction(view, request)
 
     def changelist_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
         return _in_transaction(super().changelist_view, request, *args, **kwargs)
@@ -40,7 +80,7 @@ def _in_transaction(
         with writing():
             return view(request, *args, **kwargs)
     except ValidationError as refusal:
-        # A receiver refused the write as it ended, after the view had queued its "saved" message.
+        # A receiver may refuse the write as it ends, after the view has queued its "saved" message.
         list(messages.get_messages(request))
         messages.error(request, " ".join(refusal.messages))
         return HttpResponseRedirect(request.get_full_path())

@@ -59,6 +59,9 @@ class Typed(NamedTuple):
     def read(cls, data: Mapping[str, Any], name: str) -> "Typed":
         return cls(data.get(name, "").strip(), data.get(f"{name}_pick", ""))
 
+    def __str__(self) -> str:
+        return self.text
+
     @property
     def picked(self) -> str:
         who, _colon, answered = self.pick.partition(":")
@@ -76,6 +79,10 @@ class PlayerBox(forms.TextInput):
 
     def value_from_datadict(self, data: Mapping[str, Any], files: Any, name: str) -> Typed:
         return Typed.read(data, name)
+
+    def inputs_for(self, name: str, typed: Typed | None) -> dict[str, list[str]]:
+        text, pick = typed or Typed()
+        return {name: [text], f"{name}_pick": [pick]}
 
     def render(self, name: str, value: Any, attrs: Any = None, renderer: Any = None) -> SafeString:
         typed = value or Typed()

@@ -1,13 +1,12 @@
 """The page on which a result is entered, corrected or looked at."""
 
-import hashlib
 from dataclasses import replace
 from typing import Any
 
 from django.contrib import admin, messages
 from django.core.exceptions import ValidationError
 from django.core.paginator import Paginator
-from django.http import HttpRequest, HttpResponse, QueryDict
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.utils.translation import gettext as _
@@ -20,6 +19,7 @@ from arena_site.admin.match_form import (
     DUEL_PLACES,
     MOST_BOXES,
     SIDES_PER_PAGE,
+    DetailsForm,
     ResultForm,
     as_text,
     extensions,
@@ -30,11 +30,12 @@ from arena_site.admin.match_form import (
 )
 from arena_site.admin.match_summaries import one_line_summaries
 from arena_site.admin.replay_reports import note_edited, rating_changes, reporting_replays
+from arena_site.posts.versions import Shown, check_seen, shown_in
 from contests.models import Category, Match, Player
 from contests.names import name_key, search_key
 from contests.results import Result, correct_match, record_match, result_of
 from contests.running.recording import admit_correction
-from contests.transactions import new_token, reading, writing
+from contests.transactions import reading, writing
 from ratings.ledger.catching_up import is_stale
 
 REMEMBERED = "arena.last_entry"
@@ -59,13 +60,33 @@ class MatchPage:
         messages.warning(self.request, _("Nobody in this match is called “%s”.") % name[:200])
         return None
 
+    def shown(self) -> dict[str, Shown]:
+        assert self.match
+        assert self.stored
+        form = self._form(None, None)
+        sides = [
+            ([p.pk for p in side.players], side.place, side.score) for side in self.stored.sides
+        ]
+        summary = one_line_summaries([self.match])[self.match.pk]
+        return {
+            "sides": Shown(_("The result"), summary, state=sides),
+            "layout": Shown("", "", inputs={"layout": [as_text(form.layout)]}),
+            # The summary speaks for the sides' boxes.
+            **{name: shown._replace(label="") for name, shown in shown_in(form).items()},
+            **shown_in(DetailsForm(None, self.stored)),
+        }
+
     def respond(self) -> HttpResponse:
+        stale = check_seen(self.request, self.shown()) if self.match else None
         posted = self.request.POST
         if self.request.method != "POST":
             remembered = {} if self.match else self._remembered()
             layout = read_layout(remembered.pop("layout", ""))
             return self._show(self._form(None, layout, remembered))
         form = self._form(posted, read_layout(posted.get("layout", "")))
+        if stale and not (form.is_valid() and form.result == self.stored):
+            form.add_error(None, stale)
+            return self._show(form)
         if wanted := read_layout(posted.get("reshape", "")):
             return self._show(self._reshaped(form, wanted))
         if form.is_valid():
@@ -104,13 +125,8 @@ class MatchPage:
         return reshaped
 
     def _record(self, form: ResultForm) -> HttpResponse:
-        submission = submission_of(self.request.POST)
         with reporting_replays(self.request, if_later_moved=True), writing():
-            match = Match.objects.filter(submission=submission).first() if submission else None
-            if match:
-                messages.info(self.request, _("This form had already been saved. It counts once."))
-            else:
-                match = record_match(with_players_saved(form.result), submission=submission)
+            match = record_match(with_players_saved(form.result))
             note_edited(self.request, [match.pk])
         used = [len(side.players) for side in form.result.sides]
         layout = as_text([max(used)] * len(used))
@@ -125,31 +141,19 @@ class MatchPage:
             reporting_replays(self.request),
             checking_later_results(self.request, [match.pk]) as remedy,
         ):
-            current = Match.objects.filter(pk=match.pk).first()
-            if current is None:
-                raise ValidationError(_("This match has just been deleted."))
-            stored = result_of(current)
-            changed = form.result != stored
+            changed = form.result != self.stored
             if changed:
-                self._check_unchanged_since_shown(stored)
                 result = with_players_saved(form.result)
                 if remedy:
-                    admit_correction(current, result, remedy)
-                correct_match(current, result)
+                    admit_correction(match, result, remedy)
+                correct_match(match, result)
         done = _("The correction is saved.") if changed else _("The match already says this.")
         messages.success(self.request, done)
         page = f"?page={self.page.number}" if self.page.has_other_pages() else ""
         return redirect(self.request.path + page)
 
-    def _check_unchanged_since_shown(self, stored: Result) -> None:
-        assert self.stored
-        if self.request.POST.get("version", version_of(self.stored)) != version_of(stored):
-            raise ValidationError(
-                _("Someone changed this match while you had it open. Open it again to see how.")
-            )
-
     def _show(self, form: ResultForm) -> HttpResponse:
-        request, match, posted = self.request, self.match, self.request.POST
+        request, match = self.request, self.match
         with reading():
             context = {
                 **self.admin.admin_site.each_context(request),
@@ -162,8 +166,6 @@ class MatchPage:
                 "shapes": shapes(form.layout) if form.layout else [],
                 "extensions": extensions(form.layout) if form.layout else [],
                 "page": self.page,
-                "submission": posted.get("submission") or new_token(),
-                "version": posted.get("version") or (self.stored and version_of(self.stored)),
                 "has_categories": Category.objects.exists(),
                 "may_edit": not match or self.admin.has_change_permission(request, match),
                 "links": list(match_links(request, match)) if match else [],
@@ -189,21 +191,6 @@ class MatchPage:
         }
 
 
-def submission_of(posted: QueryDict) -> str | None:
-    """The same for a form sent twice, but not for one that is gone back to and changed."""
-    if not posted.get("submission"):
-        return None
-    fields = sorted(item for item in posted.lists() if item[0] != "csrfmiddlewaretoken")
-    return hashlib.sha256(repr(fields).encode()).hexdigest()
-
-
-def version_of(result: Result) -> str:
-    """Changes with the match, so that one correction cannot silently undo another."""
-    sides = [([player.pk for player in s.players], s.place, s.score) for s in result.sides]
-    details = replace(result, sides=[]), result.category.pk
-    return hashlib.sha256(repr((sides, details)).encode()).hexdigest()
-
-
 def with_players_saved(result: Result) -> Result:
     """Call it inside the write that stores the result."""
     sides = [replace(side, players=list(map(_saved, side.players))) for side in result.sides]
@@ -213,6 +200,6 @@ def with_players_saved(result: Result) -> Result:
 def _saved(player: Player) -> Player:
     if player.pk:
         return player
-    # Another box, or another scorekeeper, may have added them since the form was checked.
+    # Another box may have added them since the form was checked.
     added = Player.objects.filter(name_key=name_key(player.name)).first()
     return added or Player.objects.create(name=player.name)

@@ -25,6 +25,7 @@ from arena_site.admin.match_actions import respond_or_ask
 from arena_site.admin.match_page import MatchPage
 from arena_site.admin.match_summaries import one_line_summaries
 from arena_site.admin.replay_reports import ReportingAdmin, note_edited
+from arena_site.posts.versions import Shown
 from contests.models import Category, Match, Participant
 from contests.names import MAX_NAME_LENGTH, clean_name, name_key
 from contests.players.search import players_containing, suggest_players
@@ -184,6 +185,9 @@ class MatchAdmin(ReportingAdmin[Match]):
                 "new": new_player_choice(text)._asdict() if may_add else None,
             }
         )
+
+    def shown(self, request: HttpRequest, obj: Match) -> dict[str, Shown]:
+        return MatchPage(self, request, obj).shown()
 
     def changeform_view(
         self, request: HttpRequest, object_id: str | None = None, *args: Any, **kwargs: Any

@@ -1,11 +1,11 @@
 """Tells the admin what a write did to the ratings."""
 
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from typing import Any, NamedTuple, TypeVar
 
 from django.contrib import messages
-from django.db import models
+from django.db import models, transaction
 from django.http import HttpRequest, HttpResponse
 from django.utils.html import format_html
 from django.utils.translation import gettext as _
@@ -59,8 +59,17 @@ def note_edited(request: HttpRequest, match_ids: Iterable[int]) -> None:
 
 @contextmanager
 def reporting_replays(request: HttpRequest, *, if_later_moved: bool = False) -> Iterator[None]:
-    with watching_replays() as replays:
+    """The block's replays run when the post commits, so the watch begins and ends there too."""
+    watch, watched = ExitStack(), []
+    transaction.on_commit(lambda: watched.append(watch.enter_context(watching_replays())))
+    try:
         yield
+    finally:
+        transaction.on_commit(watch.close)
+    transaction.on_commit(lambda: _report(request, watched[0], if_later_moved))
+
+
+def _report(request: HttpRequest, replays: list[Replayed], if_later_moved: bool) -> None:
     edited = request.META.get(EDITED)
     for replayed in replays:
         category = Category.objects.get(pk=replayed.category_id)

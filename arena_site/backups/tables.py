@@ -17,6 +17,7 @@ LEFT_OUT = {
     "axes",
     "django_tasks_database",
     "sessions",
+    "contests.AnsweredPost",
     "contests.Upload",
     "contests.UploadChunk",
     "ratings.Checkpoint",

@@ -1,7 +1,8 @@
-"""Gives each request the site's settings, its time zone and the user who is acting."""
+"""Gives each request the site's settings, time zone and acting user, and answers each post once."""
 
 import logging
 from collections.abc import Callable
+from typing import Any
 from zoneinfo import ZoneInfo
 
 from django.conf import settings
@@ -13,6 +14,7 @@ from django.utils import timezone
 from django.utils.functional import SimpleLazyObject
 from django.utils.translation import gettext as _
 
+from arena_site.posts.repeats import answer_once
 from contests.core.actor import acting_as
 from contests.core.page_cache import site_state
 
@@ -47,6 +49,19 @@ class SiteMiddleware:
             return database_away(error)
         with timezone.override(zone), acting_as(request.user):
             return self.get_response(request)
+
+    def process_view(
+        self, request: HttpRequest, view: Callable[..., HttpResponse], args: Any, kwargs: Any
+    ) -> HttpResponse | None:
+        # The API is exempt from the CSRF check, and has keys of its own.
+        if request.method != "POST" or getattr(view, "csrf_exempt", False):
+            return None
+        try:
+            return answer_once(request, lambda: view(request, *args, **kwargs))
+        except Error as error:
+            if response := self.process_exception(request, error):
+                return response
+            raise
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
         lost = isinstance(error, OperationalError | InterfaceError) and (

@@ -7,10 +7,11 @@ from .jobs import Job
 from .matches import Match, Participant
 from .players import Alias, Merge, Player
 from .site import Site
-from .users import IdempotencyKey, Token, User
+from .users import AnsweredPost, IdempotencyKey, Token, User
 
 __all__ = [
     "Alias",
+    "AnsweredPost",
     "Bye",
     "Category",
     "Contest",

@@ -98,3 +98,15 @@ class IdempotencyKey(models.Model):
     class Meta:
         default_permissions = ()
         constraints = [models.UniqueConstraint(name="key_used_once", fields=["token", "key_hash"])]
+
+
+class AnsweredPost(models.Model):
+    """A form that has been acted on: a keyed hash of what was sent, and where that led."""
+
+    key = models.CharField(max_length=64, primary_key=True)
+    # Empty while the post is still being answered.
+    location = models.TextField()
+    created_at = models.DateTimeField(default=timezone.now, db_index=True)
+
+    class Meta:
+        default_permissions = ()

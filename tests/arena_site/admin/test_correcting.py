@@ -121,7 +121,7 @@ def test_a_stale_form_cannot_undo_another_correction(boss, first):
     form = values(boss.get(page_of(first)))
     correct_match(first, replace(result_of(first), status="void"))
     response = boss.post(page_of(first), form | {"outcome": "draw"})
-    assert "Someone changed this match" in said(response)
+    assert "Status is now “Void”" in said(response)
     assert Match.objects.get(pk=first.pk).status == "void"
 
 
@@ -129,7 +129,7 @@ def test_a_correction_sent_twice_is_no_conflict(boss, first):
     form = values(boss.get(page_of(first))) | {"side2_player1": "Zed"}
     for _ in range(2):
         response = boss.post(page_of(first), form | {"side2_player1_pick": "new:Zed"}, follow=True)
-    assert "already says this" in said(response)
+    assert "already been sent" in said(response)
 
 
 def crowd(size):

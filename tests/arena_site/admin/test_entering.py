@@ -121,7 +121,7 @@ def test_one_form_sent_twice_is_one_match_and_two_like_games_are_two(boss, chess
     boss.post(ADD, form)
     again = boss.post(ADD, form, follow=True)
     assert (Match.objects.count(), Player.objects.count()) == (1, 5)
-    assert "already been saved" in said(again)
+    assert "already been sent" in said(again)
     assert "Ann 1500 → 1520" in said(again)
 
     boss.post(ADD, values(again) | game)

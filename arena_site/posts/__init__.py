@@ -1,0 +1,24 @@
+"""A write says what it saw: a repeated post does nothing twice, and a stale one is refused.
+
+Repeats (`repeats.py`) need nothing from a view, in the admin or on the public site. Every post
+with a `{% csrf_token %}` runs in one transaction, under the write lock, and if it changed anything
+leaves a receipt in that transaction. The same post again is led to where the first one was.
+
+- Ratings are replayed when that transaction commits, which is after the view has returned.
+- A view that answers a write with a page, not a redirect, says where a repeat should go with a
+  `Content-Location` header. Otherwise it goes back to the form.
+- A fragment for htmx leaves no receipt: its page stays open, so the same tap may be meant again.
+  Its view accepts a tap that asks for what is stored, and checks any other with `version_of`.
+
+Stale pages (`versions.py`) need nothing from a `WritingAdmin`. Any other view makes one call, for
+GET and POST alike, and each `{% csrf_token %}` on its page then carries what the page showed:
+
+    stale = check_seen(request, {"state": Shown(_("State"), contest.get_state_display())})
+    if stale:
+        raise stale  # a ValidationError that gives the present values
+
+For a Django form, pass `shown_in(unbound_form)`, then bind the form to `request.POST` and add
+`stale` to its errors. What was typed stays, untouched fields now hold the present values, and
+saving again goes through. Where the rows of a page change one by one, give each a hidden
+`version_of(...)` of its own, and compare that.
+"""

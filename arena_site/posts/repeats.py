@@ -1,0 +1,133 @@
+"""Gives a repeated post the first one's answer."""
+
+import hashlib
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from datetime import timedelta
+from functools import partial
+from typing import Any
+from urllib.parse import parse_qsl, urlencode, urlsplit
+
+from django.contrib import messages
+from django.db import connection, transaction
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
+from django.utils import timezone
+from django.utils.crypto import salted_hmac
+from django.utils.translation import gettext as _
+
+from contests.models import AnsweredPost, Site
+from contests.transactions import RETIRE_PAGES
+
+View = Callable[[], HttpResponse]
+
+KEPT_FOR = timedelta(days=14)
+# Guessing at passwords must not hold the write lock.
+LEFT_ALONE = ("admin:login", "admin:logout")
+# These commit step by step, so that others can write meanwhile.
+IN_STEPS = ("admin:contests_import_",)
+LONGEST_WAIT_SECONDS = 20
+
+
+def answer_once(request: HttpRequest, view: View) -> HttpResponse:
+    name = request.resolver_match.view_name if request.resolver_match else ""
+    if name in LEFT_ALONE:
+        return view()
+    key = _key(request)
+    if name.startswith(IN_STEPS):
+        return _answer_in_steps(request, view, key) if key else view()
+    with transaction.atomic():
+        # The lock that `writing` takes. A repeat waits here, then finds the first one's receipt.
+        list(Site.objects.select_for_update().values("pk"))
+        if first := AnsweredPost.objects.filter(pk=key).first():
+            return _answer_again(request, first)
+        response, location = _run(request, view)
+        if key and location:
+            _keep(key, location)
+        return response
+
+
+def _answer_in_steps(request: HttpRequest, view: View, key: str) -> HttpResponse:
+    """No one transaction holds the write, so the receipt goes first and its answer follows."""
+    deadline = time.monotonic() + LONGEST_WAIT_SECONDS
+    while True:
+        receipt, is_first = AnsweredPost.objects.get_or_create(pk=key)
+        if is_first:
+            break
+        if receipt.location or time.monotonic() > deadline:
+            return _answer_again(request, receipt)
+        time.sleep(0.1)
+    location = ""
+    try:
+        response, location = _run(request, view)
+        return response
+    finally:
+        if location:
+            _keep(key, location)
+        else:
+            receipt.delete()
+
+
+def _key(request: HttpRequest) -> str:
+    """The same for a form sent twice, but not for one that is gone back to and changed.
+
+    Django masks the CSRF token afresh for each page, so it tells one rendering from another.
+    """
+    if not request.POST.get("csrfmiddlewaretoken"):
+        return ""
+    files = hashlib.sha256()
+    for _name, uploads in request.FILES.lists():
+        for upload in uploads:
+            for chunk in upload.chunks():
+                files.update(chunk)
+            upload.seek(0)
+    sent = request.user.pk, request.get_full_path(), sorted(request.POST.lists()), files.digest()
+    return salted_hmac("arena.post", ascii(sent), algorithm="sha256").hexdigest()
+
+
+def _run(request: HttpRequest, view: View) -> tuple[HttpResponse, str]:
+    """The answer, and where to lead a repeat: nowhere, if this post may be tried again."""
+    with _watching_changes() as has_changed:
+        response = view()
+    location = response.get("Location") or response.get("Content-Location")
+    is_fragment = "HX-Request" in request.headers and not location
+    if is_fragment or response.status_code >= 400 or not has_changed():
+        return response, ""
+    return response, _without_words(location or request.get_full_path())
+
+
+@contextmanager
+def _watching_changes() -> Iterator[Callable[[], bool]]:
+    """Whether the block changed a row. As a commit hook, the mark goes with a rollback."""
+    committed: list[bool] = []
+    mark = partial(committed.append, True)
+
+    def has_changed() -> bool:
+        return bool(committed) or any(hook[1] is mark for hook in connection.run_on_commit)
+
+    def watch(execute: Callable[..., Any], sql: str, *args: Any) -> Any:
+        result = execute(sql, *args)
+        changes = sql.startswith(("INSERT", "UPDATE", "DELETE")) and sql != RETIRE_PAGES
+        if changes and not has_changed():
+            transaction.on_commit(mark)
+        return result
+
+    with connection.execute_wrapper(watch):
+        yield has_changed
+
+
+def _without_words(location: str) -> str:
+    """A search in the address may be for somebody's name. Numbers, such as a round's, stay."""
+    parts = urlsplit(location)
+    numbers = [(name, value) for name, value in parse_qsl(parts.query) if value.isdecimal()]
+    return parts._replace(query=urlencode(numbers)).geturl()
+
+
+def _keep(key: str, location: str) -> None:
+    AnsweredPost.objects.filter(created_at__lt=timezone.now() - KEPT_FOR).delete()
+    AnsweredPost(pk=key, location=location).save()
+
+
+def _answer_again(request: HttpRequest, first: AnsweredPost) -> HttpResponse:
+    messages.info(request, _("This form had already been sent. It counts once."))
+    return HttpResponseRedirect(first.location or request.get_full_path())
