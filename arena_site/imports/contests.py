@@ -50,7 +50,10 @@ def import_contest(
     """Returns the contest, and what to tell whoever imported it."""
     progress(_("Reading the file"), 0, 0)
     lower_wins = Category.objects.filter(slug=to.category, lower_score_wins=True).exists()
-    record = read_contest(source, replace(options, lower_is_better=lower_wins))
+    existing = Contest.objects.filter(slug=to.slug).first()
+    when = to.when or (existing.began if existing else None)
+    options = replace(options, category=to.category, date=when, lower_is_better=lower_wins)
+    record = read_contest(source, options)
     with source.path.open("rb") as file:
         digest = hashlib.file_digest(file, "sha256").hexdigest()
     with importing(to.file_name or source.path.name, progress=progress) as receipt:
@@ -152,7 +155,7 @@ def _notes(contest: Contest, record: ContestRecord) -> list[str]:
         message = _("Not rated, as they took no part or were disqualified: {count}.")
         notes.append(message.format(count=idle))
     if record.unfinished and contest.state != State.FINISHED:
-        advice = _("It stays under way: import a later file, or finish it in the admin.")
+        advice = _("It stays under way: import a later file into it, or finish it in the admin.")
         notes.append(f"{record.unfinished} {advice}")
     return notes
 
@@ -160,7 +163,7 @@ def _notes(contest: Contest, record: ContestRecord) -> list[str]:
 def import_uploaded_contest(
     progress: Progress,
     uploads: dict[str, int],
-    reading: dict[str, str],
+    reading: dict[str, Any],
     destination: dict[str, Any],
     day: str,
 ) -> dict[str, str]:
@@ -170,7 +173,7 @@ def import_uploaded_contest(
     try:
         with ExitStack() as files:
             sources = {name: _source(files, pk, progress) for name, pk in uploads.items()}
-            options = ReadOptions(teams=sources.get("teams"), **reading)  # type: ignore[arg-type]
+            options = ReadOptions(teams=sources.get("teams"), **reading)
             contest, notes = import_contest(sources["file"], options, to, progress)
     except (Refused, ValidationError) as refusal:
         stored.delete()

@@ -11,6 +11,7 @@ from django.db import Error, connection
 from django.db.migrations.executor import MigrationExecutor
 from django.utils import timezone
 
+from contests.importing.problems import without_controls
 from contests.models import Category, Site
 
 MIGRATION_LOCK = 0xA2E4A
@@ -53,7 +54,7 @@ class ArenaCommand(BaseCommand):
             with timezone.override(Site.load().zone):
                 self.run(**options)
         except ValidationError as error:
-            raise CommandError("\n".join(error.messages)) from error
+            raise CommandError(without_controls("\n".join(error.messages))) from error
         except BrokenPipeError:
             # The reader has had enough, as `head` does. Python would complain again on exit.
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
@@ -67,7 +68,7 @@ class ArenaCommand(BaseCommand):
 
     def note(self, message: str) -> None:
         """Say something that is not data, on standard error."""
-        self.stderr.write(message, style_func=str)
+        self.stderr.write(without_controls(message), style_func=str)
 
     def category(self, slug: str) -> Category:
         category = Category.objects.filter(slug=slug).first()

@@ -4,11 +4,9 @@ import csv
 import math
 import re
 import unicodedata
-import zipfile
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
-from datetime import datetime, time, timedelta
 from functools import cached_property, partial
 from itertools import islice
 from pathlib import Path
@@ -16,21 +14,10 @@ from pathlib import Path
 import charset_normalizer
 from django.conf import settings
 from django.utils.translation import gettext as _
-from python_calamine import (
-    CalamineError,
-    CalamineSheet,
-    CalamineWorkbook,
-    CellError,
-    SheetTypeEnum,
-    SheetVisibleEnum,
-)
 
 from contests.importing import limits
-from contests.importing.numbers import write_number
 from contests.importing.problems import Problem, Refused
-
-ZIP_SIGNATURE = b"PK\x03\x04"
-OLD_EXCEL_SIGNATURE = b"\xd0\xcf\x11\xe0"
+from contests.importing.workbooks import SIGNATURES, read_sheets, sheet_rows
 
 SEPARATORS = ",;\t|"
 
@@ -44,6 +31,8 @@ COLUMNS_THAT_MAKE_A_TABLE = 3
 NO_HEADER = 0
 
 _RULE = re.compile(r"[-=_*~+:|\s]*")
+_JSON = re.compile(rb'\[?\{(?:"[^"]*":|\}|$)|\[\]?$')
+_MARKS_AND_SPACE = b"\xef\xbb\xbf\xff\xfe\0 \t\r\n"
 
 
 @dataclass
@@ -57,7 +46,7 @@ class Source:
         try:
             size = self.path.stat().st_size
             with self.path.open("rb") as file:
-                self.signature = file.read(4)
+                self.start = file.read(1000)
         except OSError as error:
             message = _("Cannot read {path}: {reason}.")
             raise Refused(message.format(path=self.path, reason=error.strerror)) from error
@@ -69,7 +58,11 @@ class Source:
 
     @property
     def is_workbook(self) -> bool:
-        return self.signature in (ZIP_SIGNATURE, OLD_EXCEL_SIGNATURE)
+        return self.start.startswith(SIGNATURES)
+
+    @property
+    def is_json(self) -> bool:
+        return bool(_JSON.match(self.start.translate(None, _MARKS_AND_SPACE)))
 
     @property
     def is_legacy_text(self) -> bool:
@@ -88,7 +81,7 @@ class Source:
             threshold=math.inf,
         )
         match = max(matches, key=lambda each: each.encoding.startswith("utf"), default=None)
-        if match is None or "\0" in str(match)[:100]:
+        if match is None or (b"\0" in self.start and match.encoding != "utf_16"):
             raise Refused(
                 _(
                     "This is not a workbook, nor text in UTF-8, UTF-16 or {legacy}. "
@@ -97,8 +90,24 @@ class Source:
             )
         return match.encoding
 
+    @cached_property
+    def line_count(self) -> int:
+        """Counted in bytes, so that an endless line is refused before anything is decoded."""
+        count = 0
+        with self.path.open("rb") as file:
+            while block := file.read(limits.LINE_BYTES):
+                ends = block.count(b"\n") or block.count(b"\r")
+                if not ends and len(block) == limits.LINE_BYTES:
+                    message = _("This line is over the limit of {limit} MB. Give each row a line.")
+                    limit = limits.LINE_BYTES // limits.MEGABYTE
+                    raise Refused(Problem(message.format(limit=limit), count + 1))
+                count += ends
+        return count
+
     def lines(self) -> Iterator[str]:
-        """Each line with its line end, read afresh on every call."""
+        """Each line with its line end, read afresh on every call. Only JSON's may be any length."""
+        if not self.is_json:
+            self.line_count  # noqa: B018
         try:
             with self.path.open(encoding=self.text_encoding, newline="") as file:
                 for line in file:
@@ -140,69 +149,6 @@ def _swallows_rows(cells: list[str], separator: str) -> bool:
 def _unclosed_quote(line: int) -> Refused:
     message = _('A cell opens with a quotation mark (") and runs on. Close or remove the mark.')
     return Refused(Problem(message, line))
-
-
-def read_sheets(source: Source, only: str = "") -> list[CalamineSheet]:
-    """The visible sheets that hold anything, or the one named."""
-    try:
-        _check_unpacked_size(source)
-        with source.path.open("rb") as file, CalamineWorkbook.from_filelike(file) as workbook:
-            names = _sheet_names(workbook, only)
-            sheets = [workbook.get_sheet_by_name(name, load_merged_cells=False) for name in names]
-    except (CalamineError, zipfile.BadZipFile) as error:
-        message = _("The workbook cannot be opened ({reason}). Save it again, as XLSX or CSV.")
-        raise Refused(message.format(reason=error)) from error
-    return [sheet for sheet in sheets if sheet.start is not None]
-
-
-def sheet_rows(sheet: CalamineSheet) -> Iterator[tuple[int, list[str]]]:
-    margin = [""] * (sheet.start[1] if sheet.start else 0)
-    rows: Iterator[Sequence[object]] = sheet.iter_rows(preserve_errors=True)
-    for line, cells in enumerate(rows, start=1):
-        yield line, margin + [_as_text(cell) for cell in cells]
-
-
-def _sheet_names(workbook: CalamineWorkbook, only: str) -> list[str]:
-    if not only:
-        return [
-            sheet.name
-            for sheet in workbook.sheets_metadata
-            if sheet.typ == SheetTypeEnum.WorkSheet and sheet.visible == SheetVisibleEnum.Visible
-        ]
-    if only not in workbook.sheet_names:
-        message = _('There is no sheet "{name}". Give --sheet one of: {names}.')
-        raise Refused(message.format(name=only, names=", ".join(workbook.sheet_names)))
-    return [only]
-
-
-def _check_unpacked_size(source: Source) -> None:
-    if source.signature != ZIP_SIGNATURE:
-        return
-    with zipfile.ZipFile(source.path) as archive:
-        size = sum(member.file_size for member in archive.infolist())
-    if size > limits.UNPACKED_WORKBOOK_BYTES:
-        message = _("The workbook unpacks to over the limit of {limit} MB. Save it as CSV.")
-        raise Refused(message.format(limit=limits.UNPACKED_WORKBOOK_BYTES // limits.MEGABYTE))
-
-
-def _as_text(cell: object) -> str:
-    match cell:
-        case str():
-            return cell.strip()
-        case float() if cell.is_integer():
-            return str(int(cell))
-        case float():
-            # Spreadsheets keep 15 digits; the rest is rounding noise that would break ties.
-            return write_number(float(f"{cell:.15g}"))
-        case datetime() if cell.time() == time():
-            return cell.date().isoformat()
-        case timedelta():
-            minutes, seconds = divmod(cell.total_seconds(), 60)
-            return f"{minutes // 60:.0f}:{minutes % 60:02.0f}:{seconds:06.3f}".removesuffix(".000")
-        case CellError():
-            return cell.value
-        case _:
-            return str(cell)
 
 
 def header_key(header: str) -> str:
@@ -263,8 +209,16 @@ def open_table(
     the sheet and the header row are those with which it knows most.
     """
     if source.is_workbook:
-        readers = [(each.name, partial(sheet_rows, each)) for each in read_sheets(source, sheet)]
-    elif any(islice(source.lines(), limits.ROWS, None)):
+        sheets = read_sheets(source.path, sheet)
+        readers = [(each.name, partial(sheet_rows, each)) for each in sheets]
+    elif source.is_json:
+        raise Refused(
+            _(
+                "This is JSON, which is not read as a table. Save it as CSV. A judge's scoreboard "
+                "is imported as a contest: with import_contest, or under Contests in the admin."
+            )
+        )
+    elif source.line_count > limits.ROWS:
         raise _too_long()
     else:
         readers = [("", partial(delimited_rows, source, each)) for each in SEPARATORS]

@@ -1,5 +1,6 @@
 """What is wrong with a file, said so that its owner can mend it."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -7,6 +8,8 @@ from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
 PROBLEMS_SHOWN = 100
+
+_CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,7 +27,7 @@ class Problem:
             where.append(_('column "{column}"').format(column=self.column))
         if self.value:
             where.append(_('value "{value}"').format(value=printable(self.value)))
-        return f"{', '.join(where)}: {self.message}" if where else self.message
+        return without_controls(f"{', '.join(where)}: {self.message}" if where else self.message)
 
 
 class BadValue(ValueError):
@@ -46,6 +49,11 @@ class Refused(Exception):
             lines.append(ngettext("and {n} more problem", "and {n} more problems", more))
             lines[-1] = lines[-1].format(n=more)
         return "\n".join(lines)
+
+
+def without_controls(text: str) -> str:
+    """Text that may quote a file, and cannot give a terminal orders. Line ends stay."""
+    return _CONTROL.sub(" ", text)
 
 
 def printable(value: str) -> str:

@@ -11,14 +11,14 @@ from django.utils.translation import gettext as _
 
 from contests.core.progress import Progress, no_progress
 from contests.importing.dates import moment, read_date
-from contests.importing.files import NO_HEADER, Row, Source, Table
+from contests.importing.files import Row, Source, Table
 from contests.importing.layouts.base import LayoutReader, LowerWins
 from contests.importing.layouts.duels import DuelReader
 from contests.importing.layouts.fields import ColumnPerPlayerReader, PackedReader, SlotReader
 from contests.importing.layouts.participants import ParticipantReader
 from contests.importing.mapping import Layout, Mapping, open_mapped_table, recogniser
 from contests.importing.options import Options
-from contests.importing.pgn import is_pgn, read_games
+from contests.importing.pgn import is_pgn, pgn_table
 from contests.importing.problems import BadValue, Problem, Refused
 from contests.importing.records import Record
 from contests.importing.words import word
@@ -47,17 +47,6 @@ READERS: dict[Layout, type[LayoutReader]] = {
     Layout.COLUMN_PER_PLAYER: ColumnPerPlayerReader,
     Layout.PACKED: PackedReader,
 }
-PGN_HEADER = [
-    "Date",
-    "Round",
-    "White",
-    "Black",
-    "Result",
-    "Game result",
-    "Forfeit",
-    "WhiteFideId",
-    "BlackFideId",
-]
 
 
 def put_in_order(records: list[Record]) -> set[str]:
@@ -121,7 +110,7 @@ def _position(label: str, by_size: set[int]) -> Position | None:
 
 def open_results(source: Source, options: Options) -> Table:
     if is_pgn(source):
-        return Table(PGN_HEADER, NO_HEADER, partial(_pgn_rows, source, options.date))
+        return pgn_table(source, options.category, options.date_order, options.date)
     return open_mapped_table(source, options, recogniser(options.mapping), known_in_a_header=2)
 
 
@@ -166,17 +155,3 @@ def _filled_down(table: Table, mapping: Mapping) -> Iterator[Row]:
                 if column < len(cells):
                     above[column] = cells[column] = cells[column] or above[column]
         yield line, cells
-
-
-def _pgn_rows(source: Source, given_date: str) -> Iterator[Row]:
-    for game in read_games(source):
-        date = game.tag("Date") or game.tag("UTCDate")
-        if given_date and (not date or "?" in date):
-            date = given_date
-        if game.tag("UTCDate") and game.tag("UTCTime"):
-            date = f"{game.tag('UTCDate')} {game.tag('UTCTime')} UTC"
-        unplayed = game.tag("Termination").casefold() in ("unplayed", "forfeit", "walkover")
-        cells = [date, game.tag("Round"), game.tag("White"), game.tag("Black")]
-        cells += [game.result, game.ending, "yes" if unplayed else ""]
-        ids = [game.tag(name) for name in PGN_HEADER[-2:]]
-        yield game.line, cells + [each if each.strip("0-") else "" for each in ids]

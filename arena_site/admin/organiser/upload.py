@@ -22,6 +22,7 @@ from contests.models import Category, Contest, User
 from contests.running.lifecycle import free_contest_slug
 
 QUICK_ENTRANTS = 5000
+READING = "ids_are_names", "ended", "scoring", "sheet", "date_order", "decimal"
 AS_THE_FILE_SHOWS = [("", _("As the file shows"))]
 
 
@@ -37,6 +38,14 @@ class ContestUploadForm(forms.Form):
     final = forms.BooleanField(label=_("The results are final"), required=False, initial=True)
 
     teams = forms.FileField(label=_("A CLICS teams.json (--teams)"), max_length=255, required=False)
+    ids_are_names = forms.BooleanField(
+        label=_("A team's id is its name in every contest (--ids-are-names)"), required=False
+    )
+    ended = forms.ChoiceField(
+        label=_("A CLICS contest has ended (--ended)"),
+        required=False,
+        choices=[*AS_THE_FILE_SHOWS, ("yes", _("Yes")), ("no", _("No"))],
+    )
     scoring = forms.ChoiceField(
         label=_("Scoring of submissions (--scoring)"),
         required=False,
@@ -48,7 +57,12 @@ class ContestUploadForm(forms.Form):
     date_order = forms.ChoiceField(
         label=_("Order in dates (--date-order)"),
         required=False,
-        choices=[*AS_THE_FILE_SHOWS, ("dmy", _("Day first")), ("mdy", _("Month first"))],
+        choices=[
+            *AS_THE_FILE_SHOWS,
+            ("dmy", _("Day first (dmy)")),
+            ("mdy", _("Month first (mdy)")),
+            ("ymd", _("Year first (ymd)")),
+        ],
     )
     decimal = forms.ChoiceField(
         label=_("Decimal mark (--decimal)"),
@@ -87,7 +101,7 @@ class ContestUploadForm(forms.Form):
                 for name in options
                 if data[name]
             },
-            "reading": {name: data[name] for name in ("scoring", "sheet", "date_order", "decimal")},
+            "reading": {name: data[name] for name in READING},
             "destination": {
                 "category": (contest.category if contest else data["category"]).slug,
                 "slug": contest.slug if contest else free_contest_slug(data["name"]),

@@ -33,6 +33,8 @@ class Command(ArenaCommand):
         add("--system", choices=PRESETS, default="", help="for a new category")
         add("--provisional", type=int, metavar="N", help="for a new category")
         add("--teams", type=Path, metavar="FILE", help="the teams.json of a CLICS scoreboard")
+        add("--ids-are-names", action="store_true", help="for a CLICS scoreboard without --teams")
+        add("--ended", choices=("yes", "no"), default="", help="if a CLICS scoreboard does not say")
         judged = [name for name, each in FORMATS.items() if each.is_judged]
         add("--scoring", choices=judged, default="", help="for submissions")
         add("--penalty", type=int, metavar="MINUTES", help="for a rejected run; by default 20")
@@ -47,6 +49,8 @@ class Command(ArenaCommand):
         try:
             reading = ReadOptions(
                 teams=Source(options["teams"]) if options["teams"] else None,
+                ids_are_names=options["ids_are_names"],
+                ended=options["ended"],
                 scoring=options["scoring"],
                 sheet=options["sheet"],
                 date_order=options["date_order"],

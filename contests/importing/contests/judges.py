@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 
 from contests.formats.scoring import Cell, FinalStandings
 from contests.importing.contests.records import ContestRecord, EntrantRecord, Person
-from contests.importing.dates import When, read_date
+from contests.importing.dates import When, moment, read_date
 from contests.importing.files import Source
 from contests.importing.limits import MEGABYTE
 from contests.importing.problems import BadValue, Problem, Refused, printable
@@ -20,16 +20,18 @@ LARGEST = 10**9
 LARGEST_FILE = 100 * MEGABYTE  # it is parsed whole
 
 _RELATIVE_TIME = re.compile(r"(\d{1,6}):([0-5]\d):[0-5]\d(?:\.\d+)?")
-
-
-def is_json(source: Source) -> bool:
-    if source.is_workbook:
-        return False
-    start = "".join(next((line for line in source.lines() if line.strip()), "")[:200].split())
-    return start in ("{", "[") or start.startswith(('{"', "[{", "{}", "[]"))
+# A feed has an object on each line, and each wraps its "data".
+_EVENT = re.compile(rb'[^{]*\{(?=[^{]*"type"\s*:)[^{]*"data"\s*:')
 
 
 def read_json(source: Source) -> Any:
+    if _EVENT.match(source.start):
+        raise Refused(
+            _(
+                "This is a CLICS event feed, which is not read. Export the same contest's "
+                "scoreboard.json and teams.json, and import those."
+            )
+        )
     if source.path.stat().st_size > LARGEST_FILE:
         message = _("A JSON scoreboard may hold at most {limit} MB.")
         raise Refused(message.format(limit=LARGEST_FILE // MEGABYTE))
@@ -65,6 +67,8 @@ def text(parent: dict[str, Any], key: str) -> str:
 
 def number(parent: dict[str, Any], key: str) -> float | None:
     value = parent.get(key)
+    if isinstance(value, str) and re.fullmatch(r"-?\d+(?:\.\d+)?", value):
+        value = float(value)  # DOMjudge keeps scores as decimal strings
     if value is not None and not (isinstance(value, int | float) and abs(value) <= LARGEST):
         raise unexpected(key, value)
     return value
@@ -88,7 +92,8 @@ def unexpected(key: str, value: object) -> Refused:
     return Refused(message.format(key=key, value=printable(json.dumps(value, ensure_ascii=False))))
 
 
-def read_clics(scoreboard: dict[str, Any], teams: Any = None) -> ContestRecord:
+def read_clics(scoreboard: dict[str, Any], teams: Any, ended: str) -> ContestRecord:
+    """Without `teams`, ids are names. `ended` answers for a file that leaves its end blank."""
     rows = objects(scoreboard, "rows")
     # The 2016 form has "team", and names problems by their labels alone.
     ids = [text(row, "team_id") or text(row, "team") for row in rows]
@@ -102,23 +107,38 @@ def read_clics(scoreboard: dict[str, Any], teams: Any = None) -> ContestRecord:
             problem_id = _problem_id(problem)
             labels.setdefault(problem_id, text(problem, "label") or problem_id)
     state = child(scoreboard, "state")
+    per_minute = 60 if _counts_seconds(rows, state) else 1
     record = ContestRecord(
         FinalStandings,
         [
-            _clics_entrant(row, names[team_id], labels)
+            _clics_entrant(row, names[team_id], labels, per_minute)
             for row, team_id in zip(rows, ids, strict=True)
         ],
-        when=_clics_start(state) or _clics_start(scoreboard, "time"),
+        when=_clics_time(state, "started") or _clics_time(scoreboard, "time"),
         problems=list(labels.values()),
     )
     hidden = any(cell.pending for entrant in record.entrants for cell in entrant.cells.values())
     if hidden and state.get("frozen") and not state.get("thawed"):
         record.unfinished = _("The scoreboard is frozen, with runs still hidden.")
-    elif "ended" in state and not state["ended"]:
+    elif state.get("ended") == "" and not ended:
+        message = _("The scoreboard's end is blank. Is it final? Give --ended yes or --ended no.")
+        raise Refused(message)
+    elif not state.get("ended", True) and ended != "yes":
         record.unfinished = _("The scoreboard was saved before the contest ended.")
-    if teams is None:
-        record.notes.append(_("Teams are named by their ids. For names, give --teams teams.json."))
+    if per_minute > 1:
+        record.notes.append(
+            _("Times were read as seconds: as minutes, they pass the contest's end.")
+        )
     return record
+
+
+def _counts_seconds(rows: list[dict[str, Any]], state: dict[str, Any]) -> bool:
+    """With score_in_seconds, DOMjudge writes seconds where CLICS has minutes, and no sign of it."""
+    start, end = _clics_time(state, "started"), _clics_time(state, "ended")
+    times = (problem.get("time") for row in rows for problem in objects(row, "problems"))
+    latest = max((time for time in times if isinstance(time, int)), default=0)
+    length = (moment(end) - moment(start)).total_seconds() if start and end else 0
+    return length / 60 < latest <= length
 
 
 def _problem_id(problem: dict[str, Any]) -> str:
@@ -136,8 +156,9 @@ def _team_names(teams: Any, ids: list[str]) -> dict[str, str]:
     # A display name is often the university's, and nothing keeps two teams from sharing a name.
     for team_id in _shared(names):
         names[team_id] = text(known[team_id], "name")
-    for team_id in _shared(names):
-        names[team_id] += f" ({team_id})"
+    if twins := _shared(names):
+        message = _("Teams {ids} share a name. Give each a name of its own in the teams file.")
+        raise Refused(message.format(ids=", ".join(twins[:10])))
     return names
 
 
@@ -146,38 +167,41 @@ def _shared(names: dict[str, str]) -> list[str]:
     return [team_id for team_id, name in names.items() if uses[name.casefold()] > 1]
 
 
-def _clics_start(parent: dict[str, Any], key: str = "started") -> When | None:
+def _clics_time(parent: dict[str, Any], key: str) -> When | None:
     try:
         return read_date(value) if (value := text(parent, key)) else None
     except BadValue as error:
         raise unexpected(key, parent[key]) from error
 
 
-def _clics_entrant(row: dict[str, Any], name: str, labels: dict[str, str]) -> EntrantRecord:
+def _clics_entrant(
+    row: dict[str, Any], name: str, labels: dict[str, str], per_minute: int
+) -> EntrantRecord:
     entrant = EntrantRecord([Person(name)])
     for problem in objects(row, "problems"):
         judged, pending = count(problem, "num_judged"), count(problem, "num_pending")
         solved, score = problem.get("solved") is True, number(problem, "score")
         if judged or pending or solved or score:
-            minute = _minutes(problem, "time") if solved or score else None
+            minute = _minutes(problem, "time", per_minute) if solved or score else None
             # The count of judged runs includes the accepted one.
             cell = Cell(solved, max(0, judged - solved), pending, minute, score)
             entrant.cells[labels[_problem_id(problem)]] = cell
     total = child(row, "score")
-    entrant.points = number(total, "score")
+    entrant.points = number(total, "total_score" if "total_score" in total else "score")
     if entrant.points is None:
-        entrant.solved, entrant.penalty = count(total, "num_solved"), _minutes(total, "total_time")
+        entrant.solved = count(total, "num_solved")
+        entrant.penalty = _minutes(total, "total_time", per_minute)
     if entrant.cells or entrant.solved or entrant.points:
         entrant.place = rank(row)
     return entrant
 
 
-def _minutes(parent: dict[str, Any], key: str) -> int | None:
+def _minutes(parent: dict[str, Any], key: str, per_minute: int) -> int | None:
     """Whole minutes up to the 2023 specification; h:mm:ss after it."""
     value = parent.get(key)
     if isinstance(value, str) and (time := _RELATIVE_TIME.fullmatch(value)):
         return int(time[1]) * 60 + int(time[2])
-    return None if value is None else count(parent, key)
+    return None if value is None else count(parent, key) // per_minute
 
 
 def is_codeforces(reply: dict[str, Any]) -> bool:
@@ -207,6 +231,8 @@ def read_codeforces(reply: dict[str, Any]) -> ContestRecord:
         record.notes.append(_("Unofficial rows left out: {count}.").format(count=others))
     if (phase := text(contest, "phase")) not in ("", "FINISHED"):
         record.unfinished = _("Codeforces gives its phase as {phase}.").format(phase=phase)
+    elif contest.get("frozen"):
+        record.unfinished = _("The scoreboard is frozen, with runs still hidden.")
     return record
 
 

@@ -7,7 +7,6 @@ from django.utils.translation import gettext as _
 from contests.importing import limits
 from contests.importing.contests.judges import (
     is_codeforces,
-    is_json,
     read_clics,
     read_codeforces,
     read_json,
@@ -21,8 +20,9 @@ from contests.importing.contests.tables import (
     recognise,
 )
 from contests.importing.contests.tournaments import is_crosstable, read_crosstable, read_pgn_rounds
+from contests.importing.dates import When
 from contests.importing.files import Source, open_table
-from contests.importing.pgn import is_pgn
+from contests.importing.pgn import is_pgn, read_games
 from contests.importing.problems import Refused, printable
 
 
@@ -33,14 +33,22 @@ class ReadOptions:
     sheet: str = ""
     date_order: str = ""
     decimal: str = ""
+    ids_are_names: bool = False
+    ended: str = ""
+    # From where the contest is going.
+    category: str = ""
+    date: When | None = None
     lower_is_better: bool = False
 
 
 def read_contest(source: Source, options: ReadOptions) -> ContestRecord:
-    if is_json(source):
-        record = _read_scoreboard(source, options.teams)
+    if source.is_json:
+        record = _read_scoreboard(source, options)
     elif is_pgn(source):
-        record = read_pgn_rounds(source, options.date_order)
+        games = read_games(
+            source, options.category, options.date_order, date_given=bool(options.date)
+        )
+        record = read_pgn_rounds(games, options.date)
     else:
         record = _read_table(source, options)
     if len(record.entrants) > limits.SIDES:
@@ -51,15 +59,24 @@ def read_contest(source: Source, options: ReadOptions) -> ContestRecord:
     return record
 
 
-def _read_scoreboard(source: Source, teams: Source | None) -> ContestRecord:
+def _read_scoreboard(source: Source, options: ReadOptions) -> ContestRecord:
     content = read_json(source)
-    if isinstance(content, list):  # before 2020, a CLICS scoreboard was a bare list of rows
-        content = {"rows": content}
+    # Before 2020, a CLICS scoreboard was a bare list of rows.
+    if isinstance(content, list):
+        ranked = any(isinstance(row, dict) and "rank" in row for row in content)
+        content = {"rows": content} if ranked else {}
     if is_codeforces(content):
         return read_codeforces(content)
     if "rows" not in content:
         raise Refused(_("This JSON is neither Codeforces standings nor a CLICS scoreboard."))
-    return read_clics(content, read_json(teams) if teams else None)
+    record = read_clics(content, read_json(options.teams) if options.teams else None, options.ended)
+    if not options.teams and not options.ids_are_names:
+        message = _(
+            "The scoreboard has only team ids, which mean nothing outside their contest. Give its "
+            "teams.json with --teams, or --ids-are-names if an id is the same team every time."
+        )
+        raise Refused(message)
+    return record
 
 
 def _read_table(source: Source, options: ReadOptions) -> ContestRecord:

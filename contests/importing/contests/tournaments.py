@@ -2,23 +2,22 @@
 
 import re
 from collections import Counter
-from contextlib import suppress
-from datetime import datetime, timedelta
+from datetime import timedelta
 from itertools import pairwise
 from typing import NamedTuple
 
 from django.utils.translation import gettext as _
 
 from contests.formats.base import Format
-from contests.formats.cards import OUTCOMES, Meeting, Outcome, SitOut, TableResult
+from contests.formats.cards import OUTCOMES, Meeting, Outcome, SitOut
 from contests.formats.round_robin import DoubleRoundRobin, RoundRobin
 from contests.formats.swiss import Swiss
 from contests.importing.contests.records import ContestRecord, EntrantRecord, Person
 from contests.importing.contests.tables import Columns, Row, round_columns
-from contests.importing.dates import DateColumn, When, moment
-from contests.importing.files import Source, header_key
+from contests.importing.dates import When, moment
+from contests.importing.files import header_key
 from contests.importing.numbers import plain
-from contests.importing.pgn import Game, read_games
+from contests.importing.pgn import BLACK_WINS, BYE, COLOURS, DRAW, OPEN, WHITE_WINS, Game
 from contests.importing.problems import BadValue, Problem, Refused
 from contests.names import name_key
 
@@ -48,22 +47,6 @@ RESULTS = {outcomes: result for result, outcomes in OUTCOMES.items()}
 
 # A server starts a whole round within a few seconds.
 LONGEST_PAUSE = timedelta(seconds=10)
-
-PGN_RESULTS = {
-    "1-0": TableResult.FIRST_WINS,
-    "0-1": TableResult.SECOND_WINS,
-    "1/2-1/2": TableResult.DRAW,
-    **dict.fromkeys(["+/-", "+--", "+-", "1-0ff", "1f-0f"], TableResult.FIRST_BY_FORFEIT),
-    **dict.fromkeys(["-/+", "--+", "-+", "0-1ff", "0f-1f"], TableResult.SECOND_BY_FORFEIT),
-    **dict.fromkeys(["0-0", "-/-", "---", "0f-0f"], TableResult.DOUBLE_FORFEIT),
-    "*": None,
-}
-UNPLAYED = {
-    TableResult.FIRST_WINS: TableResult.FIRST_BY_FORFEIT,
-    TableResult.SECOND_WINS: TableResult.SECOND_BY_FORFEIT,
-}
-NOT_PLAYED = ("unplayed", "forfeit", "default", "walkover")
-_ROUND = re.compile(r"(?:round\s*)?([1-9]\d{0,2})(?:\.\d+)*")
 
 
 def tournament(
@@ -167,58 +150,61 @@ def _agree(entry: Entry, reply: Entry, own_number: int) -> bool:
 
 
 def rounds_by_start(games: list[Game]) -> dict[int, int]:
-    """The round of the game at each index, or nothing unless they clearly fall into rounds."""
-    starts = {index: start for index, game in enumerate(games) if (start := _start(game))}
-    if len(starts) < len(games) or len({game.tag("Event") for game in games}) > 1:
+    """The round of the game on each line, or nothing unless they clearly fall into rounds.
+
+    Every break must be forced, by someone who plays on both sides of it. So LONGEST_PAUSE can
+    have a file refused, and never chooses between two readings.
+    """
+    timed = sorted((game.stamp, game.line, game) for game in games if game.stamp)
+    if len(timed) < len(games) or len({game.event for game in games}) > 1:
         return {}
-    rounds: list[list[int]] = []
-    for index in sorted(starts, key=starts.__getitem__):
-        if not rounds or starts[index] - starts[rounds[-1][-1]] > LONGEST_PAUSE:
+    rounds = [[timed[0][2]]]
+    for (earlier, *_rest), (start, _line, game) in pairwise(timed):
+        if start - earlier > LONGEST_PAUSE:
             rounds.append([])
-        rounds[-1].append(index)
-    seats = [[games[i].tag(side) for i in each for side in ("White", "Black")] for each in rounds]
-    # In an arena or a club's casual games, those who start next are mostly other people.
-    if any(len(set(names)) < len(names) for names in seats) or any(
-        2 * len(set(one) & set(other)) < min(len(one), len(other)) for one, other in pairwise(seats)
-    ):
+        rounds[-1].append(game)
+
+    def clash(together: list[Game]) -> bool:
+        names = [name for game in together for name in map(game.player, COLOURS) if name != BYE]
+        return len(set(names)) < len(names)
+
+    if any(map(clash, rounds)) or not all(clash(one + other) for one, other in pairwise(rounds)):
         return {}
-    return {index: number for number, each in enumerate(rounds, start=1) for index in each}
+    return {game.line: number for number, each in enumerate(rounds, start=1) for game in each}
 
 
-def _start(game: Game) -> datetime | None:
-    with suppress(ValueError):
-        written = f"{game.tag('UTCDate')} {game.tag('UTCTime')} +0000"
-        return datetime.strptime(written, "%Y.%m.%d %H:%M:%S %z")
-    return None
-
-
-def read_pgn_rounds(source: Source, date_order: str = "") -> ContestRecord:
-    games = list(read_games(source))
-    dates = DateColumn([(game.line, game.tag("Date")) for game in games], "Date", date_order)
+def read_pgn_rounds(games: list[Game], date: When | None) -> ContestRecord:
     field = _Field(games)
     meetings: list[tuple[Meeting, When | None]] = []
     sit_outs: list[SitOut] = []
     problems = []
-    numbered = any(game.tag("Round").strip("-") for game in games)
-    timed = {} if numbered else rounds_by_start(games)
-    for index, game in enumerate(games):
+    timed = {} if any(game.round for game in games) else rounds_by_start(games)
+    for game in games:
         try:
-            round_, result = timed.get(index) or _round(game), _result(game)
-            white, black = (field.seat(game, colour, round_) for colour in ("White", "Black"))
-            if white is not None and black is not None:
-                written = game.tag("Date")
-                when = dates.read(written) if written and "?" not in written else None
+            if not (round_ := game.round[0] if game.round else timed.get(game.line)):
+                raise BadValue(_("This game has no round number. Give it one.") + _as_results())
+            if game.date_fault:
+                raise BadValue(game.date_fault)
+            result = game.table_result()
+            white, black = (field.seat(game, colour, round_) for colour in COLOURS)
+            # An unplayed draw is half a point each, with no game to rate.
+            if white is None or black is None or (game.is_forfeit and game.result == DRAW):
+                for seat, win in ((white, WHITE_WINS), (black, BLACK_WINS)):
+                    worth = {win: Outcome.FULL_BYE, OPEN: Outcome.FULL_BYE, DRAW: Outcome.HALF_BYE}
+                    if seat is not None:
+                        sit_outs.append(
+                            SitOut(round_, seat, worth.get(game.result, Outcome.ABSENT))
+                        )
+            else:
+                when = game.when or (date if result else None)
                 meetings.append((Meeting(round_, white, black, result), when))
-            elif white is not None:
-                sit_outs.append(SitOut(round_, white, _bye(result, TableResult.FIRST_WINS)))
-            elif black is not None:
-                sit_outs.append(SitOut(round_, black, _bye(result, TableResult.SECOND_WINS)))
         except BadValue as error:
             problems.append(Problem(str(error), game.line))
     if problems:
         raise Refused(problems)
     record = tournament(field.entrants, meetings, sit_outs)
-    record.name = Counter(game.tag("Event") for game in games).most_common(1)[0][0]
+    record.when = min((game.when for game in games if game.when), key=moment, default=None)
+    record.name = Counter(game.event for game in games).most_common(1)[0][0]
     rounds = len({round_ for round_, _entrant in field.seated})
     if timed:
         note = _("The games have no round numbers. Rounds found from their start times: {count}.")
@@ -242,58 +228,32 @@ class _Field:
         self._indexes: dict[str, int] = {}
         self._ids: dict[str, set[str]] = {}
         for game in games:
-            for colour in ("White", "Black"):
-                if fide_id := _fide_id(game, colour):
-                    self._ids.setdefault(_name_key(game, colour), set()).add(fide_id)
+            for colour in COLOURS:
+                if fide_id := game.fide_id(colour):
+                    self._ids.setdefault(name_key(game.player(colour)), set()).add(fide_id)
 
     def seat(self, game: Game, colour: str, round_: int) -> int | None:
         """The entrant's index, or None for the empty side of a bye."""
-        name, key = game.tag(colour), _name_key(game, colour)
-        if key in ("bye", "-", "spielfrei"):
+        name = game.player(colour)
+        if name == BYE:
             return None
         if not name:
             raise BadValue(_('{colour} has no name. For a bye, write "BYE".').format(colour=colour))
-        known = self._ids.get(key, set())
-        fide_id = _fide_id(game, colour) or (next(iter(known)) if len(known) == 1 else "")
+        known = self._ids.get(key := name_key(name), set())
+        fide_id = game.fide_id(colour) or (next(iter(known)) if len(known) == 1 else "")
         index = self._indexes.setdefault(fide_id or key, len(self.entrants))
         if index == len(self.entrants):
             self.entrants.append(EntrantRecord([Person(name, fide_id)], game.line))
         if (round_, index) in self.seated:
-            message = _(
-                "{name} already has a game in round {round}, on line {line}. "
-                "For games that are not one tournament in rounds, use import_results."
-            )
-            raise BadValue(message.format(name=name, round=round_, line=self.seated[round_, index]))
+            message = _("{name} already has a game in round {round}, on line {line}.")
+            line = self.seated[round_, index]
+            raise BadValue(message.format(name=name, round=round_, line=line) + _as_results())
         self.seated[round_, index] = game.line
         return index
 
 
-def _name_key(game: Game, colour: str) -> str:
-    return name_key(game.tag(colour))
-
-
-def _fide_id(game: Game, colour: str) -> str:
-    return "" if (fide_id := game.tag(f"{colour}FideId")) == "0" else fide_id
-
-
-def _round(game: Game) -> int:
-    if found := _ROUND.fullmatch(plain(game.tag("Round"))):
-        return int(found[1])
-    raise BadValue(_("This game has no round number. Give it one, or use import_results."))
-
-
-def _result(game: Game) -> TableResult | None:
-    text = "".join(plain(game.result).split())
-    if text not in PGN_RESULTS:
-        raise BadValue(_('"{text}" is not a result. Write 1-0, 0-1 or 1/2-1/2.').format(text=text))
-    result = PGN_RESULTS[text]
-    # "Time forfeit" is a game that was played and lost on the clock.
-    if result and plain(game.tag("Termination")) in NOT_PLAYED:
-        return UNPLAYED.get(result, result)
-    return result
-
-
-def _bye(result: TableResult | None, win: TableResult) -> Outcome:
-    if result in (win, UNPLAYED[win], None):
-        return Outcome.FULL_BYE
-    return Outcome.HALF_BYE if result is TableResult.DRAW else Outcome.ABSENT
+def _as_results() -> str:
+    return " " + _(
+        "Games that are not one tournament in rounds are imported as results: "
+        "with import_results, or under Imports in the admin."
+    )

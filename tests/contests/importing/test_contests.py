@@ -223,7 +223,8 @@ def test_clics_times_in_minutes_or_as_a_clock(load, tmp_path, times):
 
 
 def test_a_frozen_clics_scoreboard_is_not_rated(load):
-    contest = load(clics(85, 65, pending=1, frozen="2024-06-25T14:00:00+01", thawed=None))
+    board = clics(85, 65, pending=1, frozen="2024-06-25T14:00:00+01", thawed=None)
+    contest = load(board, "--ids-are-names")
     assert (contest.state, contest.match) == ("running", None)
 
 
@@ -279,7 +280,7 @@ def test_clics_problems_may_have_only_labels(load, team):
         {"rank": 3 - n, team: n, "score": {"num_solved": n}, "problems": problems[:n]}
         for n in (1, 2)
     ]
-    contest = load(rows)
+    contest = load(rows, "--ids-are-names")
     assert contest.problems == list(contest.entrants.get(rank=1).cells) == ["A", "B"]
 
 

@@ -129,6 +129,7 @@ def test_pgn(outcomes):
     ("limit", "content"),
     [
         ("FILE_BYTES", LOG),
+        ("LINE_BYTES", LOG),
         ("ROWS", LOG),
         ("COLUMNS", LOG),
         ("SIDES", LOG),
@@ -139,3 +140,39 @@ def test_pgn(outcomes):
 def test_limits(refusal, monkeypatch, limit, content):
     monkeypatch.setattr(limits, limit, 1)
     assert "limit" in refusal(content)
+
+
+@pytest.mark.parametrize("column", ["C", "Z", "XFD"])
+def test_a_far_off_cell_is_named_and_deleting_it_is_enough(outcomes, refusal, column):
+    workbook = openpyxl.Workbook()
+    for row in (HEADER, ["2025-03-01", "A", "B", 1, 0]):
+        workbook.active.append(row)
+    stray = workbook.active[f"{column}1048576"]
+    stray.value, stray.number_format = "x", "0.00"
+    workbook.save(file := BytesIO())
+    assert f"row 1048576 and column {max(column, 'E')}" in refusal(file.getvalue())
+    stray.value = None  # its format stays
+    workbook.save(file := BytesIO())
+    assert outcomes(file.getvalue()) == ["A > B"]
+
+
+def test_a_far_off_cell_in_an_ods(refusal):
+    sheet = table.Table(name="Games")
+    for repeats, kind in ((1, "string"), (1048574, None), (1, "string")):
+        sheet.addElement(row := table.TableRow(numberrowsrepeated=repeats))
+        row.addElement(table.TableCell(numbercolumnsrepeated=25))
+        if kind:
+            row.addElement(table.TableCell(valuetype=kind, stringvalue="x"))
+    document = opendocument.OpenDocumentSpreadsheet()
+    document.spreadsheet.addElement(sheet)
+    document.write(file := BytesIO())
+    assert "row 1048576 and column Z" in refusal(file.getvalue())
+
+
+@pytest.mark.parametrize("command", ["import_results", "import_players"])
+def test_escape_codes_in_a_refusal_do_not_reach_the_terminal(refused, command):
+    assert not {"\x1b", "\x9b"} & set(refused("\x1b[2Ja,b\x9b1m\n1,2\n", command=command))
+
+
+def test_escape_codes_in_a_summary_do_not_reach_the_terminal(load):
+    assert "\x1b" not in load("date,winner\x1b,loser,\x1b[2J\n2025-03-01,Ann,Bob,x\n")
