@@ -2,7 +2,17 @@ from django.contrib import admin
 from django.urls import path
 
 from arena_site.api.root import api
-from arena_site.pages import boards, club_night, compare, contests, matches, players, rules, site
+from arena_site.pages import (
+    boards,
+    club_night,
+    compare,
+    contests,
+    matches,
+    overall,
+    players,
+    rules,
+    site,
+)
 from arena_site.server.health import healthz
 
 urlpatterns = [
@@ -11,6 +21,7 @@ urlpatterns = [
     path("healthz", healthz, name="healthz"),
     path("", boards.board, name="home"),
     path("board.csv", boards.download, name="overall-csv"),
+    path("rules/", overall.how_overall_works, name="how-overall-works"),
     path("categories/<str:slug>/", boards.board, name="category"),
     path("categories/<str:slug>/board.csv", boards.download, name="category-csv"),
     path("categories/<str:slug>/rules/", rules.how_ratings_work, name="how-ratings-work"),

@@ -16,8 +16,6 @@ from ratings.ledger.snapshots import Snapshot, snapshots
 from ratings.models import Ledger
 
 Mask = NDArray[np.bool_]
-# Ten tenths may add up to a hair under one.
-ALMOST_ONE = 1 - 1e-9
 
 
 class Standing(NamedTuple):
@@ -51,7 +49,7 @@ class Board:
 
     @cached_property
     def established(self) -> Mask:
-        return self.progress >= ALMOST_ONE
+        return self.progress >= 1
 
     def ranked(self, *, inactive: bool = False) -> "Listing":
         """Established players by rating. Equal ratings share a rank, in order of id."""
@@ -189,27 +187,41 @@ class Boards:
             snapshot,
         )
 
+    def _counted(self) -> list[Ledger]:
+        """Those that count toward the overall board, the oldest first."""
+        ledgers = (self.ledgers[pk] for pk in sorted(self.ledgers))
+        return [ledger for ledger in ledgers if ledger.category.rules.counts_overall]
+
+    def overall_scale(self) -> Ledger:
+        """The ledger whose start and tiers the overall board takes."""
+        return next(iter(self._counted()), Ledger())
+
     def overall(self) -> Board:
-        """Ratings weighted by matches, each measured from its own category's start."""
-        counted = [
-            ledger for ledger in self.ledgers.values() if ledger.category.rules.counts_overall
-        ]
-        oldest = min(counted, key=lambda ledger: ledger.pk, default=Ledger())
-        counted.sort(key=lambda ledger: ledger.pk)
+        """Established ratings weighted by matches, each measured from its own category's start."""
+        counted, scale = self._counted(), self.overall_scale()
         parts = [self.of(ledger.pk) for ledger in counted]
+        sizes = np.array([len(part.players) for part in parts], np.intp)
 
-        def joined(columns: Iterable[NDArray[Any]]) -> NDArray[Any]:
-            return np.concatenate([np.empty(0, np.int64), *columns])
+        def joined(column: str) -> NDArray[Any]:
+            return np.concatenate([np.empty(0, np.int64), *(getattr(p, column) for p in parts)])
 
-        ids, played = joined(p.players for p in parts), joined(p.matches for p in parts)
-        matches = np.bincount(ids, played).astype(np.int64)
-        progress: NDArray[Any] = np.bincount(ids, joined(part.progress for part in parts))
-        active = np.bincount(ids, joined(part.active for part in parts) * played) > 0
-        leads = joined(p.ratings - each.rules.start for p, each in zip(parts, counted, strict=True))
-        lead: NDArray[Any] = np.bincount(ids, played / np.maximum(matches[ids], 1) * leads)
+        def setting(name: str) -> NDArray[Any]:
+            return np.repeat([getattr(ledger.rules, name) for ledger in counted], sizes)
+
+        ids, played = joined("players"), joined("matches")
+        to_play = np.maximum(setting("provisional_matches") - played, 0.0)
+        least_to_play = np.full(ids.max(initial=-1) + 1, np.inf)
+        np.minimum.at(least_to_play, ids, to_play)
+        # Someone established nowhere is rated on all that they have played, for staff to see.
+        weights = played * ((to_play == 0) | (least_to_play[ids] > 0))
+        matches = np.bincount(ids, weights).astype(np.int64)
+        active = np.bincount(ids, joined("active") * weights) > 0
+        leads = joined("ratings") - setting("start")
+        lead: NDArray[Any] = np.bincount(ids, weights / np.maximum(matches[ids], 1) * leads)
         players = np.flatnonzero(matches)
-        ratings = oldest.rules.start + lead[players]
+        matches = matches[players]
+        progress = matches / (matches + least_to_play[players])
         return Board(
-            players, ratings, matches[players], progress[players], active[players],
-            self._barred, oldest.tiers,
+            players, scale.rules.start + lead[players], matches, progress, active[players],
+            self._barred, scale.tiers,
         )  # fmt: skip

@@ -10,6 +10,7 @@ from django.utils.dateformat import format as format_date
 from django.utils.translation import get_language, gettext_noop
 from django.utils.translation import gettext as _
 
+from contests.models import Category
 from ratings.engine.rater import DRAW, LOSS, WIN
 
 TIER_LABELS = [
@@ -75,9 +76,10 @@ def _address_parts(name: str) -> list[str]:
     return reverse(name, args=["0"]).rsplit("0", 1)
 
 
-def player_address(slug: str) -> str:
-    """Far quicker than reversing a URL for every row."""
-    return quote(slug).join(_address_parts("player"))
+def player_address(slug: str, category: Category | None = None) -> str:
+    """The profile, opened on that category. Far quicker than reversing a URL for every row."""
+    query = f"?category={quote(category.slug)}" if category else ""
+    return quote(slug).join(_address_parts("player")) + query
 
 
 def match_address(match_id: int) -> str:

@@ -131,5 +131,30 @@ def category_leaders(ledgers: Sequence[Ledger], read: Leaderboard | None) -> lis
     ]
 
 
+class OverallSum(NamedTuple):
+    player: Named
+    total: PublicStanding
+    # Each category that counts and that they have played in. A provisional one adds nothing.
+    parts: list[tuple[Ledger, PublicStanding]]
+
+    @property
+    def counted(self) -> list[tuple[Ledger, PublicStanding]]:
+        return [part for part in self.parts if part[1].established]
+
+
+def overall_sum(overall: Leaderboard, player_id: int) -> OverallSum | None:
+    """What a player's overall rating is made of, if they have played toward one."""
+    total = overall.board.standing(player_id)
+    if total is None:
+        return None
+    parts = [
+        (ledger, public_standing(own, ledger.tiers, ledger.rules.provisional_matches))
+        for ledger in overall.ledgers
+        if (own := overall.boards.of(ledger.pk).standing(player_id))
+    ]
+    public = public_standing(total, overall.board.tiers, None)
+    return OverallSum(names_of([player_id])[player_id], public, parts)
+
+
 def ranked_ratings(ledger: Ledger) -> NDArray[np.float64]:
     return Boards([ledger]).of(ledger.pk).ranked().ratings

@@ -1,8 +1,10 @@
 """What any release stored opens, whole, in this one."""
 
+import csv
 import gzip
 import json
 import sqlite3
+from collections import defaultdict
 from contextlib import closing
 
 import pytest
@@ -10,13 +12,42 @@ import pytest
 from tests.arena_site.server.site import Site, eventually
 from tests.releases.keep import FOLDER, contents
 
+OVERALL = "export_ratings --all"
 every_release = pytest.mark.parametrize(
     "kept", sorted(FOLDER.glob("[0-9]*")), ids=lambda folder: folder.name
 )
 
 
+def overall_from_categories(exports):
+    """The overall board that a release's own category boards give, counting established rows."""
+    parts = defaultdict(list)
+    for export, lines in exports.items():
+        start = 800 if export.endswith("elo-steady") else 1500
+        for row in csv.DictReader(lines if export.startswith(f"{OVERALL} --category") else []):
+            if row["status"] != "provisional":
+                parts[row["player"]].append((int(row["matches"]), float(row["rating"]) - start))
+    board = []
+    for row in csv.DictReader(exports[OVERALL]):
+        matches = sum(played for played, _ in parts[row["player"]])
+        rating = 1500 + sum(played * lead for played, lead in parts[row["player"]]) / matches
+        tier = ["Silver", "Gold", "Platinum"][int(rating + 0.5 - 1300) // 200]
+        board.append(row | {"rating": rating, "matches": str(matches), "tier": tier})
+    board.sort(key=lambda row: (not row["rank"], -row["rating"]))
+    return [
+        row | {"rank": row["rank"] and str(rank), "rating": pytest.approx(row["rating"], abs=1e-4)}
+        for rank, row in enumerate(board, 1)
+    ]
+
+
 def assert_whole(site, kept):
-    assert contents(site) == json.loads((kept / "expected.json").read_text())
+    found, expected = contents(site), json.loads((kept / "expected.json").read_text())
+    if kept.name == "0.1.0":
+        # It counted provisional ratings toward the overall one. Nothing else may differ.
+        overall = csv.DictReader(found["exports"].pop(OVERALL))
+        overall = [row | {"rating": float(row["rating"])} for row in overall]
+        assert overall == overall_from_categories(expected["exports"])
+        del expected["exports"][OVERALL]
+    assert found == expected
     site.run("rebuild_ratings", "--check")
 
 

@@ -16,6 +16,7 @@ from tests.league import category, day, play, player
 def addresses(match):
     pages = ["/", "/?q=a&date=2025-06-01", "/board.csv", "/categories/chess/", "/players/ann/"]
     pages += ["/categories/chess/rules/", "/compare/?a=ann&b=bob", match.get_absolute_url()]
+    pages += ["/rules/"]
     replies = ["categories", "board", "board/on-the-way", "categories/chess/board", "players"]
     replies += ["players/ann", "players/ann/history", "matches", f"matches/{match.pk}"]
     return pages + [f"/api/v1/{reply}" for reply in replies]

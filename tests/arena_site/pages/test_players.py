@@ -11,9 +11,7 @@ def test_a_profile_gives_rank_percentile_tier_floor_peak_record_and_streaks(clie
     for number, places in enumerate([[1, 2], [1, 2], [1, 2], [1, 1], [2, 1], [2, 1]]):
         play(chess, "Ann", "Bob", places=places, played=day(number))
     page = read(client, "/players/ann/")
-    assert (
-        "Overall 1654 Gold #2 of 5 Above 75% of the other ranked players. 46 to Platinum." in page
-    )
+    assert "Overall 1654 Gold #2 of 5 Above 75% of the other ranked players. 46 to Plat" in page
     assert (
         "Won–drawn–lost 3–1–2 Percentile 75th To Platinum 46 points Peak 1673 Floor 1300"
         " Current streak 2 losses Most wins in a row 3 Most losses in a row 2"

@@ -70,7 +70,7 @@ def test_a_roster_stays_on_the_board_for_the_records_first_year(db):
 
 
 def test_overall_weighs_by_matches_from_each_categorys_start(db):
-    chess, pool = league.category(provisional=30), league.category("pool", "elo-steady", 30)
+    chess, pool = league.category(provisional=10), league.category("pool", "elo-steady", 30)
     bring(chess, "A", 1600, 10)
     bring(pool, "A", 1200, 30)
     assert league.ratings() == {"A": 1500 + (10 * 100 + 30 * 400) / 40}
@@ -79,12 +79,23 @@ def test_overall_weighs_by_matches_from_each_categorys_start(db):
     assert league.ratings() == {"A": 1200}
 
 
-def test_ten_matches_in_each_of_three_categories_establish_a_player_overall(db):
-    for slug in ("a", "b", "c"):
-        category = league.category(slug, provisional=30)
-        bring(category, "Ten", 1500, 10)
-        bring(category, "Nine", 1500, 10 - (slug == "c"))
-    assert names(board().ranked()) == ["Ten"]
+def test_only_the_categories_in_which_a_player_is_established_count_overall(db):
+    chess, pool, go = (league.category(slug, provisional=30) for slug in ("chess", "pool", "go"))
+    for category in chess, pool, go:
+        bring(category, "Dabbler", 2400, 29)
+    bring(chess, "Regular", 1600, 30)
+    bring(pool, "Regular", 2400, 29)
+    [regular], [dabbler] = board().ranked()[:], board().on_the_way()[:]
+    assert (regular.player_id, regular.rating, regular.matches) == (player("Regular").pk, 1600, 30)
+    assert (dabbler.matches, dabbler.progress) == (87, 87 / 88)
+
+
+def test_play_in_a_provisional_category_does_not_keep_a_player_active_overall(db):
+    chess, pool = league.category(), league.category("pool", provisional=30)
+    play(chess, "Gone", "A", played=day(1))
+    play(chess, "A", "B", played=day(400))
+    play(pool, "Gone", "A", played=day(400))
+    assert names(board().ranked()) == ["A", "B"]
 
 
 def test_a_barred_player_has_no_rank_and_takes_none(db):
