@@ -1,7 +1,8 @@
 """Checks a stored category for unfair play, and keeps the queue of flags to review."""
 
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from datetime import date, datetime, timedelta
 from itertools import takewhile
@@ -32,8 +33,9 @@ from ratings.engine.fair_play import (
     window_record,
 )
 from ratings.engine.tiers import shown
-from ratings.ledger.history import read_past
-from ratings.ledger.points import MICROSECOND, end_of, micros, moment
+from ratings.fingerprints import fingerprint
+from ratings.ledger.history import RatedMatch, read_history, read_past
+from ratings.ledger.points import MICROSECOND, Point, end_of, micros, moment
 from ratings.models import Flag, Scan
 
 USUAL_WINDOW = timedelta(days=30)
@@ -68,6 +70,7 @@ def scan(
     window = observe(
         takewhile(lambda match: match.at <= end, matches), past.openings, past.rules, micros(since)
     )
+    within = {match.id: match for match in _within(past.history, since, until)}
     found = [
         Flag(
             category=category,
@@ -77,6 +80,7 @@ def scan(
             until=until,
             match_ids=[match.match for match in finding.matches],
             facts=_facts(finding, window),
+            inputs=fingerprint(within[own.match] for own in window.appearances[finding.player]),
         )
         for finding in findings(window)
     ]
@@ -87,11 +91,26 @@ def scan(
         "players": len(window.appearances),
         "streaky": len(streaks),
         "streaks": streaks[:STREAKS_KEPT],
+        "inputs": fingerprint(within.values()),
     }
     with transaction.atomic():
         # This also locks the row, so that two checks of one category take turns.
         stored = Scan.objects.update_or_create(category=category, defaults=summary)[0]
         return update_queue(stored, found)
+
+
+def _within(
+    history: Iterable[RatedMatch], since: datetime, until: datetime
+) -> Iterator[RatedMatch]:
+    start, end = micros(since), micros(until)
+    return (match for match in takewhile(lambda m: m.at <= end, history) if match.at >= start)
+
+
+def is_stale(found: Flag | Scan) -> bool:
+    """Whether results in its window have changed since: for a flag, its player's."""
+    player_id = found.player_id if isinstance(found, Flag) else None
+    history = read_history(found.category_id, Point(micros(found.since)), player_id=player_id)
+    return found.inputs != fingerprint(_within(history, found.since, found.until))
 
 
 def scan_job(progress: Progress, category_ids: list[int], days: list[str | None]) -> dict[str, str]:
@@ -149,7 +168,7 @@ def update_queue(scan: Scan, found: list[Flag]) -> list[Flag]:
             del unconfirmed[same.pk]
             flag.pk = same.pk
             # As the window slides past the beginning of a run, its flag keeps the whole run.
-            if matches < set(same.match_ids) and not _covers(scan, same):
+            if matches < set(same.match_ids) and not _covers(scan, same) and not is_stale(same):
                 flag = same
         flag.save()
         waiting.append(flag)
@@ -168,32 +187,105 @@ def _covers(scan: Scan, flag: Flag) -> bool:
 
 
 def dismiss(flag: Flag, user: User) -> None:
-    _close(flag, Flag.Status.DISMISSED, user)
+    with _deciding(flag, user):
+        if flag.status != Flag.Status.WAITING:
+            raise ValidationError(_("This flag has already been reviewed."))
+        flag.status = Flag.Status.DISMISSED
 
 
 def void_matches(flag: Flag, match_ids: Collection[int], user: User) -> int:
     """Void those of the flag's matches, all or none. Returns how many were still rated."""
-    with writing():
+    with _deciding(flag, user):
         chosen = set(match_ids).intersection(flag.match_ids)
-        matches = list(Match.objects.filter(pk__in=chosen, status=Match.Status.PLAYED))
-        if not matches:
+        voided = _change_status(chosen, Match.Status.PLAYED, Match.Status.VOID)
+        if not voided:
             raise ValidationError(_("Tick at least one rated match to void."))
-        for match in matches:
-            correct_match(match, replace(result_of(match), status=Match.Status.VOID))
-        _close(flag, Flag.Status.VOIDED, user)
-    return len(matches)
+        flag.voided_ids = sorted({*flag.voided_ids, *voided})
+        if flag.status != Flag.Status.BARRED:
+            flag.status = Flag.Status.VOIDED
+    return len(voided)
 
 
 def bar_player(flag: Flag, user: User) -> None:
+    with _deciding(flag, user):
+        _set_barred(flag, True)
+        flag.status = Flag.Status.BARRED
+
+
+def restore_matches(flag: Flag, user: User) -> None:
+    """Only those that a review of this flag voided."""
+    with _deciding(flag, user):
+        if not _change_status(flag.voided_ids, Match.Status.VOID, Match.Status.PLAYED):
+            raise ValidationError(_("None of the matches that this flag voided is still void."))
+        flag.voided_ids = []
+        if not bar_stands(flag):
+            flag.status = Flag.Status.WAITING
+
+
+def lift_bar(flag: Flag, user: User) -> None:
+    with _deciding(flag, user):
+        if not bar_stands(flag):
+            raise ValidationError(_("This flag no longer bars the player."))
+        _set_barred(flag, False)
+        flag.status = Flag.Status.VOIDED if still_void(flag) else Flag.Status.WAITING
+
+
+def reopen(flag: Flag, user: User) -> None:
+    with _deciding(flag, user):
+        if bar_stands(flag) or still_void(flag):
+            raise ValidationError(_("Lift the bar or restore the matches first."))
+        flag.status = Flag.Status.WAITING
+
+
+@contextmanager
+def _deciding(flag: Flag, user: User) -> Iterator[None]:
+    """Reads the flag afresh under the write lock, and then saves the review."""
     with writing():
-        Player.objects.filter(pk=flag.player.merged_into_id or flag.player_id).update(barred=True)
-        _close(flag, Flag.Status.BARRED, user)
+        try:
+            flag.refresh_from_db(from_queryset=Flag.objects.select_for_update())
+        except Flag.DoesNotExist:
+            raise ValidationError(_("A later check has withdrawn this flag.")) from None
+        yield
+        flag.reviewed_by, flag.reviewed_at = user, timezone.now()
+        if flag.status == Flag.Status.WAITING:
+            flag.reviewed_by, flag.reviewed_at, flag.voided_ids = None, None, []
+        flag.save()
 
 
-def _close(flag: Flag, status: Flag.Status, user: User) -> None:
-    Flag.objects.filter(pk=flag.pk).update(
-        status=status, reviewed_by=user, reviewed_at=timezone.now()
-    )
+def _change_status(match_ids: Collection[int], old: str, new: str) -> list[int]:
+    matches = list(Match.objects.filter(pk__in=match_ids, status=old))
+    for match in matches:
+        correct_match(match, replace(result_of(match), status=new))
+    return [match.pk for match in matches]
+
+
+def _set_barred(flag: Flag, barred: bool) -> None:
+    Player.objects.filter(pk=flag.player.merged_into_id or flag.player_id).update(barred=barred)
+
+
+def bar_stands(flag: Flag) -> bool:
+    return flag.status == Flag.Status.BARRED and flag.player.barred
+
+
+def still_void(flag: Flag) -> int:
+    return Match.objects.filter(pk__in=flag.voided_ids, status=Match.Status.VOID).count()
+
+
+def present_status(flag: Flag) -> str:
+    """What is left of the decision, since a bar or a voiding can be undone on other pages."""
+    parts = []
+    if flag.status == Flag.Status.BARRED:
+        parts.append(flag.get_status_display() if bar_stands(flag) else _("Bar lifted"))
+    if flag.status == Flag.Status.VOIDED or flag.voided_ids:
+        back = Match.objects.filter(pk__in=flag.voided_ids).exclude(status=Match.Status.VOID)
+        counts = {"back": back.count(), "all": len(flag.voided_ids)}
+        if counts["back"] == counts["all"]:
+            parts.append(_("Matches restored"))
+        elif counts["back"]:
+            parts.append(_("%(back)d of %(all)d voided matches restored") % counts)
+        else:
+            parts.append(str(Flag.Status.VOIDED.label))
+    return " · ".join(parts) or flag.get_status_display()
 
 
 def evidence(flag: Flag) -> str:

@@ -22,16 +22,23 @@ from contests.core.jobs import start_job
 from contests.models import Category, Match, Participant, Player, User
 from contests.results import EARLIEST_YEAR
 from contests.transactions import reading
+from ratings import fair_play
 from ratings.engine.fair_play import BOOSTING
 from ratings.engine.rater import LOSS, WIN
 from ratings.engine.tiers import shown, shown_change
-from ratings.fair_play import bar_player, dismiss, evidence, scan_job, void_matches
 from ratings.ledger.points import micros
 from ratings.models import Entry, Flag, Scan
 from ratings.queries.rating_history import private_history
 
 # What each decision needs, besides the permission to change flags.
-DECISIONS = {"dismiss": [], "void": ["contests.change_match"], "bar": ["contests.change_player"]}
+DECISIONS = {
+    "dismiss": [],
+    "reopen": [],
+    "void": ["contests.change_match"],
+    "restore": ["contests.change_match"],
+    "bar": ["contests.change_player"],
+    "lift": ["contests.change_player"],
+}
 
 
 def _day(label: Any, help_text: Any) -> forms.DateField:
@@ -94,7 +101,11 @@ def describe(flag: Flag) -> dict[str, Any]:
         rows.append(FlaggedMatch(match, opponents[match.pk], entry, ticked))
     return {
         "flag": flag,
-        "evidence": evidence(flag),
+        "evidence": fair_play.evidence(flag),
+        "status": fair_play.present_status(flag),
+        "stale": fair_play.is_stale(flag),
+        "bar_stands": fair_play.bar_stands(flag),
+        "still_void": fair_play.still_void(flag),
         "chart": _chart(flag),
         "rows": rows,
         "any_rated": bool(entries),
@@ -124,7 +135,7 @@ def _opponents(flag: Flag) -> defaultdict[int, list[str]]:
     return names
 
 
-def latest_scans() -> list[tuple[Scan, list[dict[str, Any]]]]:
+def latest_scans() -> list[tuple[Scan, bool, list[dict[str, Any]]]]:
     """Each category's latest check, with its unflagged players who had long runs both ways."""
     scans = list(Scan.objects.select_related("category").order_by("category__name"))
     players = Player.objects.in_bulk({row["player_id"] for scan in scans for row in scan.streaks})
@@ -133,7 +144,7 @@ def latest_scans() -> list[tuple[Scan, list[dict[str, Any]]]]:
         known = (row for row in scan.streaks if row["player_id"] in players)
         return [{**row, "player": players[row["player_id"]]} for row in known]
 
-    return [(scan, streaks(scan)) for scan in scans]
+    return [(scan, fair_play.is_stale(scan), streaks(scan)) for scan in scans]
 
 
 class StatusFilter(admin.SimpleListFilter):
@@ -153,7 +164,7 @@ class StatusFilter(admin.SimpleListFilter):
 
 @admin.register(Flag)
 class FlagAdmin(admin.ModelAdmin[Flag]):
-    list_display = ["player", "kind", "category", "matches", "status", "until"]
+    list_display = ["player", "kind", "category", "matches", "present_status", "until"]
     list_filter = [StatusFilter, "kind", "category"]
     actions = None
     show_facets = admin.ShowFacets.NEVER
@@ -173,6 +184,13 @@ class FlagAdmin(admin.ModelAdmin[Flag]):
     def matches(self, flag: Flag) -> int:
         return len(flag.match_ids)
 
+    @admin.display(description=_("status"), ordering="status")
+    def present_status(self, flag: Flag) -> str:
+        status = fair_play.present_status(flag)
+        if flag.status == Flag.Status.WAITING and fair_play.is_stale(flag):
+            return gettext("%s (out of date)") % status
+        return status
+
     def changelist_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
         return super().changelist_view(request, {"title": gettext("Fair play")})
 
@@ -186,7 +204,7 @@ class FlagAdmin(admin.ModelAdmin[Flag]):
             return self._page(request, "check", title=title, form=form, scans=latest_scans())
         days = (form.cleaned_data["since"], form.cleaned_data["until"])
         job = start_job(
-            scan_job,
+            fair_play.scan_job,
             title=gettext("Check for unfair play"),
             user=request.user,
             category_ids=[category.pk for category in form.categories()],
@@ -225,14 +243,23 @@ class FlagAdmin(admin.ModelAdmin[Flag]):
     def _decide(self, request: HttpRequest, flag: Flag, decision: str) -> str:
         assert isinstance(request.user, User)
         if decision == "dismiss":
-            dismiss(flag, request.user)
+            fair_play.dismiss(flag, request.user)
             return gettext("Dismissed. These matches will not raise that flag again.")
         if decision == "bar":
-            bar_player(flag, request.user)
-            return gettext("Barred from the boards. Undo it on the player's page.")
+            fair_play.bar_player(flag, request.user)
+            return gettext("Barred from the boards.")
+        if decision == "lift":
+            fair_play.lift_bar(flag, request.user)
+            return gettext("The bar is lifted.")
+        if decision == "restore":
+            fair_play.restore_matches(flag, request.user)
+            return gettext("The matches are restored, and the ratings follow.")
+        if decision == "reopen":
+            fair_play.reopen(flag, request.user)
+            return gettext("The flag waits for review again.")
         ticked = request.POST.getlist("match")
         chosen = [pk for pk in flag.match_ids if str(pk) in ticked]
-        count = void_matches(flag, chosen, request.user)
+        count = fair_play.void_matches(flag, chosen, request.user)
         done = ngettext(
             "Voided %d match. Ratings are replayed as if it had never been played.",
             "Voided %d matches. Ratings are replayed as if they had never been played.",

@@ -11,8 +11,8 @@ from contests.models import Job, Match, Player
 from contests.results import correct_match
 from ratings.engine.rules import DEFAULT_PRESET, PRESETS
 from ratings.engine.state import DAY
-from ratings.fair_play import scan
-from ratings.models import Flag
+from ratings.fair_play import is_stale, scan
+from ratings.models import Flag, Scan
 from tests.league import assert_exact, board, command, day, play, player, ratings, result
 from tests.ratings.clubs import REGULARS, settled_club, throw
 
@@ -143,6 +143,65 @@ def test_a_bar_takes_the_player_off_the_board_and_leaves_ratings_alone(club, fla
     assert flags() == []
 
 
+@pytest.mark.parametrize(
+    ("change", "stale"),
+    [
+        (lambda club, run: run.update(status="void"), True),
+        (lambda club, run: run.first().delete(), True),
+        (lambda club, run: correct_match(run[3], result(club, "Ann", "Bo", played=day(5))), True),
+        (lambda club, run: play(club, "Ann", "Bo", played=day(6)), True),
+        (lambda club, run: run.update(title="League night"), False),
+        (lambda club, run: play(club, "Ann", "Bo", played=day(20)), False),
+        (lambda club, run: play(club, "Cy", "Bo", played=day(6)), False),
+    ],
+    ids=["voided", "deleted", "corrected", "win between", "retitled", "later", "others"],
+)
+def test_a_flag_says_when_the_results_under_it_have_changed(club, flag, boss, change, stale):
+    change(club, Match.objects.filter(pk__in=flag.match_ids).order_by("pk"))
+    assert ("have changed since" in boss.get(flag.get_absolute_url()).text) == stale
+    assert ("(out of date)" in boss.get(reverse(QUEUE)).text) == stale
+
+
+def test_a_check_is_stale_until_it_is_run_again(club, flag):
+    play(club, "Cy", "Bo", played=day(6))
+    assert is_stale(Scan.objects.get())
+    scan(club)
+    assert not is_stale(Scan.objects.get())
+
+
+def test_the_status_follows_what_is_undone_on_other_pages(flag, boss):
+    def status():
+        shown = boss.get(flag.get_absolute_url()).context["status"]
+        assert shown in boss.get(reverse(QUEUE) + "?status=reviewed").text
+        return shown
+
+    decide(boss, flag, "bar")
+    decide(boss, flag, "void")
+    decide(boss, flag, "reopen")
+    assert status() == "Player barred · Matches voided"
+    Player.objects.update(barred=False)
+    Match.objects.filter(pk__in=flag.match_ids[:5]).update(status="played")
+    assert status() == "Bar lifted · 5 of 12 voided matches restored"
+    Match.objects.update(status="played")
+    assert status() == "Bar lifted · Matches restored"
+    decide(boss, flag, "reopen")
+    assert Flag.objects.waiting().exists()
+
+
+@pytest.mark.parametrize(
+    "steps", ["dismiss reopen", "bar void lift restore", "void bar restore lift"]
+)
+def test_each_decision_is_taken_back_on_the_flags_page(club, flag, boss, steps):
+    Match.objects.filter(pk=flag.match_ids[0]).update(status="void")
+    before = ratings(club)
+    for step in steps.split():
+        assert f'value="{step}"' in boss.get(flag.get_absolute_url()).text
+        decide(boss, flag, step)
+    assert Flag.objects.waiting().get().reviewed_by is None
+    assert Match.objects.get(status="void").pk == flag.match_ids[0]
+    assert (ratings(club), player("Ann").barred) == (before, False)
+
+
 def test_evidence_names_accomplices_as_they_are_called_now(club, staff):
     for number in range(12):
         play(club, "Bo", f"Alt {number % 2}", played=day(2 + number))
@@ -197,7 +256,10 @@ def test_permissions(flag, staff, client):
     assert 'name="decision"' not in viewer.get(flag.get_absolute_url()).text
     reviewer = staff("change_flag")
     refused = [(who, what) for who in (nobody, viewer) for what in ("dismiss", "void", "bar")]
-    for who, what in [*refused, (reviewer, "void"), (reviewer, "bar"), (reviewer, "other")]:
+    for who, what in [
+        *refused,
+        *((reviewer, w) for w in ("void", "bar", "lift", "restore", "other")),
+    ]:
         assert decide(who, flag, what).status_code == 403
     assert Flag.objects.waiting().exists()
     assert not Match.objects.filter(status="void").exists()
