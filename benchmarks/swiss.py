@@ -16,8 +16,9 @@ from gacrux.pairingchecker import pairingchecker
 from gacrux.tiebreakchecker import tiebreakchecker
 
 from contests.formats.cards import Meeting, Outcome, Points, SitOut, TableResult, score_cards
+from contests.formats.round_robin import berger_rounds
 from contests.formats.swiss import pair_round
-from contests.formats.tiebreaks import SWISS_ORDER, standings
+from contests.formats.tiebreaks import SWISS_ORDER, TieBreak, standings
 
 TRF_CODES = {
     Outcome.WIN: "1",
@@ -112,6 +113,33 @@ def compare_tie_breaks(events):
     print(f"Tie-breaks in {events} events with unplayed rounds: {agreed} of {compared} rows agree")
 
 
+def round_robin(players, rng, double):
+    entrants = list(range(1, players + 1))
+    results = [TableResult.FIRST_WINS, TableResult.DRAW, TableResult.SECOND_WINS] * 8 + FORFEITS
+    meetings = [
+        Meeting(number, *pair, rng.choice(results))
+        for number, pairs in enumerate(berger_rounds(entrants, double=double), start=1)
+        for pair in pairs
+    ]
+    return score_cards(entrants, meetings)
+
+
+def compare_direct_encounter(events):
+    for name, flag, event in [
+        ("round robins", "-p", lambda n: round_robin(4 + n % 9, Random(n), double=False)),
+        ("double round robins", "-p", lambda n: round_robin(4 + n % 5, Random(n), double=True)),
+        ("Swisses", "-s", lambda n: simulate(12 + n % 9, 5, Random(n), mishaps=0.04)),
+    ]:
+        agreed = 0
+        for cards in map(event, range(events)):
+            report = trf(cards, len(cards[1]))
+            answer, _ = ask_gacrux(tiebreakchecker(), report, flag, "-t", "PTS", "DE")
+            ours = standings(cards, Points(), [TieBreak.HEAD_TO_HEAD], round_robin=flag == "-p")
+            theirs = {row["cid"]: row["rank"] for row in answer["competitors"]}
+            agreed += theirs == {row.entrant: row.rank for row in ours}
+        print(f"Direct encounter: every rank agrees in {agreed} of {events} {name}")
+
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--players", type=int, default=1000)
@@ -119,3 +147,4 @@ if __name__ == "__main__":
     arguments = parser.parse_args()
     compare_speed(arguments.players)
     compare_tie_breaks(arguments.events)
+    compare_direct_encounter(arguments.events)

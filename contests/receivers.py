@@ -14,7 +14,7 @@ from django.db.models.signals import post_migrate, pre_delete, pre_save
 from django.dispatch import receiver
 from django.utils.translation import gettext as _
 
-from contests.audit.recording import note_changes, remember_versions
+from contests.audit.recording import note_changes, read_versions, remember_versions
 from contests.models import (
     Alias,
     Contest,
@@ -59,7 +59,22 @@ def keep_old_name(
         Alias.objects.create(player=instance, name=old.name)
 
 
+def release_rating_changes(match_ids: list[int], write: Write, **kwargs: Any) -> None:
+    """A finished tournament takes its rating changes again when one of its own results changes."""
+    fixed = Pairing.objects.filter(match__in=match_ids, contest__final_rating_changes__isnull=False)
+    owners = dict(fixed.values_list("match_id", "contest_id"))
+    changed = {
+        owners[pk]
+        for pk, new in read_versions(owners).items()
+        if (old := write.versions.get(pk))
+        and (old["status"], old["sides"]) != (new["status"], new["sides"])
+    }
+    if changed:
+        Contest.objects.filter(pk__in=changed).update(final_rating_changes=None)
+
+
 matches_changing.connect(remember_versions)
+matches_changed.connect(release_rating_changes)  # first, since the next replaces the old versions
 matches_changed.connect(note_changes)
 
 

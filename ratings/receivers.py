@@ -4,15 +4,17 @@ from dataclasses import asdict
 from datetime import datetime
 from typing import Any
 
+from django.db import transaction
 from django.db.models.signals import post_save, pre_delete
 from django.dispatch import receiver
 
 from contests.models import Category, Match
-from contests.signals import history_changed, matches_changed, matches_changing
+from contests.signals import contest_changed, history_changed, matches_changed, matches_changing
 from ratings.engine.rules import DEFAULT_PRESET, PRESETS
-from ratings.ledger.catching_up import mark_stale
+from ratings.ledger.catching_up import caught_up, mark_stale
 from ratings.ledger.points import BEGINNING, Point, micros
 from ratings.models import CategoryRules, Ledger
+from ratings.queries.contest_ratings import fix_rating_changes
 
 
 @receiver([matches_changing, matches_changed])
@@ -29,6 +31,16 @@ def matches_touched(match_ids: list[int], **kwargs: Any) -> None:
 @receiver(history_changed)
 def history_touched(category_id: int, since: datetime | None, **kwargs: Any) -> None:
     mark_stale(category_id, Point(micros(since)) if since else BEGINNING)
+
+
+@receiver(contest_changed)
+def contest_touched(contest_id: int, **kwargs: Any) -> None:
+    transaction.on_commit(lambda: fix_rating_changes(pk=contest_id), robust=True)
+
+
+@receiver(caught_up)
+def ledger_caught_up(category_id: int, **kwargs: Any) -> None:
+    fix_rating_changes(category_id=category_id)
 
 
 @receiver(post_save, sender=Category)

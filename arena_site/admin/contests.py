@@ -45,7 +45,8 @@ class OrderWidget(forms.MultiWidget):
         super().__init__([forms.Select({"aria-label": label}, CHOICES) for label in labels])
 
     def decompress(self, value: Any) -> list[str]:
-        return list(value or [])
+        order = list(value or [])
+        return order + [""] * (len(self.widgets) - len(order))
 
 
 class OrderField(forms.Field):

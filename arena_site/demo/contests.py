@@ -6,14 +6,14 @@ from random import Random
 from django.utils import timezone
 from django.utils.text import slugify
 
-from contests.formats.cards import TableResult
+from contests.formats.cards import NO_SCORES, TableResult
 from contests.formats.scoring import Verdict
 from contests.models import Category, Contest, Player, Submission
 from contests.running import lifecycle
 from contests.running.lifecycle import enter_players, enter_team, grant_bye
 from contests.running.recording import enter_result
 from contests.running.rounds import pair_next_round
-from contests.running.tournaments import NO_SCORES, Table, read_tournament
+from contests.running.tournaments import Table, read_tournament
 from contests.transactions import writing
 from ratings.boards import Boards
 from ratings.categories import create_category

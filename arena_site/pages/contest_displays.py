@@ -8,11 +8,11 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from contests.formats.base import TIE_BREAK_NAMES, Seat, Slot
-from contests.formats.cards import PLAYED, Outcome, TableResult, Turn
+from contests.formats.cards import NO_SCORES, PLAYED, Outcome, TableResult, Turn
 from contests.formats.scoring import Cell
 from contests.formats.tiebreaks import TieBreak
 from contests.models import Contest
-from contests.running.tournaments import FIRST_WON, NO_SCORES, SECOND_WON, Lineup, Table, Tournament
+from contests.running.tournaments import FIRST_WON, SECOND_WON, Lineup, Table, Tournament
 from ratings.queries.standings import StandingsRow
 
 RESULT_SIGNS = {
@@ -49,6 +49,8 @@ SHORT_NAMES = {
     TieBreak.SONNEBORN_BERGER: _("SB"),
     TieBreak.HEAD_TO_HEAD: _("H2H"),
     TieBreak.WINS: _("W"),
+    TieBreak.SCORE_DIFFERENCE: _("Diff"),
+    TieBreak.SCORE_FOR: _("For"),
 }
 
 
@@ -81,16 +83,22 @@ def problem_mark(cell: Cell | None) -> Mark:
     return Mark(f"−{cell.rejected}", "", "loss", rejected)
 
 
+class TieBreakCell(NamedTuple):
+    text: object
+    minor: bool  # it decided nothing on this page, so a phone leaves it out
+    meaning: str = ""
+
+
 class StandingsLine(NamedTuple):
     row: StandingsRow
     totals: list[str]
-    tie_breaks: list[str]
+    tie_breaks: list[TieBreakCell]
     marks: list[Mark]
 
 
 class StandingsTable(NamedTuple):
     totals: list[object]
-    tie_breaks: list[tuple[object, object]]  # each short and in full
+    tie_breaks: list[TieBreakCell]
     order: list[object]
     problems: list[str]
     rated: bool
@@ -100,13 +108,17 @@ class StandingsTable(NamedTuple):
 def standings_table(
     contest: Contest, totals: Sequence[str], rows: Sequence[StandingsRow]
 ) -> StandingsTable:
-    order = contest.rules.tie_break_order
+    order = [each for each in contest.rules.tie_break_order if rows and each in rows[0].tie_breaks]
+    decisive = {each for row in rows for each in row.decided_by}
     # Rating change has the last column, whether or not it breaks ties.
     shown = [tie_break for tie_break in order if tie_break in SHORT_NAMES]
     problems = contest.problems if contest.rules.shows_problems else []
     return StandingsTable(
         totals=[TOTAL_NAMES[name] for name in totals],
-        tie_breaks=[(SHORT_NAMES[each], gettext(TIE_BREAK_NAMES[each])) for each in shown],
+        tie_breaks=[
+            TieBreakCell(SHORT_NAMES[each], each not in decisive, gettext(TIE_BREAK_NAMES[each]))
+            for each in shown
+        ],
         order=[gettext(TIE_BREAK_NAMES[each]) for each in order],
         problems=problems,
         rated=any(movement for row in rows for _player, movement in row.movements),
@@ -114,12 +126,17 @@ def standings_table(
             StandingsLine(
                 row,
                 [figure(getattr(row, name)) for name in totals],
-                [figure(row.tie_breaks[each]) for each in shown],
+                [TieBreakCell(_tie_break(row, each), each not in decisive) for each in shown],
                 [problem_mark(row.cells.get(label)) for label in problems],
             )
             for row in rows
         ],
     )
+
+
+def _tie_break(row: StandingsRow, tie_break: TieBreak) -> str:
+    again = row.head_to_head_again if tie_break is TieBreak.HEAD_TO_HEAD else ()
+    return figure(row.tie_breaks[tie_break]) + "".join(f" ({figure(each)})" for each in again)
 
 
 class ShownSide(NamedTuple):
@@ -190,7 +207,7 @@ def _show_slot(tournament: Tournament, slot: Slot) -> ShownTable:
 
 def crosstable(
     tournament: Tournament, everyone: Sequence[StandingsRow], page: Sequence[StandingsLine]
-) -> tuple[range, list[tuple[int, StandingsRow, list[Mark], list[str]]]]:
+) -> tuple[range, list[tuple[int, StandingsRow, list[Mark], list[TieBreakCell]]]]:
     """Column numbers, and numbered rows: by opponent for a round robin, and else by round."""
     numbers = {row.lineup.pk: number for number, row in enumerate(everyone, start=1)}
     rows = []

@@ -1,14 +1,14 @@
 """What the rest of Arena may ask of a format, and the base classes of tournaments."""
 
 from abc import abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import ClassVar, NamedTuple, Protocol, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from contests.formats.cards import Card, Points
-from contests.formats.tiebreaks import EntrantStanding, TieBreak
+from contests.formats.tiebreaks import EntrantStanding, TieBreak, standings
 
 MAX_ROUNDS = 999
 
@@ -27,6 +27,8 @@ TIE_BREAK_NAMES = {
     TieBreak.SONNEBORN_BERGER: gettext_noop("Sonneborn-Berger"),
     TieBreak.HEAD_TO_HEAD: gettext_noop("Head to head"),
     TieBreak.WINS: gettext_noop("Wins"),
+    TieBreak.SCORE_DIFFERENCE: gettext_noop("Score difference"),
+    TieBreak.SCORE_FOR: gettext_noop("Score for"),
     TieBreak.RATING_CHANGE: gettext_noop("Rating change"),
 }
 
@@ -138,7 +140,9 @@ class Results(Protocol):
     @property
     def seeds(self) -> list[int]: ...
     @property
-    def withdrawn(self) -> set[int]: ...
+    def forfeited_rounds(self) -> Mapping[int, Collection[int]]:
+        """By entrant: the rounds that they gave up by withdrawing."""
+
     @property
     def wins(self) -> dict[Position, Win]: ...
     @property
@@ -173,6 +177,9 @@ class TournamentFormat(Format):
     def standings(
         self, results: Results, rating_changes: Mapping[int, float]
     ) -> list[EntrantStanding]: ...
+
+    def planned_rounds(self, seeded: int, late: int) -> int:
+        return self.plan(seeded).rounds
 
     def schedule(self, seeds: Sequence[int]) -> list[Pairs]:
         """The rounds that are fixed at the start."""
@@ -209,8 +216,17 @@ class PointsTournament(TournamentFormat):
         default=(),
         title=gettext_noop("Tie-breaks, in order"),
         description=gettext_noop(
-            "If empty, a Swiss uses Buchholz cut-1, Buchholz, Sonneborn-Berger and rating change; "
-            "a round robin uses Sonneborn-Berger, head to head, wins and rating change."
+            "If empty, a Swiss uses Buchholz cut-1, Buchholz and Sonneborn-Berger, and a round "
+            "robin Sonneborn-Berger, head to head and wins. Where results have scores, score "
+            "difference and score for follow."
+        ),
+    )
+    direct_encounter: bool = Field(
+        default=True,
+        title=gettext_noop("head to head follows FIDE’s direct encounter"),
+        description=gettext_noop(
+            "It is applied again to those still tied. Otherwise it is applied once, "
+            "and only if all who are tied have met."
         ),
     )
     has_first_move: bool = Field(
@@ -243,3 +259,15 @@ class PointsTournament(TournamentFormat):
     @property
     def records_first_move(self) -> bool:
         return self.has_first_move
+
+    def standings(
+        self, results: Results, rating_changes: Mapping[int, float]
+    ) -> list[EntrantStanding]:
+        return standings(
+            results.cards,
+            self.points,
+            self.tie_break_order,
+            rating_changes=rating_changes,
+            round_robin=not self.pairs_by_round,
+            direct_encounter=self.direct_encounter,
+        )

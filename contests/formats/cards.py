@@ -41,11 +41,16 @@ UNPLAYED_WINS = frozenset({Outcome.FORFEIT_WIN, Outcome.FULL_BYE})
 WINS = UNPLAYED_WINS | {Outcome.WIN}
 
 
+Scores = tuple[float | None, float | None]
+NO_SCORES: Scores = None, None
+
+
 class Meeting(NamedTuple):
     round: int
     first: int
     second: int
     result: TableResult | None = None
+    scores: Scores = NO_SCORES
 
 
 class SitOut(NamedTuple):
@@ -58,6 +63,8 @@ class Turn(NamedTuple):
     outcome: Outcome
     opponent: int | None = None
     moved_first: bool = False
+    score: float | None = None
+    conceded: float | None = None
 
 
 Card = list[Turn]
@@ -93,9 +100,9 @@ def score_cards(
     for round_, entrant, outcome in sit_outs:
         if round_ <= rounds:
             cards[entrant][round_ - 1] = Turn(outcome)
-    for round_, first, second, result in meetings:
+    for round_, first, second, result, (one, other) in meetings:
         if round_ <= rounds:
             for_first, for_second = OUTCOMES[result]
-            cards[first][round_ - 1] = Turn(for_first, second, moved_first=True)
-            cards[second][round_ - 1] = Turn(for_second, first)
+            cards[first][round_ - 1] = Turn(for_first, second, True, one, other)
+            cards[second][round_ - 1] = Turn(for_second, first, False, other, one)
     return cards

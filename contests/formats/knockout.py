@@ -42,9 +42,8 @@ class Knockout(TournamentFormat):
         return Plan(self.name, (entrants - 1).bit_length(), entrants - 1)
 
     def bracket(self, results: Results) -> list[Slot]:
-        return bracket(
-            results.seeds, results.wins, third_place=self.third_place, withdrawn=results.withdrawn
-        )
+        forfeited = results.forfeited_rounds
+        return bracket(results.seeds, results.wins, forfeited, third_place=self.third_place)
 
     def standings(
         self, results: Results, rating_changes: Mapping[int, float]
@@ -64,9 +63,9 @@ def seed_order(size: int) -> list[int]:
 def bracket(
     seeds: Sequence[int],
     wins: Mapping[Position, Win],
+    forfeited_rounds: Mapping[int, Collection[int]],
     *,
     third_place: bool = False,
-    withdrawn: Collection[int] = (),
 ) -> list[Slot]:
     """Every slot, round by round. The third-place match is table 2 of the last round."""
     rounds = (len(seeds) - 1).bit_length()
@@ -78,7 +77,7 @@ def bracket(
             name = RoundName(LAST_ROUNDS[rounds - round_])
         pairs = zip(seats[::2], seats[1::2], strict=True)
         added = [
-            _slot((round_, table), name, first, second, wins, withdrawn)
+            _slot((round_, table), name, first, second, wins, forfeited_rounds)
             for table, (first, second) in enumerate(pairs, start=1)
         ]
         slots += added
@@ -87,7 +86,7 @@ def bracket(
         slots[-1] = replace(slots[-1], stage=name.text)
     if third_place and len(seeds) >= 4:
         upper, lower = slots[-3:-1]
-        third = _slot((rounds, 2), name, upper.loser, lower.loser, wins, withdrawn)
+        third = _slot((rounds, 2), name, upper.loser, lower.loser, wins, forfeited_rounds)
         slots.append(replace(third, stage=gettext_noop("Third place"), for_third_place=True))
     return slots
 
@@ -98,14 +97,19 @@ def _slot(
     first: Seat,
     second: Seat,
     wins: Mapping[Position, Win],
-    withdrawn: Collection[int],
+    forfeited_rounds: Mapping[int, Collection[int]],
 ) -> Slot:
     win = wins.get(position)
     if win and {first.entrant, second.entrant} == set(win):
         return Slot(*position, first, second, Seat(win.winner), Seat(win.loser), True, name)
     winner = loser = WAITING
     if first.settled and second.settled:
-        present = [s for s in (first, second) if s.entrant not in (None, *withdrawn)]
+        present = [
+            seat
+            for seat in (first, second)
+            if seat.entrant is not None
+            and position[0] not in forfeited_rounds.get(seat.entrant, ())
+        ]
         if len(present) == 1:
             winner, loser = present[0], second if present[0] is first else first
         elif not present:

@@ -1,10 +1,10 @@
 """All play all, once or twice, in rounds that are fixed at the start."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import ClassVar
 
-from contests.formats.base import Pairs, Plan, PointsTournament, Results, gettext_noop
-from contests.formats.tiebreaks import ROUND_ROBIN_ORDER, EntrantStanding, standings
+from contests.formats.base import Pairs, Plan, PointsTournament, gettext_noop
+from contests.formats.tiebreaks import ROUND_ROBIN_ORDER
 
 
 class RoundRobin(PointsTournament):
@@ -23,12 +23,6 @@ class RoundRobin(PointsTournament):
 
     def schedule(self, seeds: Sequence[int]) -> list[Pairs]:
         return berger_rounds(seeds, double=self.legs == 2)
-
-    def standings(
-        self, results: Results, rating_changes: Mapping[int, float]
-    ) -> list[EntrantStanding]:
-        cards, order = results.cards, self.tie_break_order
-        return standings(cards, self.points, order, rating_changes=rating_changes, round_robin=True)
 
 
 class DoubleRoundRobin(RoundRobin):

@@ -79,6 +79,16 @@ class ScoreboardFormat(Format):
     def reason_not_to_finish(self, entrants: Iterable[EntrantValues]) -> str:
         return ""
 
+    def warning_before_finish(self, entrants: Iterable[EntrantValues]) -> tuple[str, int]:
+        """Text with a place for a count, and that count. There is no warning if it is 0."""
+        return "", 0
+
+    def on_withdrawal(
+        self, entrant: EntrantValues, field: Iterable[EntrantValues]
+    ) -> dict[str, Any]:
+        """What to store about an entrant who leaves. What they have done so far stands."""
+        return {}
+
 
 class Undecided(ScoreboardFormat):
     """Stands in for the format of a draft that has none yet."""
@@ -109,6 +119,18 @@ class Royale(ScoreboardFormat):
             return gettext_noop("Nobody is out yet, so there is nothing to rate.")
         return ""
 
+    def warning_before_finish(self, entrants: Iterable[EntrantValues]) -> tuple[str, int]:
+        alive = sum(entrant["out_in"] is None for entrant in entrants)
+        return gettext_noop("%d are still in, and would share the win."), alive if alive > 1 else 0
+
+    def on_withdrawal(
+        self, entrant: EntrantValues, field: Iterable[EntrantValues]
+    ) -> dict[str, Any]:
+        """They go out now or, if nobody is out yet, take no part."""
+        if last := max(each["out_in"] or 0 for each in field):
+            return {"out_in": entrant["out_in"] or last + 1}
+        return {"forfeited_rounds": [1]}
+
 
 class JudgedFormat(ScoreboardFormat):
     """A scoreboard that is worked out from submissions."""
@@ -125,6 +147,12 @@ class JudgedFormat(ScoreboardFormat):
             return None
         cells = {label: Cell(*cell) for label, cell in entrant["cells"].items()}
         return Tally(cells, entrant["solved"], entrant["penalty"], entrant["points"]).key
+
+    def warning_before_finish(self, entrants: Iterable[EntrantValues]) -> tuple[str, int]:
+        pending = sum(Cell(*cell).pending for each in entrants for cell in each["cells"].values())
+        return gettext_noop(
+            "Runs that are still pending, and would count for nothing: %d."
+        ), pending
 
 
 class Icpc(JudgedFormat):

@@ -29,7 +29,7 @@ from contests.formats.base import (
     gettext_noop,
 )
 from contests.formats.cards import PLAYED, UNPLAYED_WINS, Card, Points
-from contests.formats.tiebreaks import SWISS_ORDER, EntrantStanding, standings
+from contests.formats.tiebreaks import SWISS_ORDER
 
 FIRST, SECOND = 1, -1
 
@@ -56,20 +56,19 @@ class Swiss(PointsTournament):
     )
 
     def plan(self, entrants: int) -> Plan:
-        rounds = self.rounds or default_rounds(entrants)
+        rounds = self.planned_rounds(entrants, 0)
         return Plan(self.name, rounds, rounds * (entrants // 2), suggested=entrants >= 8)
+
+    def planned_rounds(self, seeded: int, late: int) -> int:
+        """Never more than it takes for everyone to meet everyone."""
+        entrants = seeded + late
+        return min(self.rounds or default_rounds(seeded), entrants - 1 + entrants % 2)
 
     def pair_round(self, present: Sequence[int], results: Results) -> Round:
         return pair_round(present, results.cards, self.points)
 
     def moves_first(self, card: Card, opponent: Card) -> bool:
         return higher_moves_first(Colours.of(card), Colours.of(opponent), table=1)
-
-    def standings(
-        self, results: Results, rating_changes: Mapping[int, float]
-    ) -> list[EntrantStanding]:
-        order = self.tie_break_order
-        return standings(results.cards, self.points, order, rating_changes=rating_changes)
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
+from statistics import fmean
 
 from contests.formats.cards import PLAYED, WINS, Card, Outcome, Points, Turn
 from contests.formats.ranks import SortKey, shared_ranks
@@ -15,22 +16,15 @@ class TieBreak(StrEnum):
     SONNEBORN_BERGER = "sonneborn_berger"
     HEAD_TO_HEAD = "head_to_head"
     WINS = "wins"
+    SCORE_DIFFERENCE = "score_difference"
+    SCORE_FOR = "score_for"
     RATING_CHANGE = "rating_change"
 
 
-SWISS_ORDER = (
-    TieBreak.BUCHHOLZ_CUT1,
-    TieBreak.BUCHHOLZ,
-    TieBreak.SONNEBORN_BERGER,
-    TieBreak.RATING_CHANGE,
-)
+BY_SCORES = TieBreak.SCORE_DIFFERENCE, TieBreak.SCORE_FOR  # only where a result has scores
+SWISS_ORDER = TieBreak.BUCHHOLZ_CUT1, TieBreak.BUCHHOLZ, TieBreak.SONNEBORN_BERGER, *BY_SCORES
 # Everyone has the same opponents in a round robin, so Buchholz would separate nobody.
-ROUND_ROBIN_ORDER = (
-    TieBreak.SONNEBORN_BERGER,
-    TieBreak.HEAD_TO_HEAD,
-    TieBreak.WINS,
-    TieBreak.RATING_CHANGE,
-)
+ROUND_ROBIN_ORDER = TieBreak.SONNEBORN_BERGER, TieBreak.HEAD_TO_HEAD, TieBreak.WINS, *BY_SCORES
 VOLUNTARILY_UNPLAYED = frozenset({Outcome.FORFEIT_LOSS, Outcome.HALF_BYE, Outcome.ABSENT})
 
 
@@ -40,6 +34,8 @@ class EntrantStanding:
     rank: int
     points: float
     tie_breaks: dict[TieBreak, float]
+    decided_by: tuple[TieBreak, ...] = ()  # those that parted the entrant from another
+    head_to_head_again: tuple[float, ...] = ()  # each time that it was reapplied
 
 
 def standings(
@@ -49,10 +45,13 @@ def standings(
     *,
     rating_changes: Mapping[int, float] | None = None,
     round_robin: bool = False,
+    direct_encounter: bool = True,
 ) -> list[EntrantStanding]:
     """Best first. Entrants whom nothing separates share a rank, in the order of `cards`."""
     totals = {entrant: points.total(card) for entrant, card in cards.items()}
     worth = totals if round_robin else {e: _adjusted(card, points) for e, card in cards.items()}
+    scored = [turn for card in cards.values() for turn in card if turn.score is not None]
+    lower_wins = any(turn.outcome is Outcome.WIN and _lead(turn) < 0 for turn in scored)
     values: dict[int, dict[TieBreak, float]] = {}
     for entrant, card in cards.items():
         if round_robin:
@@ -67,18 +66,43 @@ def standings(
             TieBreak.WINS: sum(turn.outcome in WINS for turn in card),
             TieBreak.RATING_CHANGE: (rating_changes or {}).get(entrant, 0),
         }
+        if scored:
+            found[TieBreak.SCORE_DIFFERENCE] = sum(map(_lead, card))
+            found[TieBreak.SCORE_FOR] = sum(turn.score or 0 for turn in card)
         values[entrant] = {name: round(value, 6) for name, value in found.items()}
 
     keys: dict[int, SortKey] = {entrant: (-total,) for entrant, total in totals.items()}
-    for tie_break in order:
-        if tie_break is TieBreak.HEAD_TO_HEAD:
-            for entrant, score in _head_to_head(cards, points, keys, round_robin).items():
-                values[entrant][tie_break] = score
-        keys = {entrant: (*key, -values[entrant][tie_break]) for entrant, key in keys.items()}
+    decided_by: dict[int, tuple[TieBreak, ...]] = defaultdict(tuple)
+    again: dict[int, SortKey] = defaultdict(tuple)
+    for tie_break in (each for each in order if scored or each not in BY_SCORES):
+        sign = 1 if lower_wins and tie_break in BY_SCORES else -1
+        for group in _level_groups(keys):
+            if tie_break is TieBreak.HEAD_TO_HEAD:
+                compare = _direct_encounter if direct_encounter else _points_among
+                merits = compare(group, cards, points, round_robin)
+                for entrant, merit in merits.items():
+                    values[entrant][tie_break], again[entrant] = merit[0], merit[1:]
+            else:
+                merits = {entrant: (values[entrant][tie_break],) for entrant in group}
+            parted = len(set(merits.values())) > 1
+            for entrant, merit in merits.items():
+                keys[entrant] += tuple(sign * value for value in merit)
+                decided_by[entrant] += (tie_break,) if parted else ()
     return [
-        EntrantStanding(entrant, rank, totals[entrant], values[entrant])
-        for entrant, rank in shared_ranks(keys).items()
+        EntrantStanding(pk, rank, totals[pk], values[pk], decided_by[pk], again[pk])
+        for pk, rank in shared_ranks(keys).items()
     ]
+
+
+def _level_groups(keys: Mapping[int, SortKey]) -> list[set[int]]:
+    groups = defaultdict(set)
+    for entrant, key in keys.items():
+        groups[key].add(entrant)
+    return list(groups.values())
+
+
+def _lead(turn: Turn) -> float:
+    return 0 if turn.score is None or turn.conceded is None else turn.score - turn.conceded
 
 
 def _adjusted(card: Card, points: Points) -> float:
@@ -129,25 +153,44 @@ def _least_significant(terms: list[tuple[Turn, float]], round_robin: bool) -> fl
     return min((score for _, score in terms), default=0)
 
 
-def _head_to_head(
-    cards: Mapping[int, Card], points: Points, keys: Mapping[int, SortKey], round_robin: bool
-) -> dict[int, float]:
-    """Points among entrants who are still tied, if all of them have met; otherwise 0."""
-    groups = defaultdict(set)
-    for entrant, key in keys.items():
-        groups[key].add(entrant)
-    scores: dict[int, float] = {}
-    for group in groups.values():
-        mutual = {
-            entrant: [
-                turn
-                for turn in cards[entrant]
-                if turn.opponent in group and (round_robin or turn.outcome in PLAYED)
-            ]
-            for entrant in group
-        }
-        all_met = all(
-            len({turn.opponent for turn in turns}) == len(group) - 1 for turns in mutual.values()
-        )
-        scores |= {e: points.total(turns) if all_met else 0 for e, turns in mutual.items()}
-    return scores
+def _meetings(card: Card, group: set[int], round_robin: bool) -> Card:
+    """A forfeit is a meeting only where the pairings were fixed in advance (6.1.1)."""
+    return [t for t in card if t.opponent in group and (round_robin or t.outcome in PLAYED)]
+
+
+def _points_among(
+    group: set[int], cards: Mapping[int, Card], points: Points, round_robin: bool
+) -> dict[int, SortKey]:
+    """Points among the tied entrants, if all of them have met; otherwise 0."""
+    mutual = {entrant: _meetings(cards[entrant], group, round_robin) for entrant in group}
+    all_met = all(len({t.opponent for t in turns}) == len(group) - 1 for turns in mutual.values())
+    return {entrant: (points.total(turns) if all_met else 0,) for entrant, turns in mutual.items()}
+
+
+def _direct_encounter(
+    group: set[int], cards: Mapping[int, Card], points: Points, round_robin: bool
+) -> dict[int, SortKey]:
+    """Points among the tied entrants, and then among any whom that leaves level (article 6)."""
+    taken: dict[int, dict[int | None, list[float]]] = {pk: defaultdict(list) for pk in group}
+    for entrant in group:
+        for turn in _meetings(cards[entrant], group, round_robin):
+            if turn.outcome is not Outcome.PENDING:
+                taken[entrant][turn.opponent].append(points.of(turn))
+    # Repeated meetings count by their mean (6.1.2). Scaled, a full double reads as its points.
+    legs = max((len(each) for own in taken.values() for each in own.values()), default=1)
+    scores = {pk: round(legs * sum(map(fmean, own.values())), 6) for pk, own in taken.items()}
+    at_best = {
+        pk: scores[pk] + legs * points.win * (len(group) - 1 - len(taken[pk])) for pk in group
+    }
+    if at_best != scores:
+        # Not all have met, so only those are placed whom no missing game could catch (6.3).
+        rest = sorted(group, key=scores.__getitem__)
+        while len(rest) > 1 and all(scores[rest[-1]] > at_best[pk] for pk in rest[:-1]):
+            rest.pop()
+        scores |= dict.fromkeys(rest, 0)
+    merits: dict[int, SortKey] = {pk: (score,) for pk, score in scores.items()}
+    for level in _level_groups(merits):
+        if 1 < len(level) < len(group):
+            for entrant, merit in _direct_encounter(level, cards, points, round_robin).items():
+                merits[entrant] += merit
+    return merits

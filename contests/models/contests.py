@@ -68,6 +68,11 @@ class Contest(AnnouncedModel):
     # None if only the date is known, as when it was typed up afterwards.
     started_at = models.DateTimeField(null=True, editable=False)
 
+    # The days on which rounds are played, where the organiser gave one: {"7": "2026-12-31"}.
+    round_dates = models.JSONField(default=dict, editable=False)
+    # For a finished tournament's tie-break, by entrant. None until its last result is rated.
+    final_rating_changes = models.JSONField(null=True, editable=False)
+
     # The scoreboard's columns, in order.
     problems = models.JSONField(default=list, editable=False)
     # The one match as which a finished scoreboard or battle royale is rated.

@@ -55,6 +55,8 @@ class Entrant(ContestPart):
     # None until the start, and for a late entry.
     seed = models.PositiveIntegerField(null=True, editable=False)
     withdrawn = models.BooleanField(_("withdrawn"), default=False)
+    # What withdrawing gave up: rounds that were undecided then. A scoreboard is one round.
+    forfeited_rounds = models.JSONField(default=list, db_default=[], editable=False)
     disqualified = models.BooleanField(_("disqualified"), default=False)
     out_in = models.PositiveIntegerField(_("out in round"), null=True, blank=True)
     place = models.PositiveIntegerField(

@@ -1,27 +1,27 @@
 """A contest from draft to finished and back, and entering or leaving it."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from statistics import fmean
 
 from django.core.exceptions import ValidationError
 from django.db import connection
-from django.db.models import Max, Q, QuerySet
+from django.db.models import Q, QuerySet, Value
+from django.db.models.functions import Concat, Left, Substr
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from contests.formats import FORMATS, format_named
+from contests.formats import FORMATS, format_named, plans
 from contests.formats.base import Format, TournamentFormat
 from contests.formats.scoring import ScoreboardFormat
 from contests.models import Bye, Contest, Entrant, Match, Member, Pairing, Player
 from contests.models.contests import State
 from contests.models.players import free_slug
-from contests.names import slug_stem
-from contests.results import correct_match, result_of
-from contests.running.recording import match_title
+from contests.names import clean_name, slug_stem
+from contests.running.dates import move_matches
 from contests.running.rounds import pair_next_round, require_all_results
-from contests.running.scoreboards import rescore
+from contests.running.scoreboards import rescore, retitle
 from contests.running.tournaments import lineups, read_tournament
+from contests.running.withdrawals import forfeit_from_start
 from contests.transactions import current_write, writing
 
 
@@ -54,10 +54,11 @@ def start(
         check_size(format_named(contest.format), contest.entrants.count())
         contest.save()
         rules = contest.rules
-        if not rules.takes_byes:  # asked for while the format was still open
-            Bye.objects.filter(entrant__contest=contest).delete()
         if isinstance(rules, TournamentFormat):
             _draw(contest, rules, ratings)
+        # They were asked for while the format and the number of rounds were still open.
+        Bye.objects.filter(entrant__contest=contest, round__gt=last_bye_round(contest)).delete()
+        forfeit_from_start(contest)
 
 
 def _draw(contest: Contest, rules: TournamentFormat, ratings: Mapping[int, float] | None) -> None:
@@ -85,10 +86,10 @@ def back_to_draft(contest: Contest) -> None:
         if matches_of(contest).exclude(status=Match.Status.VOID).exists():
             raise ValidationError(_("The contest has results. Clear them first."))
         contest.pairings.all().delete()
-        contest.entrants.update(seed=None)
+        contest.entrants.update(seed=None, forfeited_rounds=[])
         if contest.started_at:
             contest.date = contest.started_at = None
-        contest.state = State.DRAFT
+        contest.state, contest.round_dates, contest.final_rating_changes = State.DRAFT, {}, None
         contest.save()
 
 
@@ -110,9 +111,21 @@ def finish(contest: Contest) -> None:
             raise ValidationError(_("Fewer than two entrants took part: nothing can be rated."))
 
 
+def warning_before_finish(contest: Contest) -> str:
+    rules = contest.rules
+    if not (contest.is_live and isinstance(rules, ScoreboardFormat)):
+        return ""
+    ranked = contest.entrants.exclude(rank=None).values(*rules.ranked_by)
+    if rules.reason_not_to_finish(ranked):
+        return ""
+    text, count = rules.warning_before_finish(ranked)
+    return _(text) % count if count else ""
+
+
 def reopen(contest: Contest) -> None:
     """A scoreboard's match is withdrawn until it is finished again."""
-    Contest.objects.filter(pk=contest.pk, state=State.FINISHED).update(state=State.RUNNING)
+    finished = Contest.objects.filter(pk=contest.pk, state=State.FINISHED)
+    finished.update(state=State.RUNNING, final_rating_changes=None)
     contest.refresh_from_db()
 
 
@@ -123,10 +136,10 @@ def refresh(contest_id: int) -> None:
         return
     if not contest.is_tournament:
         rescore(contest)
+        # What that wrote needs no second look.
+        current_write().contests.discard(contest_id)
     elif contest.state == State.FINISHED and read_tournament(contest).unplayed:
         reopen(contest)
-    # What that wrote needs no second look.
-    current_write().contests.discard(contest_id)
 
 
 def matches_of(contest: Contest) -> QuerySet[Match]:
@@ -136,26 +149,24 @@ def matches_of(contest: Contest) -> QuerySet[Match]:
 
 
 def change_settings(contest: Contest) -> None:
-    """Save an edited contest. Its matches follow a new category, name or date."""
+    """Save an edited contest. Its matches follow it, but later rounds keep their own dates."""
     with writing():
         old = Contest.objects.get(pk=contest.pk)
         if contest.date != old.date:
             contest.started_at = None
         contest.save()
-        edited = (contest.category, contest.name, contest.date) != (
-            old.category,
-            old.name,
-            old.date,
-        )
-        if not (edited and contest.is_tournament and contest.date and old.date):
+        if not (contest.is_tournament and contest.date and old.date):
             return
-        tournament = read_tournament(contest)
-        titles = {t.match_id: match_title(tournament, t) for t in tournament.stored.values()}
-        for match in matches_of(contest):
-            result = replace(result_of(match), title=titles[match.pk])
-            if contest.category != old.category:
-                result = replace(result, category=contest.category)
-            correct_match(match, replace(result, played=match.played + (contest.date - old.date)))
+        matches = matches_of(contest)
+        if contest.name != old.name:
+            was, now = (f"{clean_name(each.name)}:" for each in (old, contest))
+            renamed = Concat(Value(now), Substr("title", len(was) + 1))
+            retitle(matches.filter(title__startswith=was), Left(renamed, 200))
+        if contest.category != old.category:
+            matches.update(category=contest.category)
+        if contest.date != old.date:
+            undated = matches.exclude(pairing__round__in=list(map(int, contest.round_dates)))
+            move_matches(undated.filter(played_at__date=old.date), contest.date)
 
 
 def clear_entrants(contest: Contest) -> None:
@@ -220,13 +231,14 @@ def remove_entrant(entrant: Entrant) -> None:
         entrant.delete()
 
 
-def withdraw(entrant: Entrant) -> None:
-    """Byes that they asked for in rounds still to come lapse."""
-    with writing():
-        paired = entrant.contest.pairings.aggregate(last=Max("round", default=0))["last"]
-        entrant.byes.filter(round__gt=paired).delete()
-        entrant.withdrawn = True
-        entrant.save()
+def last_bye_round(contest: Contest) -> int:
+    """0 if the contest takes no byes."""
+    if not contest.rules.takes_byes:
+        return 0
+    if contest.state != State.DRAFT:
+        return read_tournament(contest).planned_rounds
+    offered = plans(max(2, contest.entrants.count()), contest.settings)
+    return max((plan.rounds for plan in offered if FORMATS[plan.format].takes_byes), default=0)
 
 
 def grant_bye(entrant: Entrant, number: int, worth: str = Bye.Worth.DRAW) -> None:
@@ -237,4 +249,6 @@ def grant_bye(entrant: Entrant, number: int, worth: str = Bye.Worth.DRAW) -> Non
             names = {"name": entrant, "round": number}
             raise ValidationError(_("%(name)s is already paired in round %(round)d.") % names)
         Bye(entrant=entrant, round=number, worth=worth).clean_fields()
+        if number > last_bye_round(Contest.objects.get(pk=entrant.contest_id)):
+            raise ValidationError(_("This contest has no round %d to sit out.") % number)
         Bye.objects.update_or_create(entrant=entrant, round=number, defaults={"worth": worth})

@@ -11,15 +11,14 @@ from django.utils.translation import gettext as _
 from contests import results
 from contests.formats import FORMATS
 from contests.formats.base import Position
-from contests.formats.cards import TableResult
+from contests.formats.cards import NO_SCORES, Scores, TableResult
 from contests.models import Contest, Match, Pairing
 from contests.models.contests import When
 from contests.results import Result
+from contests.running.dates import when_played
 from contests.running.tournaments import (
-    NO_SCORES,
     STORED_AS,
     Played,
-    Scores,
     Table,
     Tournament,
     lineups,
@@ -158,20 +157,9 @@ def _store(tournament: Tournament, table: Table) -> None:
         corrected = replace(old, sides=new.sides, status=status, first_side=new.first_side)
         pairing.match = results.correct_match(match, corrected)
     else:
-        played = _when_played(tournament, table)
+        played = when_played(tournament, table.round)
         pairing.match = results.record_match(as_match(tournament, table, played))
     pairing.save()
-
-
-def _when_played(tournament: Tournament, table: Table) -> When | None:
-    """Now, unless the contest is being typed up afterwards or this fills a gap in a past round."""
-    contest = tournament.contest
-    past = tournament.rules.pairs_by_round and table.round < tournament.last_round
-    if contest.started_at and not past:
-        return None
-    so_far = Match.objects.filter(pairing__contest=contest, pairing__round__lte=table.round)
-    latest = so_far.order_by("played_at").last()
-    return latest.played if latest else contest.began
 
 
 def _hand_over(tournament: Tournament, flipped: Table, lost: Iterable[Table]) -> None:

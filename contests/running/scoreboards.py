@@ -9,13 +9,13 @@ from typing import Any, NamedTuple
 
 from django.core.exceptions import ValidationError
 from django.db import connection
-from django.db.models import QuerySet
+from django.db.models import Func, QuerySet
 from django.utils.translation import gettext as _
 
 from contests.core.bulk import insert_rows
 from contests.formats.ranks import shared_ranks
 from contests.formats.scoring import JudgedFormat, Run, ScoreboardFormat, problem_order
-from contests.models import Contest, Participant, Player, Submission
+from contests.models import Contest, Match, Participant, Player, Submission
 from contests.models.contests import State
 from contests.names import clean_name
 from contests.results import (
@@ -40,8 +40,8 @@ def rescore(contest: Contest) -> None:
         update_problems(contest)
     rows = contest.entrants.values("pk", *rules.ranked_by).iterator()
     keys = {row["pk"]: key for row in rows if (key := rules.sort_key(row)) is not None}
-    entrants = list(contest.entrants.values_list("pk", "rank", "withdrawn", "disqualified"))
-    out = {pk for pk, _rank, withdrawn, disqualified in entrants if withdrawn or disqualified}
+    entrants = list(contest.entrants.values_list("pk", "rank", "forfeited_rounds", "disqualified"))
+    out = {pk for pk, _rank, forfeited, disqualified in entrants if forfeited or disqualified}
     ranks = shared_ranks({pk: key for pk, key in keys.items() if pk not in out})
     moved = [(ranks.get(pk), pk) for pk, rank, *_flags in entrants if ranks.get(pk) != rank]
     update_entrants(["rank"], moved)
@@ -89,8 +89,15 @@ def _rate(contest: Contest) -> None:
         contest.save(update_fields=["match"])
     if lines != match_lines(match.pk):
         _replace_participants(match.pk, lines)
-    if any(getattr(match, name) != value for name, value in details.items()):
+    if match.title != details["title"]:
+        retitle(Match.objects.filter(pk=match.pk), details["title"])
+    if (match.category, match.played) != (contest.category, contest.began):
         correct_match(match, replace(result_of(match), **details))
+
+
+def retitle(matches: QuerySet[Match], title: str | Func) -> None:
+    """Unannounced, since a contest's name is no part of a result: nothing is rated again."""
+    QuerySet(Match).filter(pk__in=matches.values("pk")).update(title=title)
 
 
 def _replace_participants(match_id: int, lines: Placings) -> None:

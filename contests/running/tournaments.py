@@ -14,12 +14,18 @@ from django.db.models import F, QuerySet
 from django.utils.translation import gettext as _
 
 from contests.formats.base import Position, RoundName, Slot, TournamentFormat, Win
-from contests.formats.cards import Card, Meeting, Outcome, SitOut, TableResult, score_cards
+from contests.formats.cards import (
+    NO_SCORES,
+    Card,
+    Meeting,
+    Outcome,
+    Scores,
+    SitOut,
+    TableResult,
+    score_cards,
+)
 from contests.models import Bye, Contest, Entrant, Member, Pairing, Participant, Player
 from contests.models.matches import Status
-
-Scores = tuple[float | None, float | None]
-NO_SCORES: Scores = None, None
 
 # How each result is stored: the match's status, and the places of the first and second entrant.
 STORED_AS = {
@@ -39,7 +45,7 @@ BYE_OUTCOMES: dict[str, Outcome] = {
     Bye.Worth.DRAW: Outcome.HALF_BYE,
     Bye.Worth.NOTHING: Outcome.ABSENT,
 }
-# By whether the first and the second entrant have withdrawn.
+# By whether the first and the second entrant gave the round up.
 WALKOVERS = {
     (False, True): TableResult.FIRST_BY_FORFEIT,
     (True, False): TableResult.SECOND_BY_FORFEIT,
@@ -158,6 +164,10 @@ class Tournament:
         return {pk for pk, lineup in self.entrants.items() if lineup.entrant.withdrawn}
 
     @cached_property
+    def forfeited_rounds(self) -> dict[int, set[int]]:
+        return {pk: set(each.entrant.forfeited_rounds) for pk, each in self.entrants.items()}
+
+    @cached_property
     def wins(self) -> dict[Position, Win]:
         return {position: table.win for position, table in self.stored.items() if table.win}
 
@@ -192,9 +202,8 @@ class Tournament:
             return table.result
         if table.is_void:
             return TableResult.DOUBLE_FORFEIT
-        if self.rules.pairs_by_round:
-            return None
-        return WALKOVERS.get((table.first.entrant.withdrawn, table.second.entrant.withdrawn))
+        first, second = (self.forfeited_rounds[each.pk] for each in (table.first, table.second))
+        return WALKOVERS.get((table.round in first, table.round in second))
 
     @cached_property
     def unplayed(self) -> list[Table]:
@@ -223,7 +232,8 @@ class Tournament:
         if not self.rules.pairs_by_round or not self.contest.is_live:
             return self.last_round
         seeded = sum(lineup.entrant.seed is not None for lineup in self.entrants.values())
-        return max(self.rules.plan(seeded).rounds, self.last_round)
+        planned = self.rules.planned_rounds(seeded, len(self.entrants) - seeded)
+        return max(planned, self.last_round)
 
     @property
     def current_round(self) -> int:
@@ -246,8 +256,8 @@ class Tournament:
     @cached_property
     def cards(self) -> dict[int, Card]:
         meetings = [
-            Meeting(table.round, table.first.pk, table.second.pk, self.counted_result(table))
-            for table in self.stored.values()
+            Meeting(t.round, t.first.pk, t.second.pk, self.counted_result(t), t.scores)
+            for t in self.stored.values()
         ]
         return score_cards(self.entrants, meetings, self.sit_outs)
 

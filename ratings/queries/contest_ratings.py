@@ -1,13 +1,18 @@
 """What the ledger says about a contest: ratings to seed it by, and the changes it made."""
 
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
+from statistics import fmean
 
+from contests.formats import FORMATS
 from contests.models import Contest, Pairing
+from contests.models.contests import State
+from contests.running.tournaments import Lineup, lineups
+from contests.transactions import writing
 from ratings.boards import Boards
 from ratings.engine.tiers import shown, shown_change
-from ratings.models import Entry, Ledger
+from ratings.models import Entry, Ledger, StaleMark
 from ratings.queries.disclosure import is_public
 from ratings.queries.lookups import read_ledgers
 
@@ -37,6 +42,30 @@ def tournament_movements(contests: Sequence[Contest]) -> dict[int, Movements]:
     pairings = Pairing.objects.filter(contest__in=contests).exclude(match=None)
     owners = dict(pairings.values_list("match_id", "contest_id"))
     return _movements(contests, owners, match_id__in=pairings.values("match_id"))
+
+
+def rating_changes(field: Iterable[Lineup], movements: Movements) -> dict[int, float]:
+    """By entrant. A team's is the mean of its players'."""
+    return {
+        lineup.pk: fmean(movements.get(player, Movement()).exact for player in lineup.player_ids)
+        for lineup in field
+    }
+
+
+def fix_rating_changes(**filters: int) -> None:
+    """Store them for finished tournaments that are fully rated, so no later replay moves them."""
+    due = Contest.objects.filter(
+        state=State.FINISHED,
+        format__in=[name for name, each in FORMATS.items() if each.is_tournament],
+        final_rating_changes__isnull=True,
+        **filters,
+    ).exclude(category__in=StaleMark.objects.values("ledger_id"))
+    for pk in list(due.values_list("pk", flat=True)):
+        with writing():
+            if contest := due.filter(pk=pk).first():
+                movements = tournament_movements([contest])[pk]
+                changes = rating_changes(lineups(contest.entrants.all()), movements)
+                due.filter(pk=pk).update(final_rating_changes=changes)
 
 
 def scoreboard_movements(

@@ -3,7 +3,6 @@
 import csv
 from dataclasses import dataclass, field
 from functools import cached_property
-from statistics import fmean
 from typing import TYPE_CHECKING, NamedTuple
 
 from django.db.models import Count, F, Q, QuerySet
@@ -24,6 +23,7 @@ from contests.running.tournaments import (
 from ratings.queries.contest_ratings import (
     Movement,
     Movements,
+    rating_changes,
     scoreboard_movements,
     tournament_movements,
 )
@@ -41,6 +41,8 @@ class StandingsRow:
     movements: list[tuple[Player, Movement | None]]
     points: float | None = None
     tie_breaks: dict[TieBreak, float] = field(default_factory=dict)
+    decided_by: tuple[TieBreak, ...] = ()
+    head_to_head_again: tuple[float, ...] = ()
     solved: int | None = None
     penalty: int | None = None
     out_in: int | None = None
@@ -48,10 +50,8 @@ class StandingsRow:
 
 
 def tournament_rows(tournament: Tournament, movements: Movements) -> list[StandingsRow]:
-    changes = {
-        pk: fmean(movements.get(player, Movement()).exact for player in lineup.player_ids)
-        for pk, lineup in tournament.entrants.items()
-    }
+    changes = rating_changes(tournament.entrants.values(), movements)
+    changes |= {int(pk): v for pk, v in (tournament.contest.final_rating_changes or {}).items()}
     return [
         StandingsRow(
             standing.rank,
@@ -59,6 +59,8 @@ def tournament_rows(tournament: Tournament, movements: Movements) -> list[Standi
             [(player, movements.get(player.pk)) for player in lineup.players],
             points=float(standing.points) if "points" in tournament.rules.totals else None,
             tie_breaks=standing.tie_breaks,
+            decided_by=standing.decided_by,
+            head_to_head_again=standing.head_to_head_again,
         )
         for standing in tournament.rules.standings(tournament, changes)
     ]

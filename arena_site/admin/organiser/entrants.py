@@ -34,9 +34,9 @@ from contests.running.lifecycle import (
     grant_bye,
     remove_entrant,
     takes_entries,
-    withdraw,
 )
 from contests.running.tournaments import lineups
+from contests.running.withdrawals import rejoin, withdraw
 from ratings.queries.contest_ratings import seeding_ratings
 from ratings.queries.standings import entrants_called
 
@@ -48,7 +48,6 @@ HINTS = 20
 LineForm = forms.modelform_factory(Entrant, fields=["place", "solved", "penalty", "points"])
 ByeForm = forms.modelform_factory(Bye, fields=["round", "worth"])
 FLAGS = {
-    "rejoin": {"withdrawn": False},
     "disqualify": {"disqualified": True},
     "reinstate": {"disqualified": False},
 }
@@ -203,6 +202,10 @@ def withdraw_entrant(request: HttpRequest, contest: Contest) -> None:
     withdraw(_entrant(request, contest))
 
 
+def rejoin_entrant(request: HttpRequest, contest: Contest) -> None:
+    rejoin(_entrant(request, contest))
+
+
 def remove(request: HttpRequest, contest: Contest) -> None:
     remove_entrant(_entrant(request, contest))
 
@@ -228,6 +231,7 @@ view = organiser_view(
         "enter": enter,
         "start": start,
         "withdraw": withdraw_entrant,
+        "rejoin": rejoin_entrant,
         "remove": remove,
         "grant-bye": add_bye,
         "cancel-bye": cancel_bye,

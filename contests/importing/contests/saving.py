@@ -90,6 +90,7 @@ def save_contest(
             barred = contest.members.filter(entrant__disqualified=True)
             disqualified = set(barred.values_list("player_id", flat=True))
             clear_entrants(contest)
+        contest.final_rating_changes = None
         contest.format, contest.problems = record.format.name, record.problems
         contest.settings["has_first_move"], contest.state = record.has_first_move, State.RUNNING
         if field.rules.is_judged:  # the lines were scored by these, even if they have just changed
@@ -216,7 +217,7 @@ def save_rounds(
     tournament = read_tournament(contest)
     tables_in: Counter[int] = Counter()
     pairings, fresh, played = [], [], contest.began
-    for (round_, first, second, result), own_date in record.meetings:
+    for (round_, first, second, result, _scores), own_date in record.meetings:
         one, other = (tournament.entrants[entrant_ids[index]] for index in (first, second))
         tables_in[round_] += 1
         table = Table(round_, tables_in[round_], one, other, result=result)

@@ -7,15 +7,16 @@ from contests.formats.knockout import Win, bracket, knockout_ranks, seed_order
 
 def play(seeds, choose, *, third_place=False, rng=None):
     """Play every open slot until none is left. With `rng`, entrants withdraw on the way."""
-    wins, withdrawn = {}, set()
+    wins, forfeited = {}, {}
     while True:
-        slots = bracket(seeds, wins, third_place=third_place, withdrawn=withdrawn)
+        slots = bracket(seeds, wins, forfeited, third_place=third_place)
         ready = [slot for slot in slots if len(slot.entrants) == 2 and not slot.winner.settled]
         if not ready:
             return slots, wins
         slot = ready[0]
         if rng and rng.random() < 0.15:
-            withdrawn |= set(rng.sample(slot.entrants, rng.choice([1, 2])))
+            leavers = rng.sample(slot.entrants, rng.choice([1, 2]))
+            forfeited |= dict.fromkeys(leavers, range(slot.round, 9))
         else:
             winner = choose(slot.entrants)
             wins[slot.position] = Win(winner, sum(slot.entrants) - winner)
@@ -50,7 +51,7 @@ def test_any_event_ends_and_survives_any_correction(size):
         without = {key: value for key, value in wins.items() if key != position}
         for corrected in (without, without | {position: Win(win.loser, win.winner)}):
             out = set()
-            for slot in bracket(seeds, corrected, third_place=True):
+            for slot in bracket(seeds, corrected, {}, third_place=True):
                 if not slot.for_third_place:
                     assert not out & set(slot.entrants)
                     out.add(slot.loser.entrant)
@@ -65,5 +66,5 @@ def test_third_place_match_separates_the_losing_semi_finalists():
 
 
 def test_a_withdrawal_is_a_walkover():
-    final = bracket([1, 2, 3, 4], {(1, 2): Win(3, 2)}, withdrawn={1})[-1]
+    final = bracket([1, 2, 3, 4], {(1, 2): Win(3, 2)}, {1: [1, 2]})[-1]
     assert final.entrants == [4, 3]

@@ -11,9 +11,9 @@ from contests.running.lifecycle import (
     enter_team,
     grant_bye,
     remove_entrant,
-    withdraw,
 )
 from contests.running.rounds import pair_next_round, seat_together, swap_seats, undo_round
+from contests.running.withdrawals import withdraw
 from ratings.queries.contest_ratings import seeding_ratings
 from tests.contests.running.hall import (
     beats,
@@ -71,14 +71,15 @@ def test_a_no_show_gives_the_point_and_moves_no_rating():
 
 
 def test_it_says_so_when_no_round_is_legal():
-    contest = started("swiss", "ABC", rounds=4)
-    for number in (2, 3):
-        play_round(contest)
-        pair_next_round(contest, number)
+    contest = started("swiss", "ABCD", rounds=5)
+    assert now_is(contest).planned_rounds == 3
+    with pytest.raises(ValidationError, match="no round 4"):
+        grant_bye(entrant(contest, "A"), 4)
     play_round(contest)
-    assert column("points") == {"A": 3, "B": 2, "C": 1}
-    with pytest.raises(ValidationError, match="Round 4 cannot be paired"):
-        pair_next_round(contest, 4)
+    for name in "BD":
+        withdraw(entrant(contest, name))
+    with pytest.raises(ValidationError, match="Round 2 cannot be paired"):
+        pair_next_round(contest, 2)
     lifecycle.finish(contest)
     assert contest.state == "finished"
 
@@ -156,8 +157,8 @@ def test_a_void_match_scores_for_nobody_and_a_deleted_one_reopens_the_contest():
     assert now_is(contest).contest.state == "running"
 
 
-def test_rating_change_is_the_last_tie_break():
-    contest = draft("ABCD")
+def test_rating_change_can_be_a_tie_break():
+    contest = draft("ABCD", tie_breaks=["rating_change"])
     StartingRating.objects.create(category=contest.category, player=player("A"), rating=2000)
     lifecycle.start(contest, format="swiss")
     play_round(contest)
