@@ -5,6 +5,7 @@ from functools import cache
 from typing import Any
 
 from django.apps import AppConfig
+from django.contrib.admin.models import LogEntry
 from django.contrib.auth.management import create_permissions
 from django.contrib.auth.models import Group, Permission
 from django.core.exceptions import ValidationError
@@ -15,6 +16,7 @@ from django.dispatch import receiver
 from django.utils.translation import gettext as _
 
 from contests.audit.recording import note_changes, read_versions, remember_versions
+from contests.audit.wording import deleted_login
 from contests.models import (
     Alias,
     Contest,
@@ -24,6 +26,7 @@ from contests.models import (
     Player,
     Site,
     StartingRating,
+    User,
 )
 from contests.models.contests import State
 from contests.models.imports import hidden_imports
@@ -83,6 +86,13 @@ def remember_player(instance: Player, **kwargs: Any) -> None:
     # An import that is undone takes its players with it for good.
     if instance.source_id is None or not hidden_imports().filter(pk=instance.source_id).exists():
         DeletedPlayer(instance.pk, instance.name, instance.external_id or "").save()
+
+
+@receiver(pre_delete, sender=User)
+def forget_login(instance: User, **kwargs: Any) -> None:
+    """Afterwards nothing would say whose name the admin's log had copied."""
+    lines = LogEntry.objects.filter(content_type__model="user", object_id=str(instance.pk))
+    lines.update(object_repr=deleted_login(instance.pk))
 
 
 @receiver(contest_changed)

@@ -137,8 +137,6 @@ def preview(board: Board, past: Past, rules: Rules, progress: Progress) -> dict[
 
 def adopt(category: Category, stamp: str, *, previewed: bool = True) -> None:
     """Adopt the tuned rules of the backtest with that stamp. If `previewed`, that must hold."""
-    # Before the lock, since it reads the whole history.
-    stale = previewed and any(map(is_stale, Backtest.objects.filter(category=category)))
     with writing():
         backtest = Backtest.objects.filter(category=category).first()
         if backtest is None or backtest.stamp != stamp:
@@ -149,7 +147,7 @@ def adopt(category: Category, stamp: str, *, previewed: bool = True) -> None:
             return
         if current != load_rules(backtest.current_rules):
             raise ValidationError(_("The rules have changed since this backtest. Run it again."))
-        if stale:
+        if previewed and is_stale(backtest):
             raise ValidationError(_("Nothing was adopted, since the preview no longer holds."))
         Adoption.objects.create(
             category_id=backtest.pk,

@@ -13,8 +13,10 @@ from django.utils.translation import gettext_lazy as _
 
 from arena_site.admin.base import HistoryAdmin, admin_page
 from arena_site.admin.replay_reports import note_edited, reporting_replays
+from arena_site.posts.versions import Shown, check_seen
 from contests.audit.recording import read_versions
 from contests.audit.restoring import restore_match
+from contests.audit.searching import search_trail
 from contests.audit.wording import Wording
 from contests.models import Revision
 from contests.transactions import writing
@@ -28,6 +30,13 @@ class WordedChangeList(ChangeList):
         wording = Wording(list(self.result_list), brief=True)
         for revision in self.result_list:
             revision.summary = wording.summary(revision)
+            revision.who = wording.who(revision)
+
+
+def _check_seen(request: HttpRequest, revision: Revision) -> ValidationError | None:
+    """Restoring takes back every later change, so the page must have known of them."""
+    latest = Revision.objects.filter(match_id=revision.match_id or 0).first() or revision
+    return check_seen(request, {"latest": Shown(_("The latest change"), latest, state=latest.pk)})
 
 
 @admin.register(Revision)
@@ -37,7 +46,7 @@ class RevisionAdmin(HistoryAdmin[Revision]):
     list_per_page = 50
     show_full_result_count = False
     search_fields = ["match_id"]
-    search_help_text = _("A match's number, or a user's name.")
+    search_help_text = _("A player's name or id, a match's number, or a user's name.")
     actions = ["restore_selected"]
 
     class Media:
@@ -53,10 +62,7 @@ class RevisionAdmin(HistoryAdmin[Revision]):
     def get_search_results(
         self, request: HttpRequest, queryset: QuerySet[Revision], search_term: str
     ) -> tuple[QuerySet[Revision], bool]:
-        term = search_term.strip()
-        if term.isdecimal() and len(term) < 19:
-            return queryset.filter(match_id=int(term)), False
-        return queryset.filter(username__icontains=term) if term else queryset, False
+        return search_trail(queryset, search_term), False
 
     def has_restore_permission(self, request: HttpRequest) -> bool:
         # Bringing back a deleted match enters one.
@@ -66,13 +72,14 @@ class RevisionAdmin(HistoryAdmin[Revision]):
         wording, match_id = Wording([obj], brief=False), obj.match_id or 0
         lines, left_out = wording.comparison(obj)
         current = read_versions([match_id]).get(match_id)
+        _check_seen(request, obj)
         return admin_page(
             self,
             request,
             "revision/compare.html",
             title=str(obj),
             revision=obj,
-            who=self.who(obj),
+            who=wording.who(obj),
             subject=wording.subject(obj),
             lines=lines,
             left_out=left_out,
@@ -84,6 +91,8 @@ class RevisionAdmin(HistoryAdmin[Revision]):
     def act(self, request: HttpRequest, obj: Revision) -> HttpResponse:
         if not self.has_restore_permission(request):
             raise PermissionDenied
+        if stale := _check_seen(request, obj):
+            raise stale
         with reporting_replays(request):
             match = restore_match(obj)
             note_edited(request, [match.pk])
@@ -122,8 +131,5 @@ class RevisionAdmin(HistoryAdmin[Revision]):
         return str(revision.summary)
 
     @admin.display(description=_("who"))
-    def who(self, revision: Revision) -> str:
-        if revision.token_name:
-            names = {"user": revision.username, "token": revision.token_name}
-            return gettext("%(user)s, with the token “%(token)s”") % names
-        return revision.username or gettext("A command or script")
+    def who(self, revision: Any) -> str:
+        return str(revision.who)

@@ -18,6 +18,8 @@ from django.utils.translation import gettext, ngettext
 from django.utils.translation import gettext_lazy as _
 
 from arena_site.pages.charts import Chart, Series, draw_chart
+from arena_site.posts.versions import Shown, check_seen
+from contests.audit.recording import read_versions
 from contests.core.jobs import start_job
 from contests.models import Category, Match, Participant, Player, User
 from contests.results import EARLIEST_YEAR
@@ -110,6 +112,15 @@ def describe(flag: Flag) -> dict[str, Any]:
         "rows": rows,
         "any_rated": bool(entries),
         "any_crowd": any(entry.sides > 2 for entry in entries.values()),
+    }
+
+
+def _shown(flag: Flag) -> dict[str, Shown]:
+    results = read_versions(flag.match_ids)
+    rated = sum(version["status"] == Match.Status.PLAYED for version in results.values())
+    return {
+        "status": Shown(_("The status"), fair_play.present_status(flag)),
+        "matches": Shown(_("The number of rated matches"), rated, state=sorted(results.items())),
     }
 
 
@@ -224,6 +235,7 @@ class FlagAdmin(admin.ModelAdmin[Flag]):
             decision: self.has_change_permission(request) and request.user.has_perms(needed)
             for decision, needed in DECISIONS.items()
         }
+        stale = check_seen(request, _shown(flag))
         if request.method != "POST":
             title = f"{flag.get_kind_display()}: {flag.player}"
             with reading():
@@ -232,6 +244,8 @@ class FlagAdmin(admin.ModelAdmin[Flag]):
         if not may.get(decision):
             raise PermissionDenied
         try:
+            if stale:
+                raise stale
             message = self._decide(request, flag, decision)
         except ValidationError as error:
             messages.error(request, " ".join(error.messages))

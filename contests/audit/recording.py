@@ -6,7 +6,7 @@ from itertools import groupby
 from typing import Any, TypedDict
 
 from contests.core.actor import current_token, current_user
-from contests.models import Match, Participant, Revision, Site, User
+from contests.models import Match, Participant, Revision, RevisionPlayer, Site, User
 from contests.models.audit import Action
 from contests.transactions import Write, writing
 
@@ -68,9 +68,15 @@ def player_ids(version: Version) -> list[int]:
     return [pk for side in version["sides"] for pk in side["players"]]
 
 
-def note_event(action: Action, subject_id: int, *, user: User | None = None) -> None:
+def note_event(
+    action: Action, subject_id: int, *, user: User | None = None, players: Collection[int] = ()
+) -> None:
     with writing():
-        _revision(action, user or current_user(), subject_id=subject_id).save()
+        revision = _revision(action, user or current_user(), subject_id=subject_id)
+        revision.save()
+        RevisionPlayer.objects.bulk_create(
+            RevisionPlayer(revision=revision, player_id=pk) for pk in players
+        )
 
 
 def remember_versions(match_ids: list[int], write: Write, **kwargs: Any) -> None:
@@ -94,6 +100,11 @@ def note_changes(match_ids: list[int], write: Write, **kwargs: Any) -> None:
                 _revision(action, current_user(), match_id=pk, before=before, after=after)
             )
     Revision.objects.bulk_create(revisions)
+    RevisionPlayer.objects.bulk_create(
+        RevisionPlayer(revision=line, player_id=pk)
+        for line in revisions
+        for pk in {pk for kept in (line.before, line.after) if kept for pk in player_ids(kept)}
+    )
 
 
 def _revision(action: Action, user: User | None, **subject: Any) -> Revision:
@@ -101,8 +112,7 @@ def _revision(action: Action, user: User | None, **subject: Any) -> Revision:
     return Revision(
         action=action,
         user_id=user.pk if user else None,
-        username=user.username if user else "",
-        token_name=token.name if token else "",
+        token_id=token.pk if token else None,
         **subject,
     )
 

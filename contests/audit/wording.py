@@ -12,7 +12,7 @@ from django.utils.translation import gettext as _
 
 from contests.audit.recording import SideVersion, Version
 from contests.audit.restoring import played_of
-from contests.models import Category, DeletedPlayer, Import, Merge, Player, Revision
+from contests.models import Category, DeletedPlayer, Import, Merge, Player, Revision, Token, User
 from contests.models.audit import Action
 from contests.models.matches import Status
 from contests.transactions import id_batches
@@ -27,6 +27,10 @@ class ComparedField(NamedTuple):
     after: str
 
 
+def deleted_login(user_id: int) -> str:
+    return _("Deleted login %d") % user_id
+
+
 class Wording:
     """With `brief`, it reads only the names that a summary needs."""
 
@@ -36,6 +40,10 @@ class Wording:
         merges = Merge.objects.select_related("duplicate", "survivor").defer("moved")
         self.merge_titles = {merge.pk: str(merge) for merge in merges.filter(pk__in=subjects)}
         self.categories = dict(Category.objects.values_list("pk", "name"))
+        users = User.objects.filter(pk__in={revision.user_id for revision in revisions})
+        self.logins = dict(users.values_list("pk", "username"))
+        tokens = Token.objects.filter(pk__in={revision.token_id for revision in revisions})
+        self.tokens = dict(tokens.values_list("pk", "name"))
         versions = [v for revision in revisions for v in (revision.before, revision.after) if v]
         sides = [
             side for v in versions for side in v["sides"][: SIDES_IN_SUMMARY if brief else None]
@@ -45,6 +53,17 @@ class Wording:
         for batch in id_batches(wanted):
             self.names.update(DeletedPlayer.objects.filter(pk__in=batch).values_list("pk", "name"))
             self.names.update(Player.everything.filter(pk__in=batch).values_list("pk", "name"))
+
+    def who(self, revision: Revision) -> str:
+        user = revision.username or _("A command or script")
+        if revision.user_id:
+            user = self.logins.get(revision.user_id) or deleted_login(revision.user_id)
+        if token := self.tokens.get(revision.token_id or 0, revision.token_name):
+            return _("%(user)s, with the token “%(token)s”") % {"user": user, "token": token}
+        if revision.token_id:
+            numbered = {"user": user, "id": revision.token_id}
+            return _("%(user)s, with deleted token %(id)d") % numbered
+        return user
 
     def summary(self, revision: Revision) -> str:
         before, after = revision.before, revision.after

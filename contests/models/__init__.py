@@ -1,4 +1,4 @@
-from .audit import DeletedPlayer, Revision
+from .audit import DeletedPlayer, Revision, RevisionPlayer
 from .categories import Category, StartingRating
 from .contests import Contest
 from .entrants import Bye, Entrant, Member, Pairing, Submission
@@ -28,6 +28,7 @@ __all__ = [
     "Player",
     "Receipt",
     "Revision",
+    "RevisionPlayer",
     "Site",
     "StartingRating",
     "Submission",

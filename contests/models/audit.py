@@ -27,14 +27,19 @@ class Revision(models.Model):
 
     at = models.DateTimeField(_("when"), auto_now_add=True)
     action = models.CharField(_("action"), max_length=20, choices=Action)
+    # No constraints: the ids outlive a login or a token, and still tell one from another.
     user = models.ForeignKey(
         settings.AUTH_USER_MODEL,
-        models.SET_NULL,
+        models.DO_NOTHING,
+        db_constraint=False,
         null=True,
         related_name="+",
         verbose_name=_("user"),
     )
-    # Copied, so that the trail still says who after a login or a token is deleted.
+    token = models.ForeignKey(
+        "Token", models.DO_NOTHING, db_constraint=False, db_index=False, null=True, related_name="+"
+    )
+    # Only in lines of 0.1.0 whose login or token could no longer be found.
     username = models.CharField(max_length=150, blank=True)
     token_name = models.CharField(max_length=100, blank=True)
 
@@ -51,6 +56,11 @@ class Revision(models.Model):
         verbose_name_plural = _("audit trail lines")
         default_permissions = ("view",)
         ordering = ["-id"]
+        indexes = [
+            models.Index(
+                name="revision_by_username", fields=["username"], condition=~models.Q(username="")
+            )
+        ]
 
     def __str__(self) -> str:
         if self.match_id is None:
@@ -62,6 +72,16 @@ class Revision(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("admin:contests_revision_change", args=[self.pk])
+
+
+class RevisionPlayer(models.Model):
+    """A player whom a line is about, so that a search need not read every line."""
+
+    revision = models.ForeignKey(Revision, models.CASCADE, related_name="+")
+    player_id = models.BigIntegerField(db_index=True)
+
+    class Meta:
+        default_permissions = ()
 
 
 class DeletedPlayer(models.Model):

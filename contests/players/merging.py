@@ -118,7 +118,7 @@ def merge_players(*, duplicate: Player, survivor: Player) -> Merge:
         moved["alias"] = Alias.objects.create(player=survivor, name=duplicate.name).pk
         Player.everything.filter(pk=duplicate.pk).update(merged_into=survivor)
         merge = Merge.objects.create(duplicate=duplicate, survivor=survivor, moved=moved)
-        note_event(Action.MERGED, merge.pk)
+        note_event(Action.MERGED, merge.pk, players=[duplicate.pk, survivor.pk])
     return merge
 
 
@@ -149,7 +149,7 @@ def undo_merge(merge: Merge) -> None:
         _move_participants({*moved["matches"], *_contest_matches(duplicate)}, survivor, duplicate)
         merge.undone_at = timezone.now()
         merge.save()
-        note_event(Action.MERGE_UNDONE, merge.pk)
+        note_event(Action.MERGE_UNDONE, merge.pk, players=[duplicate.pk, survivor.pk])
 
 
 def follow_merges(match_id: int, player_ids: Iterable[int], as_of: datetime) -> dict[int, int]:

@@ -1,3 +1,4 @@
+import re
 from dataclasses import replace
 from datetime import date
 
@@ -8,6 +9,8 @@ from django.core.management import call_command
 
 from contests.audit.restoring import restore_match
 from contests.models import Import, Match, Participant, Player, Revision, Site
+from contests.players.anonymising import anonymise
+from contests.players.merging import merge_players
 from contests.results import correct_match, result_of
 from contests.transactions import writing
 from tests import league
@@ -86,12 +89,48 @@ def test_the_trail_says_who_even_after_they_are_deleted(chess, boss, staff):
     selected = {"action": "delete_selected", "_selected_action": Match.objects.get().pk}
     clerk = staff("view_match", "delete_match", "delete_participant", name="clerk")
     clerk.post("/admin/contests/match/", {**selected, "post": "yes"})
+    number = clerk.user.pk
     clerk.user.delete()
     page = boss.get(TRAIL).text
     assert actions() == ["entered", "deleted"]
     assert "boss, with the token “Game server”" in page
-    assert ">clerk<" in page
+    assert f">Deleted login {number}<" in page
     assert "Chess: 1. Ann, 2. Bob" in page
+
+
+def test_the_trail_is_searched_by_player_login_or_match(chess, boss):
+    def found(term):
+        lines = boss.get(TRAIL, {"q": term}).context["cl"].result_list
+        return [(line.action, line.match_id) for line in reversed(lines)]
+
+    first = league.play(chess, "Zoë Hart", "Bob")
+    correct_match(first, league.result(chess, "Cy", "Bob"))
+    second = league.play(chess, "Z Hart", "Dee")
+    gone = second.pk
+    Bot(boss.user).record(duel("Bobby", "Cy"))
+    third = Match.objects.latest("pk").pk
+    zoes = [("entered", first.pk), ("corrected", first.pk)]
+    assert found("zoe") == found("Bob") == found(first.pk) == zoes
+    assert found("boss") == [("entered", third)]
+
+    merge_players(duplicate=league.player("Z Hart"), survivor=league.player("Zoë Hart"))
+    assert found("Zoë Hart") == [*zoes, ("entered", gone), ("merged", None)]
+    second.delete()
+    league.player("Dee").delete()
+    assert found("dee") == [("entered", gone), ("deleted", gone)]
+    anonymous = anonymise(league.player("Zoë Hart"))
+    assert found("Zoë Hart") == found("hart") == []
+    assert len(found(anonymous.name)) == 6
+
+
+def test_restoring_from_a_page_that_missed_a_later_change_is_refused(chess, boss):
+    match = league.play(chess, "Ann", "Bob")
+    correct_match(match, league.result(chess, "Bob", "Ann"))
+    url = Revision.objects.first().get_absolute_url()
+    seen = re.search(r'name="_seen" value="(.*?)"', boss.get(url).text)[1]
+    Match.objects.update(status="void")
+    assert "latest change is now" in boss.post(url, {"_seen": seen}, follow=True).text
+    assert actions() == ["entered", "corrected", "voided"]
 
 
 def test_a_deleted_match_returns_to_its_turn_and_its_import(chess):

@@ -1,4 +1,5 @@
 import json
+import re
 from collections import Counter
 
 import pytest
@@ -200,6 +201,14 @@ def test_each_decision_is_taken_back_on_the_flags_page(club, flag, boss, steps):
     assert Flag.objects.waiting().get().reviewed_by is None
     assert Match.objects.get(status="void").pk == flag.match_ids[0]
     assert (ratings(club), player("Ann").barred) == (before, False)
+
+
+def test_a_decision_from_a_page_that_showed_other_results_is_refused(club, flag, boss):
+    seen = re.search(r'name="_seen" value="(.*?)"', boss.get(flag.get_absolute_url()).text)[1]
+    Match.objects.filter(pk__in=flag.match_ids[:4]).update(status="void")
+    refused = boss.post(flag.get_absolute_url(), {"decision": "bar", "_seen": seen}, follow=True)
+    assert "rated matches is now “8”" in refused.text
+    assert not player("Ann").barred
 
 
 def test_evidence_names_accomplices_as_they_are_called_now(club, staff):

@@ -92,3 +92,28 @@ def test_every_kind_of_job_that_was_left_in_the_queue_gets_done(tmp_path):
         assert "final" in column("SELECT slug FROM contests_contest")
         assert column("SELECT category_id FROM ratings_backtest") == {1}
         site.run("rebuild_ratings", "--check")
+
+
+def test_the_first_releases_trail_says_who_and_is_found_by_player(tmp_path):
+    with closing(sqlite3.connect(unpack_database(FOLDER / "0.1.0", tmp_path))) as database:
+        database.executescript(
+            "UPDATE contests_revision SET user_id = 1, username = 'old', token_name = 'bot'"
+            " WHERE id = 1;"
+            "UPDATE contests_revision SET username = 'gone', token_name = 'lost' WHERE id = 2;"
+        )
+    with closing(Site(tmp_path)) as site:
+        site.run("migrate")
+        who, actions, copied = site.python(
+            "import json\n"
+            "from contests.audit.searching import search_trail\n"
+            "from contests.audit.wording import Wording\n"
+            "from contests.models import Revision\n"
+            "lines = Revision.objects.order_by('pk')\n"
+            "found = [search_trail(lines, term) for term in ('John', 'Ann', 'gone')]\n"
+            "print(json.dumps([list(map(Wording(lines[:2], brief=True).who, lines[:2])),"
+            " [sorted({line.action for line in each}) for each in found],"
+            " lines[0].username + lines[0].token_name]))"
+        )
+    assert who == ["admin, with the token “bot”", "gone, with the token “lost”"]
+    assert (actions[0], "entered" in actions[1], actions[2]) == (["merged"], True, ["entered"])
+    assert copied == ""

@@ -15,7 +15,7 @@ def assert_usable(page):
 
 def test_an_admin_restores_merges_and_anonymises_on_a_phone(open_page, boss):
     chess = league.category()
-    league.play(chess, "Zoë Hart", "Bob")
+    league.play(chess, "Zoë Hart", "Bob", title="Hart v Bob")
     league.play(chess, "Z Hart", "Bob").delete()
     page = open_page(boss.user)
 
@@ -37,6 +37,7 @@ def test_an_admin_restores_merges_and_anonymises_on_a_phone(open_page, boss):
     page.get_by_role("link", name="Go to the player").click()
     page.get_by_role("link", name="Anonymise").click()
     assert_usable(page)
+    assert page.get_by_label("Hart v Bob").is_checked()
     page.get_by_role("button", name="Anonymise for good").click()
     page.get_by_text("The player is now Anonymous").wait_for()
     assert league.standing(chess, Player.objects.exclude(name="Bob").get().name).matches == 2

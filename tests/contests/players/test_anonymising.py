@@ -1,13 +1,14 @@
 import json
+import re
 from dataclasses import replace
 
 import pytest
 from django.contrib.admin.models import CHANGE, LogEntry
 from django.db import connection
 
-from contests.models import Contest, Entrant, Import, Job, Match, Player, Upload, User
+from contests.models import Contest, Entrant, Import, Job, Match, Player, Revision, Upload, User
 from contests.names import search_key
-from contests.players.anonymising import anonymise
+from contests.players.anonymising import Anonymising, anonymise
 from contests.players.merging import merge_players
 from contests.players.resolver import PlayerResolver, find_or_create_players, find_player
 from contests.results import correct_match, result_of
@@ -30,6 +31,21 @@ def tables_holding(*words):
             if any(search_key(word) in text for word in [*words, *escaped]):
                 found.add(table)
     return found
+
+
+def address(player):
+    return f"/admin/contests/player/{player.pk}/anonymise/"
+
+
+def form_of(page, *also):
+    """What a browser would send, with the boxes beside these words ticked as well."""
+    boxes = re.findall(r'name="change" value="(.*?)"( checked)?>(.*?)</label>', page.text, re.S)
+    ticked = [key for key, checked, label in boxes if checked or any(w in label for w in also)]
+    return dict(re.findall(r'"hidden" name="(.*?)" value="(.*?)"', page.text)) | {"change": ticked}
+
+
+def offered(player):
+    return {text.old: (text.new, text.sure) for text in Anonymising(player).texts}
 
 
 def test_no_table_keeps_any_of_the_players_names_or_ids(chess, boss):
@@ -61,12 +77,10 @@ def test_no_table_keeps_any_of_the_players_names_or_ids(chess, boss):
     ratings = sorted(league.ratings(chess).values())
     assert len(tables_holding(*names)) == 11
 
-    url = f"/admin/contests/player/{zoe.pk}/anonymise/"
-    assert f"Anonymous {zoe.pk} Cup" in admin.get(url).text
-    admin.post(url)
+    admin.post(address(zoe), form_of(admin.get(address(zoe)), "Team Zozo"))
     assert tables_holding(*names) == set()
     assert sorted(league.ratings(chess).values()) == ratings
-    assert Contest.objects.get().slug == f"anonymous-{zoe.pk}-cup"
+    assert Contest.objects.get().slug == "anonymous-cup"
     assert admin.get(zoe.get_absolute_url()).status_code == 404
 
     mentions = [("zoë  QUIXBY", ""), ("Zozo", ""), ("Zoe Qwixbee", "fide-772"), ("", "fide-771")]
@@ -139,6 +153,82 @@ def test_only_the_name_goes_from_a_title(chess, name, title, afterwards):
     league.play(chess, name, "Ann Lee", title=title)
     player = anonymise(league.player(name))
     assert Match.objects.get().title == afterwards.format(player.name)
+
+
+def test_a_word_of_the_name_is_listed_and_ticked_only_where_it_must_be_them(chess):
+    league.play(chess, "Jan Kowalski", "Stone", title="Kowalski v Stone, club final")
+    for title in ("Kowalski's rematch", "Eva Kowalski v Stone", "Jan Kowalski Cup", "January"):
+        league.play(chess, "Eva Kowalski", "Stone", title=title)
+    jan = league.player("Jan Kowalski")
+    assert offered(jan) == {
+        "Kowalski v Stone, club final": (f"Anonymous {jan.pk} v Stone, club final", True),
+        "Jan Kowalski Cup": ("Anonymous Cup", True),
+        "Kowalski's rematch": ("Anonymous's rematch", False),
+        "Eva Kowalski v Stone": ("Eva Anonymous v Stone", False),
+    }
+
+
+def test_a_name_that_is_an_ordinary_word_changes_only_what_is_ticked(chess, boss):
+    chess.description = "Anyone may join"
+    chess.save()
+    Contest.objects.create(name="May Open", slug="spring", category=chess)
+    for title in ("May Open, round 1", "May v Bob", "May's farewell"):
+        league.play(chess, "Bob" if "farewell" in title else "May", "Cy", title=title)
+    may = league.player("May")
+    page = boss.get(address(may))
+    assert "Anyone may join" in page.text
+    boss.post(address(may), form_of(page, "farewell"))
+    chess.refresh_from_db()
+    assert (chess.description, Contest.objects.get().name) == ("Anyone may join", "May Open")
+    assert {match.title for match in Match.objects.all()} == {
+        "May Open, round 1",
+        f"Anonymous {may.pk} v Bob",
+        "Anonymous's farewell",
+    }
+    assert offered(Player.objects.get(pk=may.pk)) == {}
+
+
+def test_logins_that_were_deleted_or_never_linked_leave_no_name(chess, boss):
+    deleted, unlinked, sister = map(
+        User.objects.create_superuser, ["kowalski", "jkowalski", "eva.kowalska"]
+    )
+    User.objects.filter(pk=sister.pk).update(first_name="Jan", last_name="Doe")
+    for login in (deleted, unlinked):
+        Bot(login).record(duel("Jan Kowalski", "Bob"))
+        LogEntry.objects.log_actions(boss.user.pk, [login], CHANGE)
+    deleted.delete()
+    Revision.objects.create(action="imported", username="jan.kowalski")
+    jan = league.player("Jan Kowalski")
+    assert {login.username: login.sure for login in Anonymising(jan).logins} == {
+        "jkowalski": False,
+        "eva.kowalska": False,
+        "jan.kowalski": True,
+    }
+    boss.post(address(jan), form_of(boss.get(address(jan)), "<b>jkowalski"))
+    assert tables_holding("Kowalski") == set()
+    assert User.objects.get(pk=unlinked.pk).username == f"login-{unlinked.pk}"
+    assert User.objects.filter(username="eva.kowalska", first_name="Jan").exists()
+
+
+def test_a_mention_made_since_the_page_was_opened_is_shown_first(chess, boss):
+    league.play(chess, "Bob", "Cy", title="For Kowalski")
+    jan = league.player("Jan Kowalski")
+    sent = form_of(boss.get(address(jan)), "For Kowalski")
+    league.play(chess, "Bob", "Cy", title="Kowalski Shield")
+    again = boss.post(address(jan), sent)
+    assert "Kowalski Shield" in again.text
+    assert form_of(again)["change"] == sent["change"]
+    assert find_player("Jan Kowalski").name == "Jan Kowalski"
+
+
+def test_mentions_past_the_last_box_share_one(chess, boss, monkeypatch):
+    monkeypatch.setattr("arena_site.admin.anonymising.MOST_BOXES", 1)
+    for number in range(3):
+        league.play(chess, "Jan Kowalski", "Bob", title=f"Kowalski, game {number}")
+    url = address(league.player("Jan Kowalski"))
+    sent = form_of(boss.get(url))
+    boss.post(url, sent)
+    assert (len(sent["change"]), tables_holding("Kowalski")) == (2, set())
 
 
 def test_anonymising_takes_its_own_permission(staff):
