@@ -81,7 +81,7 @@ class Source:
             threshold=math.inf,
         )
         match = max(matches, key=lambda each: each.encoding.startswith("utf"), default=None)
-        if match is None or (b"\0" in self.start and match.encoding != "utf_16"):
+        if match is None or (b"\0" in self.start[:100] and match.encoding != "utf_16"):
             raise Refused(
                 _(
                     "This is not a workbook, nor text in UTF-8, UTF-16 or {legacy}. "

@@ -67,8 +67,6 @@ def text(parent: dict[str, Any], key: str) -> str:
 
 def number(parent: dict[str, Any], key: str) -> float | None:
     value = parent.get(key)
-    if isinstance(value, str) and re.fullmatch(r"-?\d+(?:\.\d+)?", value):
-        value = float(value)  # DOMjudge keeps scores as decimal strings
     if value is not None and not (isinstance(value, int | float) and abs(value) <= LARGEST):
         raise unexpected(key, value)
     return value
@@ -187,6 +185,7 @@ def _clics_entrant(
             cell = Cell(solved, max(0, judged - solved), pending, minute, score)
             entrant.cells[labels[_problem_id(problem)]] = cell
     total = child(row, "score")
+    # DOMjudge has its own name for what CLICS calls the score.
     entrant.points = number(total, "total_score" if "total_score" in total else "score")
     if entrant.points is None:
         entrant.solved = count(total, "num_solved")

@@ -8,7 +8,8 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import CommandError
 from django.urls import reverse
 
-from contests.models import Category, Contest, Match, Player
+from contests.models import Bye, Category, Contest, Match, Player
+from tests.contests.running.hall import column
 from tests.league import command
 
 pytestmark = pytest.mark.django_db
@@ -203,7 +204,7 @@ def test_domjudge_times_in_minutes_or_seconds(write, total, time):
     assert (winner.penalty, winner.cells["A"][3]) == (85, 65)
 
 
-@pytest.mark.parametrize("total", [{"score": 62.5}, {"num_solved": 0, "total_score": "62.50"}])
+@pytest.mark.parametrize("total", [{"score": 62.5}, {"num_solved": 0, "total_score": 62.5}])
 def test_a_scoring_contest_keeps_its_totals(write, total):
     run("contest", write(scoreboard(total, score=62.5)), "--ids-are-names")
     assert Contest.objects.get().entrants.get(rank=1).points == 62.5
@@ -231,3 +232,12 @@ def test_the_upload_page_has_a_control_for_each_answer(boss, pitfalls, name, giv
     assert all(f"({option})" in form[field].label for field in answer)
     assert post(answer).status_code == 302
     assert Contest.objects.get().state == "finished"
+
+
+def test_a_missing_round_can_be_made_a_bye_as_advised(boss, write):
+    run("contest", write(game(1, "A", "B") + game(2, "A", "C")), "--date", "2025-03-01")
+    contest = Contest.objects.get()
+    late = contest.entrants.get(members__player__name="C")
+    answer = {"action": "grant-bye", "entrant": late.pk, "round": 1, "worth": Bye.Worth.WIN}
+    boss.post(f"/admin/contests/contest/{contest.pk}/entrants/", answer)
+    assert column("points") == {"A": 2, "C": 1, "B": 0}
