@@ -42,3 +42,4 @@ urlpatterns = [
     path("changes/", site.changes, name="changes"),
 ]
 handler400 = "arena_site.pages.site.bad_request"
+handler404 = "arena_site.pages.site.not_found"

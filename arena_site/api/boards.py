@@ -9,13 +9,14 @@ from ninja import Query, Router
 from ninja.decorators import decorate_view
 from pydantic import BaseModel, Field
 
-from arena_site.api.schemas import Page, Paging, PlayerOut, RecordOut, StandingOut, or_problem
+from arena_site.api.schemas import Page, Paging, PlayerOut, RecordsOut, StandingOut, or_problem
 from arena_site.pages.formatting import OUTCOME_STYLES
 from contests.core.page_cache import public_page
 from ratings.engine.tiers import shown
 from ratings.queries.disclosure import PublicStanding
 from ratings.queries.leaderboard import BoardRow, Leaderboard
 from ratings.queries.lookups import LONGEST_SEARCH, Ledger, is_updating, ledger_at, read_ledgers
+from ratings.queries.recent_results import FieldRecord, Record
 
 router = Router(tags=["boards"])
 
@@ -36,15 +37,20 @@ class CategoryOut(BaseModel):
     updating: bool = Field(description="Its ratings are the last complete ones, during a replay.")
 
 
+class FinishOut(BaseModel):
+    place: int
+    sides: int
+
+
 class RankedOut(StandingOut):
     player: PlayerOut
     movement: int | None = Field(description="Places gained in 30 days. Null if unranked then.")
-    form: list[str] = Field(description="win, draw or loss in the last five, the latest last.")
+    finishes: list[FinishOut] = Field(description="The last five, the latest last.")
+    form: list[str] = Field(description="win, draw or loss, for those of them between two sides.")
 
 
-class OnTheWayOut(StandingOut):
+class OnTheWayOut(RecordsOut, StandingOut):
     player: PlayerOut
-    record: RecordOut
 
 
 class BoardOut(Page[RankedOut]):
@@ -74,6 +80,10 @@ def standing_out(standing: PublicStanding) -> dict[str, Any]:
         "peak": whole(standing.peak),
         "floor": whole(standing.floor),
     }
+
+
+def records_out(record: Record, in_fields: FieldRecord | None) -> dict[str, Any]:
+    return {"record": record._asdict(), "field_record": in_fields and in_fields._asdict()}
 
 
 @router.get("/categories", response=or_problem(Page[CategoryOut]), operation_id="list_categories")
@@ -154,7 +164,11 @@ def _ranked(query: BoardQuery, slug: str | None) -> dict[str, Any]:
     ranked = leaderboard.ranked
     items = [
         _row(row)
-        | {"movement": row.movement, "form": [OUTCOME_STYLES[f.outcome] for f in row.finishes]}
+        | {
+            "movement": row.movement,
+            "finishes": [{"place": f.place, "sides": f.sides} for f in row.finishes],
+            "form": [OUTCOME_STYLES[f.outcome] for f in row.finishes if f.sides == 2],
+        }
         for row in leaderboard.rows(ranked[query.rows(len(ranked))])
     ]
     return query.of(len(ranked), items) | {"updating": leaderboard.updating}
@@ -164,4 +178,5 @@ def _on_the_way(query: BoardQuery, slug: str | None) -> dict[str, Any]:
     leaderboard = _leaderboard(query, slug)
     listed = leaderboard.on_the_way
     rows = leaderboard.rows(listed[query.rows(len(listed))])
-    return query.of(len(listed), [_row(row) | {"record": row.record._asdict()} for row in rows])
+    items = [_row(row) | records_out(row.record, row.field_record) for row in rows]
+    return query.of(len(listed), items)

@@ -10,12 +10,12 @@ from ninja import Query, Router
 from ninja.decorators import decorate_view
 from pydantic import BaseModel, Field
 
-from arena_site.api.boards import standing_out
-from arena_site.api.schemas import Page, Paging, PlayerOut, RecordOut, StandingOut, or_problem
+from arena_site.api.boards import records_out, standing_out
+from arena_site.api.schemas import Page, Paging, PlayerOut, RecordsOut, StandingOut, or_problem
 from contests.core.page_cache import public_page
 from ratings.engine.tiers import shown, shown_change
 from ratings.ledger.points import moment
-from ratings.queries.careers import BoardPosition, Career, record
+from ratings.queries.careers import BoardPosition, Career, field_record, record
 from ratings.queries.lookups import (
     LONGEST_SEARCH,
     ledger_at,
@@ -32,9 +32,8 @@ class PositionOut(StandingOut):
     percentile: int | None
 
 
-class CategoryPositionOut(PositionOut):
+class CategoryPositionOut(RecordsOut, PositionOut):
     category: str
-    record: RecordOut
 
 
 class ProfileOut(PlayerOut):
@@ -76,10 +75,10 @@ def get_player(request: HttpRequest, slug: str) -> Any:
     career = Career(player.pk, read_ledgers())
     categories = [
         _position(each)
-        | {
-            "category": ledger.category.slug,
-            "record": record(career.histories[ledger.pk])._asdict(),
-        }
+        | {"category": ledger.category.slug}
+        | records_out(
+            record(career.histories[ledger.pk]), field_record(career.histories[ledger.pk])
+        )
         for each in career.positions
         if (ledger := each.ledger)
     ]

@@ -32,6 +32,19 @@ class RecordOut(BaseModel):
     losses: int
 
 
+class FieldRecordOut(BaseModel):
+    matches: int
+    wins: int = Field(description="First places, shared ones too.")
+    podiums: int = Field(description="Finishes in the first three places.")
+    typical_place: int = Field(description="The median.")
+    typical_sides: int = Field(description="The median.")
+
+
+class RecordsOut(BaseModel):
+    record: RecordOut = Field(description="In matches between two sides.")
+    field_record: FieldRecordOut | None = Field(description="In larger ones. Null if none.")
+
+
 class StandingOut(BaseModel):
     established: bool
     active: bool

@@ -2,6 +2,7 @@
 
 import codecs
 from collections.abc import Sequence
+from datetime import date
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -9,7 +10,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.urls import reverse
 from django.utils.html import format_html
-from django.utils.http import content_disposition_header, urlencode
+from django.utils.http import content_disposition_header
 from django.utils.safestring import SafeString
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
@@ -23,14 +24,17 @@ from arena_site.pages.query_params import (
     fragment_param,
     inactive_param,
     paginate,
+    query_string,
     search_param,
 )
 from arena_site.templatetags.figures import badge
 from contests.core.page_cache import public_page
+from contests.models import Category
 from contests.models.contests import State
 from contests.models.matches import Status
 from ratings.engine.rules import SYSTEMS
 from ratings.engine.tiers import shown
+from ratings.ledger.points import END, end_of, moment
 from ratings.queries.board_csv import write_csv
 from ratings.queries.leaderboard import MOVEMENT_DAYS, BoardRow, Leaderboard, category_leaders
 from ratings.queries.lookups import Ledger, ledger_at, read_ledgers
@@ -39,6 +43,7 @@ from ratings.queries.matches import latest_matches, summaries
 ON_THE_WAY_PAGE_SIZE = 20
 LATEST_RESULTS = 8
 RUNNING_CONTESTS = 2
+FOUND_ELSEWHERE = 10
 
 
 class RankedRow(NamedTuple):
@@ -54,14 +59,16 @@ class RankedRow(NamedTuple):
     form: str
 
 
-def ranked_rows(rows: Sequence[BoardRow], *, with_movement: bool) -> list[RankedRow]:
+def ranked_rows(
+    rows: Sequence[BoardRow], category: Category | None, *, with_movement: bool
+) -> list[RankedRow]:
     # Remembered for one page only, since they are in its language.
     square, tier_badge, arrow = cache(_square), cache(badge), cache(_arrow)
     return [
         RankedRow(
             rank=str(standing.rank),
             movement=arrow(row.movement) if with_movement else "",
-            url=player_address(row.player.slug),
+            url=player_address(row.player.slug, category),
             name=row.player.name,
             inactive=not standing.active,
             tier=tier_badge(standing.tier),
@@ -99,22 +106,22 @@ def _arrow(movement: int | None) -> str:
 def board(request: HttpRequest, slug: str | None = None) -> HttpResponse:
     ledgers, fragment = read_ledgers(), fragment_param(request)
     ledger = ledger_at(slug, ledgers) if slug else None
-    context: dict[str, Any] = {"ledger": ledger, "ledgers": ledgers}
-    if fragment == "beside":
-        return render(request, "pages/board_beside.html", context | _beside(ledgers, ledger))
-
     day, inactive, search = date_param(request), inactive_param(request), search_param(request)
+    context: dict[str, Any] = {"ledger": ledger, "ledgers": ledgers, "day": day}
+    if fragment == "beside":
+        return render(request, "pages/board_beside.html", context | _beside(ledgers, ledger, day))
+
     leaderboard = Leaderboard(ledgers, ledger, day=day, inactive=inactive, search=search)
     context |= _board(request, leaderboard, search)
-    if fragment is not None:
-        response = render(request, "pages/board_tables.html", context)
+    if ledger is None and day is None:
+        context["running"] = listed_contests().filter(state=State.RUNNING)[:RUNNING_CONTESTS]
+    if fragment == "board":
+        response = render(request, "pages/board_update.html", context)
         response["HX-Replace-Url"] = address_with(request)
         return response
     title = ledger.category.name if ledger else _("Overall")
     context |= {"section": "boards", "title": title, "description": _leaders(context["rows"])}
-    if ledger is None:
-        context["running"] = listed_contests().filter(state=State.RUNNING)[:RUNNING_CONTESTS]
-    return render(request, "pages/board.html", context | _beside(ledgers, ledger, leaderboard))
+    return render(request, "pages/board.html", context | _beside(ledgers, ledger, day, leaderboard))
 
 
 @public_page
@@ -144,37 +151,48 @@ def _board(request: HttpRequest, leaderboard: Leaderboard, search: str) -> dict[
     )
     rows = leaderboard.rows(ranked[pager.rows] + on_the_way[way_pager.rows])
     csv = reverse("category-csv", args=[ledger.category.slug]) if ledger else reverse("overall-csv")
-    filters = urlencode([("date", str(day))] * bool(day) + [("inactive", "1")] * inactive)
+    category, elsewhere = (
+        ledger.category if ledger else None,
+        leaderboard.found_elsewhere(FOUND_ELSEWHERE + 1),
+    )
     return {
-        "day": day,
+        "category": category,
         "inactive": inactive,
         "search": search,
         "updating": leaderboard.updating,
         "has_categories": bool(leaderboard.ledgers),
-        "rows": ranked_rows(rows, with_movement=bool(len(leaderboard.earlier))),
+        "rows": ranked_rows(rows, category, with_movement=bool(len(leaderboard.earlier))),
         "ranked_count": len(ranked),
         "pager": pager,
         "on_the_way": [row for row in rows if not row.standing.established],
         "on_the_way_count": len(on_the_way),
         "way_pager": way_pager,
-        "left_out": leaderboard.count_left_out() if search else 0,
+        "any_duels": any(sum(row.record) for row in rows if not row.standing.established),
+        "left_out": leaderboard.count_left_out() if search or not len(ranked) else 0,
+        "elsewhere": elsewhere[:FOUND_ELSEWHERE],
+        "more_elsewhere": len(elsewhere) > FOUND_ELSEWHERE,
         "movement_days": MOVEMENT_DAYS,
         "here": address_with(request),
         "with_inactive": address_with(request, inactive=1, page=None, way=None),
         "today": address_with(request, date=None, page=None, way=None),
-        "csv": f"{csv}?{filters}" if filters else csv,
+        "filters": query_string(q=search, date=day, inactive=int(inactive)),
+        "csv": csv + query_string(date=day, inactive=int(inactive)),
     }
 
 
 def _beside(
-    ledgers: list[Ledger], ledger: Ledger | None, read: Leaderboard | None = None
+    ledgers: list[Ledger], ledger: Ledger | None, day: date | None, read: Leaderboard | None = None
 ) -> dict[str, Any]:
     latest = latest_matches(ledger.pk if ledger else None).exclude(status=Status.VOID)
+    point = end_of(day) if day else END
+    if day:
+        latest = latest.filter(played_at__lt=moment(point.at))
     results = summaries(list(latest[:LATEST_RESULTS]), ledgers).values()
     return {
         "latest": [neutral_line(summary) for summary in results],
         "system": _(SYSTEMS[ledger.rules.system].label) if ledger else "",
-        "categories": [] if ledger else category_leaders(ledgers, read),
+        "categories": [] if ledger else category_leaders(ledgers, point, read),
+        "same_day": query_string(date=day),
     }
 
 

@@ -15,7 +15,7 @@ from contests.core.page_cache import public_page
 from contests.models import Player
 from contests.names import name_key
 from ratings.engine.tiers import shown
-from ratings.queries.careers import meetings, rivals
+from ratings.queries.careers import meetings, rivals, unrated_meetings
 from ratings.queries.lookups import (
     find_player,
     is_updating,
@@ -83,12 +83,13 @@ def _choice(request: HttpRequest, parameter: str) -> Choice:
 def _comparison(request: HttpRequest, players: Sequence[Player]) -> dict[str, Any]:
     ledgers = read_ledgers()
     histories = [public_histories(player.pk, ledgers) for player in players]
-    met = {pk: meetings(histories[0][pk], histories[1][pk]) for pk in histories[0]}
+    unrated = unrated_meetings(players[0].pk, players[1].pk)
+    met = {pk: meetings(own, histories[1][pk], unrated[pk]) for pk, own in histories[0].items()}
 
     def interest(category_id: int) -> tuple[int, ...]:
         both = [own[category_id] for own in histories]
         rated = sum(bool(len(rated_part(history))) for history in both)
-        return len(met[category_id][0]), rated, min(map(len, both)), max(map(len, both))
+        return len(met[category_id].match_ids), rated, min(map(len, both)), max(map(len, both))
 
     offered = [ledger for ledger in ledgers if any(interest(ledger.pk))] or ledgers
     if slug := request.GET.get("category"):
@@ -98,26 +99,30 @@ def _comparison(request: HttpRequest, players: Sequence[Player]) -> dict[str, An
     else:
         return {}
 
-    match_ids, record = met[ledger.pk]
+    match_ids, record = met[ledger.pk].match_ids, met[ledger.pk].record
     positions, odds = rivals(ledger, [player.pk for player in players])
     chance = min(max(shown(100 * odds.chance), 1), 99) if odds else 0
     pager = paginate(request, len(match_ids), MEETINGS_PAGE_SIZE, anchor="meetings")
     series = [Series(p.name, own[ledger.pk]) for p, own in zip(players, histories, strict=True)]
     names = {"one": players[0].name, "other": players[1].name}
-    tally = _("%(category)s: %(wins)d won, %(draws)d drawn, %(losses)d lost.")
+    tally = (
+        _("%(category)s: %(wins)d ahead, %(draws)d level, %(losses)d behind.")
+        if met[ledger.pk].any_field
+        else _("%(category)s: %(wins)d won, %(draws)d drawn, %(losses)d lost.")
+    )
     return chart_in_range(request, series, ledger.tiers) | {
         "title": _("%(one)s v %(other)s") % names,
         "description": tally % {"category": ledger.category, **record._asdict()},
         "ledger": ledger,
         "updating": is_updating([ledger]),
         "categories": [
-            (each, address_with(request, category=each.category.slug, page=None), met[each.pk][0])
+            (each, address_with(request, category=each.category.slug, page=None), met[each.pk])
             for each in offered
         ],
         "rivals": list(zip(players, positions, strict=True)),
         "one": players[0],
         "other": players[1],
-        "record": record,
+        "met": met[ledger.pk],
         "forecast": odds,
         "chances": (chance, 100 - chance),
         "meetings": list(map(neutral_line, summaries(match_ids[pager.rows], ledgers).values())),

@@ -8,7 +8,6 @@ from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 
 from arena_site.pages.charts import Series, chart_in_range
-from arena_site.pages.formatting import plain_number
 from arena_site.pages.match_lines import MatchLine, own_line
 from arena_site.pages.query_params import fragment_param, paginate
 from contests.core.page_cache import public_page
@@ -21,6 +20,7 @@ from ratings.queries.careers import (
     best_wins,
     companions,
     every_match,
+    field_record,
     record,
     streaks,
 )
@@ -85,11 +85,10 @@ def _chosen_ledger(
 def _in_category(career: Career, ledger: Ledger) -> dict[str, Any]:
     history = career.histories[ledger.pk]
     opponents, teammates = companions(career.player_id, history)
-    places = history["place"][history["sides"] > 2]
     return {
         "record": record(history),
         "streaks": streaks(history),
-        "mean_place": plain_number(float(places.mean()), 1) if len(places) else "",
+        "field_record": field_record(history),
         "opponents": opponents,
         "teammates": teammates,
         "suggestions": career.suggested_opponents(ledger),

@@ -55,11 +55,21 @@ class Pager:
     next: str
 
 
+def query_string(**values: object) -> str:
+    """With its question mark, if there is any value. An empty one is left out."""
+    kept = urlencode({name: str(value) for name, value in values.items() if value})
+    return f"?{kept}" if kept else ""
+
+
 def address_with(request: HttpRequest, **changes: object) -> str:
     """This page's address with some parameters changed. An empty one is left out."""
-    query = {**request.GET.dict(), **changes}
-    kept = urlencode({name: str(value) for name, value in query.items() if value})
-    return escape_uri_path(request.path) + (f"?{kept}" if kept else "")
+    return escape_uri_path(request.path) + query_string(**request.GET.dict() | changes)
+
+
+class PastLastPage(Http404):
+    def __init__(self, message: str, last_address: str) -> None:
+        super().__init__(message)
+        self.last_address = last_address
 
 
 def last_page(count: int, size: int, *, asked: int) -> int:
@@ -89,13 +99,19 @@ def paginate(
     if not re.fullmatch("[1-9][0-9]{0,29}", text):
         raise BadRequest(_("A page number is a whole number, from 1 up."))
     number, paginator = int(text), Paginator(range(count), size)
-    last = last_page(count, size, asked=number)
+
+    def address(page: int) -> str:
+        return address_with(request, **{parameter: None if page == first else page})
+
+    try:
+        last = last_page(count, size, asked=number)
+    except Http404 as error:
+        raise PastLastPage(str(error), address(paginator.num_pages)) from None
 
     def link(page: int | str) -> str:
         if not isinstance(page, int) or not 1 <= page <= last:
             return ""
-        address = address_with(request, **{parameter: None if page == first else page})
-        return f"{address}#{anchor}" if anchor else address
+        return f"{address(page)}#{anchor}" if anchor else address(page)
 
     near = paginator.get_elided_page_range(number, on_each_side=1, on_ends=1) if last > 1 else []
     return Pager(

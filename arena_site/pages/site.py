@@ -1,13 +1,15 @@
-"""What every page shares: the logo, the poll for changes and the 400 page."""
+"""What every page shares: the logo, the poll for changes and the pages for errors."""
 
 from django.core.exceptions import BadRequest
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBadRequest
-from django.shortcuts import render
+from django.shortcuts import redirect, render
 from django.template.loader import render_to_string
 from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
+from django.views.defaults import page_not_found
 
+from arena_site.pages.query_params import PastLastPage, fragment_param
 from contests.core.page_cache import public_page, site_state
 from contests.models import Site
 
@@ -34,3 +36,10 @@ def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
         return render(request, "400.html", {"reason": str(exception)}, status=400)
     # A suspicious request, such as one for an unknown host, is not looked at again.
     return HttpResponseBadRequest(render_to_string("400.html"))
+
+
+def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
+    """An open list that refreshes itself after it has shrunk moves to its last page."""
+    if isinstance(exception, PastLastPage) and fragment_param(request) is not None:
+        return redirect(exception.last_address)
+    return page_not_found(request, exception)

@@ -1,27 +1,30 @@
 """Where a player stands and how they came there: records, streaks, companions and rivals."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
+from django.db.models import Exists, OuterRef
 from django.utils import timezone
 from numpy.typing import NDArray
 
 from contests.models import Match, Participant
+from contests.models.matches import Status
 from contests.transactions import id_batches
 from ratings.boards import Board, Boards
 from ratings.engine.rater import DRAW, LOSS, WIN, Rater
 from ratings.engine.state import Side, State
 from ratings.engine.tiers import Tier, shown, shown_change
 from ratings.ledger import rows
-from ratings.ledger.points import micros
+from ratings.ledger.points import Point, micros
 from ratings.models import Ledger
 from ratings.queries.disclosure import PublicStanding, is_established, public_standing
 from ratings.queries.lookups import Named, names_of
 from ratings.queries.matchmaking import Suggestion, suggested_opponents
 from ratings.queries.rating_history import HISTORY, RatingHistory, public_histories
-from ratings.queries.recent_results import Record
+from ratings.queries.recent_results import FieldRecord, Record
 
 # In a larger field, being there together is not meeting.
 MOST_SIDES_MET = 30
@@ -87,11 +90,21 @@ class Streaks(NamedTuple):
 
 
 def record(history: RatingHistory) -> Record:
-    return Record.of(history["outcome"].tolist())
+    return Record.of(_duel_outcomes(history).tolist())
+
+
+def field_record(history: RatingHistory) -> FieldRecord | None:
+    in_field = history["sides"] > 2
+    return FieldRecord.of(history["place"][in_field].tolist(), history["sides"][in_field].tolist())
+
+
+def _duel_outcomes(history: RatingHistory) -> Column:
+    outcomes: Column = history["outcome"][history["sides"] == 2]
+    return outcomes
 
 
 def streaks(history: RatingHistory) -> Streaks | None:
-    outcomes = history["outcome"]
+    outcomes = _duel_outcomes(history)
     if not len(outcomes):
         return None
     starts = np.append(0, np.flatnonzero(np.diff(outcomes)) + 1)
@@ -150,7 +163,8 @@ def companions(player_id: int, history: RatingHistory) -> tuple[list[Companion],
 
     players, records = _records(seated[opposed], np.sign(results[opposed]))
     opponents = _leading(players, records, records.sum(axis=1))
-    players, records = _records(seated[~opposed], history["outcome"][turn][~opposed])
+    allied = ~opposed & (history["sides"][turn] == 2)
+    players, records = _records(seated[allied], history["outcome"][turn][allied])
     # Two imagined draws keep one lucky win from outshining a long partnership.
     success = (records[:, 0] - records[:, 2]) / (records.sum(axis=1) + 2)
     teammates = _leading(players, records, success)
@@ -191,14 +205,44 @@ def _leading(players: Column, records: Column, merits: NDArray[Any]) -> dict[int
     return dict(zip(players[best].tolist(), map(Record._make, records[best].tolist()), strict=True))
 
 
-def meetings(one: RatingHistory, other: RatingHistory) -> tuple[list[int], Record]:
-    """The rated matches that set them against each other, latest first, and the first's record."""
+class Meetings(NamedTuple):
+    """The matches that set two players against each other, the latest first."""
+
+    match_ids: list[int]
+    # The first player's, in the rated ones, by who finished ahead.
+    record: Record
+    any_field: bool
+
+    @property
+    def unrated(self) -> int:
+        return len(self.match_ids) - sum(self.record)
+
+
+def unrated_meetings(player_id: int, other_id: int) -> dict[int, list[Point]]:
+    """By category: forfeits and unrated matches. A void one never took place."""
+    other = Participant.objects.filter(player_id=other_id, match_id=OuterRef("match_id"))
+    opposed = Participant.objects.filter(
+        Exists(other.exclude(side=OuterRef("side"))), player_id=player_id
+    )
+    matches = Match.objects.filter(pk__in=opposed.values("match_id"))
+    matches = matches.filter(status__in=[Status.FORFEIT, Status.UNRATED])
+    found = defaultdict(list)
+    for category_id, played_at, pk in matches.values_list("category_id", "played_at", "pk"):
+        found[category_id].append(Point(micros(played_at), pk))
+    return found
+
+
+def meetings(one: RatingHistory, other: RatingHistory, unrated: Iterable[Point]) -> Meetings:
     _, own, theirs = np.intersect1d(one["match_id"], other["match_id"], return_indices=True)
-    order = np.argsort(-own)
-    one, other = one[own[order]], other[theirs[order]]
-    opposed = one["side"] != other["side"]
-    outcomes = np.sign(other["place"] - one["place"])[opposed]
-    return one["match_id"][opposed].tolist(), Record.of(outcomes.tolist())
+    opposed = one["side"][own] != other["side"][theirs]
+    one, other = one[own[opposed]], other[theirs[opposed]]
+    points = sorted([*one[["at", "match_id"]].tolist(), *unrated], reverse=True)
+    return Meetings(
+        # During a replay, a match that is no longer rated may still be in the ledger.
+        list(dict.fromkeys(match_id for _, match_id in points)),
+        Record.of(np.sign(other["place"] - one["place"]).tolist()),
+        bool((one["sides"] > 2).any()),
+    )
 
 
 @dataclass(frozen=True, slots=True)

@@ -18,10 +18,12 @@ from ratings.ledger.points import BEGINNING, END, Point, end_of
 from ratings.models import Ledger
 from ratings.queries.disclosure import PublicStanding, public_standing
 from ratings.queries.lookups import Named, is_updating, names_of
-from ratings.queries.recent_results import Finish, Record, latest_finishes
+from ratings.queries.recent_results import FieldRecord, Finish, Record, latest_finishes
 
 MOVEMENT_DAYS = 30
 FORM_LENGTH = 5
+# Of the players whom a search finds off the board, only so many are looked up.
+MOST_CANDIDATES = 500
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,7 +37,12 @@ class BoardRow:
 
     @property
     def record(self) -> Record:
-        return Record.of([finish.outcome for finish in self.finishes])
+        return Record.of([finish.outcome for finish in self.finishes if finish.sides == 2])
+
+    @property
+    def field_record(self) -> FieldRecord | None:
+        fields = [finish for finish in self.finishes if finish.sides > 2]
+        return FieldRecord.of([each.place for each in fields], [each.sides for each in fields])
 
 
 class Leaderboard:
@@ -55,9 +62,8 @@ class Leaderboard:
         self.boards = Boards(self.ledgers, end_of(day) if day else END)
         self.board = self._board(self.boards)
         ids = Player.everything.filter(name_holds(search)).values_list("pk", flat=True)
-        self._matching = (
-            np.isin(self.board.players, np.fromiter(ids, np.int64)) if search_key(search) else None
-        )
+        self._found = np.fromiter(ids if search_key(search) else [], np.int64)
+        self._matching = np.isin(self.board.players, self._found) if search_key(search) else None
 
     @property
     def updating(self) -> bool:
@@ -79,6 +85,17 @@ class Leaderboard:
         everyone = board.ranked(inactive=True), board.on_the_way(inactive=True)
         listed = len(self.ranked) + len(self.on_the_way)
         return sum(len(self._searched(listing)) for listing in everyone) - listed
+
+    def found_elsewhere(self, count: int) -> list[Named]:
+        """Some whom the search finds but this board cannot list, such as those yet to play."""
+        if not len(self._found):
+            return []
+        board = self.board
+        listed = board.players[(board.matches > 0) & ~np.isin(board.players, board.barred)]
+        ids = self._found[~np.isin(self._found, listed)][:MOST_CANDIDATES]
+        # No player has the id 0. It keeps the number of queries the same.
+        players = Player.objects.filter(pk__in=[0, *ids.tolist()]).order_by("search_key", "pk")
+        return list(map(Named._make, players.values_list("name", "slug")[:count]))
 
     @cached_property
     def earlier(self) -> Listing:
@@ -119,9 +136,11 @@ class Leader(NamedTuple):
     name: str
 
 
-def category_leaders(ledgers: Sequence[Ledger], read: Leaderboard | None) -> list[Leader]:
-    """Who leads each category now. `read` spares reading the ledgers again, if it has them all."""
-    boards = read.boards if read and not read.day and read.ledgers == ledgers else Boards(ledgers)
+def category_leaders(
+    ledgers: Sequence[Ledger], point: Point, read: Leaderboard | None
+) -> list[Leader]:
+    """`read`, a board at that point, spares reading the ledgers again if it has them all."""
+    boards = read.boards if read and read.ledgers == ledgers else Boards(ledgers, point)
     rankings = [boards.of(ledger.pk).ranked() for ledger in ledgers]
     firsts = [ranking.first_player() for ranking in rankings]
     names = names_of(filter(None, firsts))

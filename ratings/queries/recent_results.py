@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from statistics import median_low
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +12,8 @@ from ratings.boards import Boards
 from ratings.engine.rater import DRAW, LOSS, WIN
 from ratings.ledger import rows
 from ratings.ledger.points import moment
+
+PODIUM = 3
 
 
 class Finish(NamedTuple):
@@ -22,6 +25,8 @@ class Finish(NamedTuple):
 
 
 class Record(NamedTuple):
+    """Of meetings between two sides. Second of many is no loss: see `FieldRecord`."""
+
     wins: int
     draws: int
     losses: int
@@ -29,6 +34,24 @@ class Record(NamedTuple):
     @classmethod
     def of(cls, outcomes: Sequence[int]) -> "Record":
         return cls(outcomes.count(WIN), outcomes.count(DRAW), outcomes.count(LOSS))
+
+
+class FieldRecord(NamedTuple):
+    """Of matches with more than two sides. A shared place counts as that place."""
+
+    matches: int
+    wins: int
+    podiums: int
+    # The medians.
+    typical_place: int
+    typical_sides: int
+
+    @classmethod
+    def of(cls, places: Sequence[int], sides: Sequence[int]) -> "FieldRecord | None":
+        if not places:
+            return None
+        podiums = sum(place <= PODIUM for place in places)
+        return cls(len(places), places.count(1), podiums, median_low(places), median_low(sides))
 
 
 # For each category, which of a player's matches there are wanted, counting from their first.

@@ -21,12 +21,36 @@
     if (document.hidden && event.target.matches("[data-watch]")) event.preventDefault();
   });
 
+  // A read that failed is sent again, with whatever its form holds by then, until it gets through.
+  const failed = new Set();
+  const report = () => {
+    for (const source of failed) if (!source.isConnected) failed.delete(source);
+    document.getElementById("unreachable").hidden = !failed.size;
+  };
+  const fail = ({ detail }) => {
+    if (detail.requestConfig.verb === "get") failed.add(detail.requestConfig.elt);
+    report();
+  };
+  const retry = () => {
+    for (const source of failed) {
+      if (source.isConnected && !document.hidden && !source.matches(".htmx-request, [data-watch]")) {
+        htmx.ajax("GET", source.getAttribute("hx-get"), { source }).catch(() => {});
+      }
+    }
+  };
+  setInterval(retry, 5000);
+  addEventListener("online", retry);
+  document.addEventListener("htmx:sendError", fail);
+  document.addEventListener("htmx:afterRequest", ({ detail }) => {
+    if (detail.xhr.status && detail.xhr.status < 500) failed.delete(detail.requestConfig.elt);
+    report();
+  });
+
   // A refusal has a page of its own, which says more than a swap that silently fails.
   document.addEventListener("htmx:responseError", (event) => {
     const { xhr, requestConfig } = event.detail;
-    if (xhr.status < 500 && requestConfig.triggeringEvent?.type !== "input") {
-      location.assign(xhr.responseURL);
-    }
+    if (xhr.status >= 500) fail(event);
+    else if (requestConfig.triggeringEvent?.type !== "input") location.assign(xhr.responseURL);
   });
 
   if (localStorage.getItem("arena-theme")) root.dataset.theme = localStorage.getItem("arena-theme");

@@ -15,7 +15,7 @@ from ratings.models import CategoryRules, Entry
 from ratings.queries.lookups import read_ledgers
 from ratings.queries.recent_results import latest_finishes
 from tests.arena_site.pages.visiting import bring, change_rules, crowd, ranked, read, source
-from tests.league import category, day, play
+from tests.league import category, day, play, player
 
 CHESS = "/categories/chess/"
 
@@ -83,6 +83,56 @@ def test_inactive_players_wait_behind_a_toggle_and_a_search_says_so(client, db):
     assert [name for _, name, _ in ranked(client, CHESS)] == ["Ann", "Bob"]
     assert ranked(client, f"{CHESS}?inactive=1")[0] == (1, "Old", 1520)
     assert "1 inactive player matches" in read(client, f"{CHESS}?q=old")
+    assert "Nobody" not in read(client, f"{CHESS}?q=old")
+
+
+def test_a_board_whose_ranked_players_are_all_inactive_says_so(client, db):
+    chess = category(provisional=2)
+    play(chess, "Old", "Ann", played=day(1))
+    play(chess, "Old", "Bob", played=day(1))
+    play(chess, "Cat", "Dan", played=day(400))
+    assert "No active player has a rank. Show inactive players On the way" in read(client, CHESS)
+
+
+def test_a_search_finds_those_who_are_not_on_the_board(client, db):
+    chess = category()
+    play(chess, "Jo Ranked", "Bob")
+    play(category("darts"), "Jo Darts", "Bob")
+    bring(chess, "Jo Brought", 1700, matches=0)
+    Player.objects.filter(pk=player("Jo Merged").pk).update(merged_into=player("Jo Roster"))
+    assert "this board Jo Brought Jo Darts Jo Roster About" in read(client, f"{CHESS}?q=jo")
+    assert 'href="/players/jo-roster/"' in source(client, "/?q=roster")
+    assert "Nobody here" not in read(client, "/?q=roster")
+
+
+def test_names_open_the_profile_on_the_category_that_they_were_listed_in(client, db):
+    chess = category(provisional=2)
+    play(chess, "Ann", "Bob")
+    play(chess, ["Ann", "Dan"], ["Bob", "Cat"])
+    night = f"{CHESS}club-night/?player=ann&player=bob&make=pairs"
+    for address in CHESS, "/players/ann/", night:
+        links = re.findall(r'class="name" href="/players/\w+/(.*?)"', source(client, address))
+        assert set(links) == {"?category=chess"}
+
+
+def test_all_that_stands_beside_a_past_board_is_of_that_day(client, db):
+    chess = category()
+    play(chess, "Ann", "Bob", played=day(1))
+    play(chess, "Bob", "Ann", played=day(2))
+    for target in None, "beside":
+        page = source(client, "/?date=2025-01-01", target)
+        assert "Led by Ann" in page
+        assert "Results up to 1 Jan 2025" in page
+        assert "2 Jan" not in page
+        assert f'href="{CHESS}"' not in page
+
+
+def test_an_open_list_that_has_shrunk_moves_to_its_last_page(client, db):
+    crowd(category(), [1500] * (PAGE_SIZE + 1))
+    headers = {"HX-Request": "true", "HX-Target": "board"}
+    response = client.get("/?q=p&page=3&way=2", headers=headers, follow=True)
+    assert response["HX-Replace-Url"] == "/?q=p&page=2"
+    assert "The last is page 2" in read(client, "/?page=3", status=404)
 
 
 def test_a_past_date_shows_the_board_and_form_at_the_end_of_that_day(client, db):

@@ -17,8 +17,24 @@ def test_the_record_counts_only_rated_meetings_on_opposite_sides(client, db):
     play(chess, "Cat", "Ann", "Bob")
     play(chess, ["Ann", "Bob"], "Cat")
     play(chess, "Bob", "Ann", status="void")
-    assert "Ann won 2 Drawn 1 Bob won 1" in read(client, "/compare/?a=ann&b=bob")
+    assert "Ann ahead 2 Level 1 Bob ahead 1" in read(client, "/compare/?a=ann&b=bob")
     assert source(client, "/compare/?a=ann&b=bob").count("<polyline") == 2
+
+
+def test_a_forfeit_is_a_meeting_that_the_record_does_not_count(client, db):
+    chess, darts, address = category(), category("darts"), "/compare/?a=ann&b=bob"
+    play(chess, "Ann", "Bob", status="void")
+    play(chess, ["Ann", "Bob"], "Cat", status="forfeit")
+    assert "They have not met" in read(client, address)
+    play(darts, "Ann", "Bob", status="forfeit", played=day(2))
+    page = read(client, address)
+    assert "1 meeting was forfeited or not rated" in page
+    assert not re.search("not met|Ann won", page)
+    play(darts, "Bob", "Ann", played=day(3))
+    play(darts, "Bob", "Ann", status="unrated", played=day(1))
+    page = read(client, address)
+    assert "Ann won 0 Drawn 0 Bob won 1 2 meetings were" in page
+    assert re.search("Their meetings .* 3 Jan .* Forfeit .* 2 Jan .* Unrated .* 1 Jan", page)
 
 
 def test_the_chance_of_winning(client, db):

@@ -3,6 +3,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
+from contests.models import Player
 from contests.transactions import writing
 from tests.arena_site.pages.visiting import bring, change_rules, crowd
 from tests.browser import DESKTOP, scrolls_sideways, serious_axe_findings
@@ -79,6 +80,53 @@ def test_an_admin_enters_a_result_and_a_visitor_follows_it(open_page, chess, adm
     expect(names(visitor)).to_have_count(50)
 
 
+def test_a_home_page_opened_before_the_first_category_comes_to_life(open_page, db):
+    page = open_page()
+    page.clock.install()
+    page.goto("/")
+    chess = category()
+    for loser in "Bob", "Cat":
+        play(chess, "Ann", loser)
+        page.clock.run_for(5100)
+        expect(page.locator("#latest li").first).to_contain_text(f"Ann beat {loser}")
+        expect(names(page).filter(has_text=loser)).to_be_visible()
+        page.clock.run_for(100)
+    page.get_by_label("Find a player").fill("bob")
+    expect(names(page)).to_have_text(["Bob"])
+
+
+def test_an_open_board_whose_page_empties_moves_to_the_last(open_page, chess):
+    page = open_page()
+    page.clock.install()
+    page.goto("/?page=2")
+    Player.objects.filter(name__startswith="P00").update(barred=True)
+    page.clock.fast_forward(5000)
+    expect(page.locator("td.rank").first).to_have_text("1")
+    expect(page).to_have_url("/")
+
+
+def test_a_search_typed_offline_says_so_and_is_answered_later(open_page, chess):
+    page = open_page()
+    page.goto("/")
+    page.context.set_offline(True)
+    page.get_by_label("Find a player").fill("zoe")
+    expect(page.get_by_text("cannot be reached")).to_be_visible()
+    page.context.set_offline(False)
+    expect(names(page)).to_have_text(["Zoë"])
+    expect(page.get_by_text("cannot be reached")).to_be_hidden()
+    page.problems[:] = [p for p in page.problems if not re.search("DISCONNECTED|htmx:", p)]
+
+
+def test_a_date_reaches_the_results_beside_the_board_and_the_other_tabs(open_page, chess):
+    page = open_page()
+    page.goto("/")
+    page.get_by_label("As of").fill("2025-01-25")
+    expect(page.locator("#latest li").first).to_contain_text("20 Jan 2025")
+    expect(page.get_by_text("as it stood")).to_be_visible()
+    page.locator(".tabs").get_by_role("link", name="Chess").click()
+    expect(page).to_have_url("/categories/chess/?date=2025-01-25")
+
+
 def test_a_tap_shows_a_points_details_and_their_link_opens_the_match(open_page, chess):
     page = open_page(is_mobile=True, has_touch=True)
     page.goto("/players/zoë/")
@@ -100,6 +148,7 @@ def test_a_click_near_a_point_opens_the_match_in_the_readout(open_page, chess):
 def test_every_page_fits_a_phone_and_passes_axe(open_page, chess, scheme):
     page = open_page(color_scheme=scheme)
     addresses = ["/?q=e", "/categories/chess/?page=2&date=2025-06-01", "/categories/chess/rules/"]
+    addresses += ["/rules/"]
     addresses += ["/players/zoë/", "/players/new/", f"/compare/?a=zoë&b={LONG_NAME}"]
     for address in [*addresses, chess.matches.latest("pk").get_absolute_url(), "/?page=9"]:
         page.goto(address)

@@ -1,3 +1,5 @@
+import re
+
 from contests.models import Player
 from tests.arena_site.pages.visiting import bring, crowd, read, source
 from tests.league import category, day, play, player
@@ -30,8 +32,38 @@ def test_best_wins_most_played_opponents_and_best_teammates(client, db):
     play(chess, ["Ann", "Eve"], ["Cat", "Bob"], played=day(6))
     page = read(client, "/players/ann/")
     assert "beaten v Cat Chess · 2 Jan 2025 1800 v Bob Chess · 1 Jan 2025 1400 Most" in page
-    assert "Most played W–D–L Cat 4–0–1 Bob 2–0–0 Dan 0–0–2" in page
+    assert "Most played Ahead–level–behind Cat 4–0–1 Bob 2–0–0 Dan 0–0–2" in page
     assert "Best teammates W–D–L Eve 1–0–0 Bob 0–0–1" in page
+
+
+def test_second_of_many_is_a_podium_and_only_two_sides_make_losses_and_streaks(client, db):
+    race = category(provisional=4)
+    for number, place in enumerate([2, 1, 2, 5, 3]):
+        field = [f"P{number}{other}" for other in range(7)]
+        play(race, *field[: place - 1], "Ann", *field[place - 1 :], played=day(2 * number))
+    page = read(client, "/players/ann/")
+    assert "Wins 1 of 5 Podiums 4 Typical finish 2nd of 8" in page
+    assert not re.search("lost|loss|streak", page)
+    assert "P00 1 of 4 1 win, 1 podium typically 1st" in read(client, "/?q=p00")
+
+    play(race, "Ann", "Bob", played=day(1))
+    play(race, "Ann", "Bob", played=day(7))
+    page = read(client, "/players/ann/")
+    assert "Won–drawn–lost 2–0–0 between two sides" in page
+    assert "Current streak 2 wins Most wins in a row 2 Most losses in a row 0" in page
+    [position] = client.get("/api/v1/players/ann").json()["categories"]
+    assert position["record"] == {"wins": 2, "draws": 0, "losses": 0}
+    assert list(position["field_record"].values()) == [5, 1, 4, 2, 8]
+    [row] = client.get("/api/v1/board").json()["items"]
+    assert row["form"] == ["win"]
+    assert [finish["place"] for finish in row["finishes"]] == [1, 2, 5, 1, 3]
+    [row] = client.get("/api/v1/board/on-the-way?q=p10").json()["items"]
+    assert (row["record"]["losses"], row["field_record"]["podiums"]) == (0, 1)
+
+
+def test_teammates_who_come_second_of_three_have_not_lost_together(client, db):
+    play(category(), "Cat", ["Ann", "Bob"], "Dan")
+    assert "Best teammates" not in read(client, "/players/ann/")
 
 
 def test_match_history_is_paged_by_time_and_includes_what_was_not_rated(client, db):

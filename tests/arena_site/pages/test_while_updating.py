@@ -80,4 +80,5 @@ def test_the_last_complete_board_is_shown_and_no_page_breaks(
     assert league.board(chess).ranked()[:] == before
     assert "Updating" in read(client, "/categories/chess/")
     night = "/categories/chess/club-night/?player=ann&player=cy&make=pairs"
-    assert set(profiles) <= set(walk(client, night, may_be_gone="^/matches/|gil"))
+    visited = walk(client, night, may_be_gone="^/matches/|gil")
+    assert set(profiles) <= {address.partition("?")[0] for address in visited}
