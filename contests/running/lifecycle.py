@@ -226,7 +226,7 @@ def _enter(contest: Contest, teams: Sequence[Sequence[Player]], name: str = "") 
 def remove_entrant(entrant: Entrant) -> None:
     with writing():
         paired = entrant.contest.pairings.filter(Q(first=entrant) | Q(second=entrant))
-        if entrant.seed or paired.exists() or entrant.submissions.exists():
+        if entrant.seed or entrant.out_in or paired.exists() or entrant.submissions.exists():
             raise ValidationError(_("%s has taken part. Withdraw them instead.") % entrant)
         entrant.delete()
 

@@ -3,9 +3,12 @@
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from datetime import datetime, timedelta
 from enum import StrEnum
 
 from django.core.exceptions import ValidationError
+from django.db.models import Q
+from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from contests import results
@@ -15,7 +18,7 @@ from contests.formats.cards import NO_SCORES, Scores, TableResult
 from contests.models import Contest, Match, Pairing
 from contests.models.contests import When
 from contests.results import Result
-from contests.running.dates import when_played
+from contests.running.dates import day_of, given_date, when_played
 from contests.running.tournaments import (
     STORED_AS,
     Played,
@@ -90,8 +93,7 @@ def enter_result(
     contest, table = tournament.contest, tournament.tables.get(position)
     if table is None:
         raise ValidationError(_("The entrants at this table are not known yet."))
-    if any(stray.position == position for stray in tournament.strays):
-        raise ValidationError(_("Another match was played here. First say what becomes of it."))
+    _check_no_stray(tournament, position)
     scores = scores if result else NO_SCORES
     if (result, scores) == (table.result, table.scores) and not table.is_void:
         return
@@ -100,6 +102,45 @@ def enter_result(
     with writing():
         make_way(tournament, changed, remedy)
         _store(tournament, changed)
+
+
+def loose_match(tournament: Tournament, table: Table) -> tuple[Match, Table] | None:
+    """A match from outside the contest that may be this open table's, and the table with it."""
+    contest, zone = tournament.contest, timezone.get_current_timezone()
+    if table.match_id or contest.began is None:
+        return None
+    last = day_of(when_played(tournament, table.round) or timezone.now())
+    first = min(last, given_date(contest, table.round) or day_of(contest.began))
+    days = results.midnight(first, zone), results.midnight(last + timedelta(days=1), zone)
+    found = contest.category.matches.filter(pairing=None, contest=None, played_at__lt=days[1])
+    found = found.filter(played_at__gte=days[0]).exclude(status=Match.Status.VOID)
+    if isinstance(contest.began, datetime):
+        found = found.filter(Q(time_known=False) | Q(played_at__gte=contest.began))
+    for lineup in (table.first, table.second):
+        found = found.filter(participants__player=lineup.players[0])
+    pairing = Pairing(round=table.round, table=table.number)
+    for match in found.order_by("-played_at", "-pk"):
+        played = map(Played._make, match.participants.values_list(*Played._fields))
+        filled = Table.read(pairing, table.first, table.second, match.status, played)
+        if filled.win or (filled.result and table.round not in tournament.bracket_rounds):
+            return match, filled
+    return None
+
+
+def use_match(tournament: Tournament, filled: Table, match: Match) -> None:
+    """Make what `loose_match` found the table's result, so that the game is rated once."""
+    _check_no_stray(tournament, filled.position)
+    with writing():
+        make_way(tournament, filled, None)
+        _seat(tournament.contest, filled, match)
+        # Undoing the import that brought it must not empty the table.
+        title = match.title or match_title(tournament, filled)
+        Match.objects.filter(pk=match.pk).update(source=None, title=title)
+
+
+def _check_no_stray(tournament: Tournament, position: Position) -> None:
+    if any(stray.position == position for stray in tournament.strays):
+        raise ValidationError(_("Another match was played here. First say what becomes of it."))
 
 
 def settle_strays(contest: Contest, *, void: bool) -> None:
@@ -136,15 +177,18 @@ def _check_scores(contest: Contest, table: Table) -> None:
         raise ValidationError(_("The scores do not agree with the result."))
 
 
-def _store(tournament: Tournament, table: Table) -> None:
-    contest = tournament.contest
-    pairing, _new = Pairing.objects.update_or_create(
+def _seat(contest: Contest, table: Table, match: Match | None) -> Pairing:
+    return Pairing.objects.update_or_create(
         contest=contest,
         round=table.round,
         table=table.number,
-        defaults={"first_id": table.first.pk, "second_id": table.second.pk, "match": None},
-    )
+        defaults={"first_id": table.first.pk, "second_id": table.second.pk, "match": match},
+    )[0]
+
+
+def _store(tournament: Tournament, table: Table) -> None:
     # Unlinked for the moment, so that it is not checked as a correction made from outside.
+    pairing = _seat(tournament.contest, table, None)
     match = Match.objects.filter(pk=table.match_id).first() if table.match_id else None
     if not table.result:
         if match:

@@ -1,7 +1,7 @@
 """What the organiser's pages share: permission, transactions, tabs and refusals."""
 
 from collections.abc import Callable, Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 from django import forms
 from django.contrib import admin, messages
@@ -11,7 +11,8 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.utils.translation import gettext as _
 
-from contests.models import Contest
+from arena_site.posts.versions import version_of
+from contests.models import Contest, Site
 from contests.models.contests import State
 from contests.transactions import reading, writing
 
@@ -30,6 +31,8 @@ def organiser_view(show: Page, actions: Mapping[str, Action]) -> Callable[..., H
             raise PermissionDenied
         if request.method != "POST":
             with reading():
+                if request.headers.get("X-Version") == site_version():
+                    return HttpResponse(status=204)  # an open page asks whether anything is new
                 return show(request, get_object_or_404(Contest, pk=contest_id))
         action = actions.get(request.POST.get("action", "save"))
         if action is None:
@@ -44,6 +47,30 @@ def organiser_view(show: Page, actions: Mapping[str, Action]) -> Callable[..., H
         return response or redirect(request.get_full_path())
 
     return view
+
+
+def site_version() -> str:
+    return Site.objects.values_list("version", flat=True).get()
+
+
+class Subject(NamedTuple):
+    """What one form acts on. A page holds many, which change one by one, so each has a version."""
+
+    text: str  # how it stands, in words
+    state: object
+
+    @property
+    def version(self) -> str:
+        return version_of(self.state)
+
+    def check(self, request: HttpRequest, *typed: str) -> None:
+        """Refuse a post from a form that showed something else. `typed` names its boxes."""
+        if request.POST.get("version", self.version) == self.version:
+            return
+        lines = [_("This was changed while you had the page open, so nothing was done."), self.text]
+        if values := ", ".join(filter(None, (request.POST.get(name) for name in typed))):
+            lines.append(_("You had entered: %s.") % values[:200])
+        raise ValidationError(lines)
 
 
 def address(page: str, contest: Contest) -> str:
@@ -77,6 +104,7 @@ def render_page(
         "title": contest.name,
         "opts": Contest._meta,
         "contest": contest,
+        "site_version": site_version(),
         "tabs": [(label, address(name, contest), name == page) for name, label in _tabs(contest)],
     }
     return render(request, f"admin/contests/contest/{page}.html", frame | dict(context))

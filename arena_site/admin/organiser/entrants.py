@@ -13,6 +13,7 @@ from django.utils.translation import gettext_lazy as _
 from rapidfuzz import fuzz, process
 
 from arena_site.admin.organiser.base import (
+    Subject,
     address,
     cleaned,
     first_page,
@@ -35,7 +36,7 @@ from contests.running.lifecycle import (
     remove_entrant,
     takes_entries,
 )
-from contests.running.tournaments import lineups
+from contests.running.tournaments import Lineup, lineups
 from contests.running.withdrawals import rejoin, withdraw
 from ratings.queries.contest_ratings import seeding_ratings
 from ratings.queries.standings import entrants_called
@@ -119,6 +120,29 @@ def _with_likely_names(unknown: list[str]) -> list[tuple[str, str]]:
     return [(name, found[2] if (found := likely.get(name)) else "") for name in unknown]
 
 
+def _subject(contest: Contest, lineup: Lineup) -> Subject:
+    entrant = lineup.entrant
+    line = {name: getattr(entrant, name) for name in LineForm.base_fields}
+    byes = sorted(entrant.byes.all(), key=lambda bye: bye.round)
+    facts = [
+        *([gettext("withdrawn")] if entrant.withdrawn else []),
+        *([gettext("disqualified")] if entrant.disqualified else []),
+        *(f"{LineForm.base_fields[name].label} {v:g}" for name, v in line.items() if v is not None),
+        *(f"{gettext('Round %d') % bye.round}: {bye.get_worth_display()}" for bye in byes),
+    ]
+    names = {"name": lineup, "facts": ", ".join(facts).lower() or gettext("in the contest")}
+    state = contest.state, entrant.withdrawn, entrant.disqualified, line
+    text = gettext("%(name)s is now: %(facts)s.") % names
+    return Subject(text, (state, [(bye.round, bye.worth) for bye in byes]))
+
+
+def _field(contest: Contest) -> Subject:
+    ids = sorted(contest.entrants.values_list("pk", flat=True))
+    names = {"state": contest.get_state_display(), "size": len(ids)}
+    text = gettext("The contest is now: %(state)s. Entrants: %(size)d.") % names
+    return Subject(text, (contest.state, contest.format, ids))
+
+
 def show(request: HttpRequest, contest: Contest, form: EntryForm | None = None) -> HttpResponse:
     search, size = request.GET.get("q", "").strip(), contest.entrants.count()
     found = entrants_called(contest, search).order_by(F("seed").asc(nulls_last=True), "pk")
@@ -129,7 +153,7 @@ def show(request: HttpRequest, contest: Contest, form: EntryForm | None = None) 
         "size": size,
         "search": search,
         "pager": pager,
-        "lineups": lineups(entrants),
+        "lineups": [(lineup, _subject(contest, lineup)) for lineup in lineups(entrants)],
         "takes_byes": contest.rules.takes_byes,
         "typed_places": contest.format and not contest.rules.results_page,
         "worths": Bye.Worth.choices,
@@ -139,7 +163,7 @@ def show(request: HttpRequest, contest: Contest, form: EntryForm | None = None) 
         context |= {"form": form or EntryForm(), "regulars": regulars(contest)}
         context["ticked"] = request.POST.getlist("players")
     if contest.state == State.DRAFT:
-        context["choices"] = _format_choices(contest, size)
+        context |= {"choices": _format_choices(contest, size), "field": _field(contest)}
     return render_page(request, contest, "entrants", context)
 
 
@@ -177,6 +201,7 @@ def start(request: HttpRequest, contest: Contest) -> HttpResponse:
             request, gettext("Not started yet: check the new entrants, then press Start.")
         )
         return enter(request, contest)
+    _field(contest).check(request)
     if contest.state == State.DRAFT:
         format_ = request.POST.get("format") or contest.format
         for name in FORMATS[format_].start_options if format_ in FORMATS else ():
@@ -189,6 +214,7 @@ def start(request: HttpRequest, contest: Contest) -> HttpResponse:
 
 def _entrant(request: HttpRequest, contest: Contest) -> Entrant:
     if entrant := contest.entrants.filter(pk=number_in(request.POST, "entrant")).first():
+        _subject(contest, *lineups([entrant])).check(request, *LineForm.base_fields)
         return entrant
     raise ValidationError(gettext("That entrant is no longer in the contest."))
 

@@ -1,24 +1,38 @@
 """The results page for entering who went out in each round."""
 
 from django import forms
+from django.contrib import messages
 from django.core.exceptions import ValidationError
+from django.db.models import Max
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.utils.translation import gettext as _
 
 from arena_site.admin.organiser import standings
 from arena_site.admin.organiser.base import (
+    Subject,
     first_page,
     number_in,
     numbers_in,
     organiser_view,
     render_page,
 )
-from contests.models import Contest
+from contests.models import Contest, Entrant
 from contests.models.contests import State
 from contests.running.tournaments import lineups
 
 ROUND = forms.IntegerField(required=False, min_value=1, max_value=1_000_000)
+
+
+def _next_round(contest: Contest) -> int:
+    return 1 + int(contest.entrants.aggregate(last=Max("out_in", default=0))["last"])
+
+
+def _survivors(contest: Contest) -> Subject:
+    number, alive = _next_round(contest), contest.entrants.filter(out_in=None).exclude(rank=None)
+    ids = sorted(alive.values_list("pk", flat=True))
+    names = {"round": number, "alive": len(ids)}
+    return Subject(_("It is now round %(round)d, with %(alive)d still in.") % names, (number, ids))
 
 
 def show(request: HttpRequest, contest: Contest) -> HttpResponse:
@@ -29,32 +43,56 @@ def show(request: HttpRequest, contest: Contest) -> HttpResponse:
     alive = (lineup for lineup in field if lineup.entrant.out_in is None)
     context = {
         "alive": sorted(alive, key=lambda lineup: str(lineup).casefold()),
-        "out": out,
-        "round": 1 + max((lineup.entrant.out_in or 0 for lineup in out), default=0),
+        "out": [(lineup, _in_box(request, lineup.entrant)) for lineup in out],
+        "ticked": numbers_in(request.POST, "out"),
+        "survivors": _survivors(contest),
+        "round": _next_round(contest),
     }
     return render_page(request, contest, "royale", context)
 
 
-def eliminate(request: HttpRequest, contest: Contest) -> None:
-    entrants = contest.entrants.filter(pk__in=numbers_in(request.POST, "out"))
-    if not entrants:
+def _refuse(request: HttpRequest, contest: Contest, refusal: ValidationError) -> HttpResponse:
+    """The page as it stands now, with what was tapped or typed."""
+    messages.error(request, " ".join(refusal.messages))
+    return show(request, contest)
+
+
+def eliminate(request: HttpRequest, contest: Contest) -> HttpResponse | None:
+    """Finishing too puts out whoever is tapped, or the runner-up would share the win."""
+    try:
+        _survivors(contest).check(request)
+    except ValidationError as stale:
+        return _refuse(request, contest, stale)
+    finishing = request.POST["action"] == "finish"
+    if entrants := contest.entrants.filter(pk__in=numbers_in(request.POST, "out")):
+        entrants.update(out_in=number_in(request.POST, "round"))
+    elif not finishing:
         raise ValidationError(_("First tap everyone who went out in this round."))
-    entrants.update(out_in=number_in(request.POST, "round"))
+    return standings.finish(request, contest) if finishing else None
 
 
-def finish(request: HttpRequest, contest: Contest) -> HttpResponse:
-    """Whoever is tapped goes out first, or the runner-up would share the win."""
-    if "out" in request.POST:
-        eliminate(request, contest)
-    return standings.finish(request, contest)
+def _is_edited(request: HttpRequest, pk: int) -> bool:
+    return request.POST.get(f"round-{pk}") not in (None, request.POST.get(f"shown-{pk}"))
 
 
-def correct(request: HttpRequest, contest: Contest) -> None:
-    for entrant in contest.entrants.all():
-        if (key := f"round-{entrant.pk}") in request.POST:
-            out_in = ROUND.clean(request.POST[key])
-            if out_in != entrant.out_in:
-                contest.entrants.filter(pk=entrant.pk).update(out_in=out_in)
+def _in_box(request: HttpRequest, entrant: Entrant) -> object:
+    edited = _is_edited(request, entrant.pk)
+    return request.POST[f"round-{entrant.pk}"] if edited else entrant.out_in
 
 
-view = organiser_view(show, {"out": eliminate, "correct": correct, "finish": finish})
+def correct(request: HttpRequest, contest: Contest) -> HttpResponse | None:
+    """Only the boxes that were changed, so that another phone's corrections stay."""
+    edited = [entrant for entrant in contest.entrants.all() if _is_edited(request, entrant.pk)]
+    for entrant in edited:
+        typed = ROUND.clean(request.POST[f"round-{entrant.pk}"])
+        shown = ROUND.clean(request.POST.get(f"shown-{entrant.pk}", entrant.out_in))
+        if entrant.out_in not in (shown, typed):
+            message = _("Nothing was saved: someone else has just changed %(name)s to “%(now)s”.")
+            names = {"name": entrant, "now": entrant.out_in or _("still in")}
+            return _refuse(request, contest, ValidationError(message % names))
+        entrant.out_in = typed
+    Entrant.objects.bulk_update(edited, ["out_in"])
+    return None
+
+
+view = organiser_view(show, {"out": eliminate, "correct": correct, "finish": eliminate})

@@ -1,11 +1,18 @@
 """The standings page, from which a contest is finished, reopened or taken back to a draft."""
 
 from django.contrib import messages
+from django.db.models import Max
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.utils.translation import gettext as _
 
-from arena_site.admin.organiser.base import address, first_page, organiser_view, render_page
+from arena_site.admin.organiser.base import (
+    Subject,
+    address,
+    first_page,
+    organiser_view,
+    render_page,
+)
 from arena_site.pages.contest_displays import standings_table
 from arena_site.pages.query_params import paginate
 from contests.models import Contest
@@ -14,16 +21,26 @@ from contests.running import lifecycle
 from ratings.queries.standings import read_standings
 
 
+def progress(contest: Contest) -> Subject:
+    text = _("The contest is now: %s.") % contest.get_state_display()
+    return Subject(text, (contest.state, contest.pairings.aggregate(Max("round"))))
+
+
 def show(request: HttpRequest, contest: Contest) -> HttpResponse:
     if contest.state == State.DRAFT:
         return redirect(first_page(contest))
     standings = read_standings(contest)
     pager = paginate(request, len(standings), 100)
     table = standings_table(contest, standings.totals, standings[pager.rows])
-    return render_page(request, contest, "standings", {"standings": table, "pager": pager})
+    context = {"standings": table, "pager": pager, "progress": progress(contest)}
+    return render_page(request, contest, "standings", context)
 
 
 def finish(request: HttpRequest, contest: Contest) -> HttpResponse:
+    warning = lifecycle.warning_before_finish(contest)
+    if warning and request.POST.get("despite") != warning:
+        context = {"warning": warning, "progress": progress(contest), "back": first_page(contest)}
+        return render_page(request, contest, "finish", context)
     lifecycle.finish(contest)
     messages.success(request, _("%s is finished. Results can still be corrected.") % contest)
     return redirect(address("standings", contest))
@@ -39,4 +56,10 @@ def back_to_draft(request: HttpRequest, contest: Contest) -> HttpResponse:
     return redirect(first_page(contest))
 
 
-view = organiser_view(show, {"finish": finish, "reopen": reopen, "draft": back_to_draft})
+def step(request: HttpRequest, contest: Contest) -> HttpResponse:
+    progress(contest).check(request)
+    return STEPS[request.POST["action"]](request, contest)
+
+
+STEPS = {"finish": finish, "reopen": reopen, "draft": back_to_draft}
+view = organiser_view(show, dict.fromkeys(STEPS, step))

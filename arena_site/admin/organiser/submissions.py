@@ -9,6 +9,7 @@ from django.shortcuts import redirect
 from django.utils.translation import gettext as _
 
 from arena_site.admin.organiser.base import (
+    Subject,
     cleaned,
     first_page,
     number_in,
@@ -44,6 +45,12 @@ class SubmissionForm(forms.ModelForm[Submission]):
         return known.get(name_key(label), label)
 
 
+def _subject(run: Submission) -> Subject:
+    names = {"verdict": run.get_verdict_display(), "minute": run.minute}
+    text = _("The run is now: %(verdict)s, at minute %(minute)g.") % names
+    return Subject(text, (run.minute, run.verdict, run.score))
+
+
 def show(request: HttpRequest, contest: Contest) -> HttpResponse:
     if not contest.rules.is_judged or contest.state == State.DRAFT:
         return redirect(first_page(contest))
@@ -56,7 +63,7 @@ def show(request: HttpRequest, contest: Contest) -> HttpResponse:
     context = {
         "search": search,
         "pager": pager,
-        "submissions": list(zip(page, authors, strict=True)),
+        "submissions": list(zip(page, authors, map(_subject, page), strict=True)),
         "choices": sorted(lineups(list(entrants.order_by("pk")[:MOST_CHOICES])), key=str),
         "verdicts": VERDICT_NAMES.items(),
         "by_points": contest.rules.scores_runs,
@@ -65,7 +72,7 @@ def show(request: HttpRequest, contest: Contest) -> HttpResponse:
 
 
 def add(request: HttpRequest, contest: Contest) -> None:
-    # A double tap posts the form twice, and a second rejection would cost twenty minutes.
+    # Two judges may enter one run, and a second rejection would cost twenty minutes.
     latest = Submission.objects.filter(entrant__contest=contest).order_by("pk").last()
     data = cleaned(SubmissionForm(request.POST, contest))
     if latest and all(getattr(latest, name) == value for name, value in data.items()):
@@ -76,6 +83,7 @@ def add(request: HttpRequest, contest: Contest) -> None:
 def _submission(request: HttpRequest, contest: Contest) -> Submission:
     own = Submission.objects.filter(entrant__contest=contest)
     if submission := own.filter(pk=number_in(request.POST, "submission")).first():
+        _subject(submission).check(request, *VerdictForm.base_fields)
         return submission
     raise ValidationError(_("That submission is no longer in the contest."))
 

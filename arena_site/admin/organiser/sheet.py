@@ -1,0 +1,207 @@
+"""Reading and saving the tables of a round's sheet.
+
+Each table carries what it showed, and what it has sent since without an answer. It is saved only if
+it was changed, and only over one of those. So several phones can enter one round.
+"""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from django import forms
+from django.core.exceptions import ValidationError
+from django.http import QueryDict
+from django.utils import formats
+from django.utils.translation import gettext as _
+
+from arena_site.posts.versions import version_of
+from contests.formats.cards import Scores, TableResult
+from contests.results import places_from_scores
+from contests.running.recording import (
+    Remedy,
+    ResultsDependOnIt,
+    enter_result,
+    loose_match,
+    use_match,
+)
+from contests.running.tournaments import SECOND_WON, Table, Tournament, read_tournament
+
+SCORE = forms.FloatField(required=False, min_value=-1e9, max_value=1e9)
+CHOICE = forms.TypedChoiceField(
+    choices=[(result, result) for result in TableResult],
+    coerce=TableResult,
+    required=False,
+    empty_value=None,
+)
+
+
+BY_PLACES = {
+    (1, 2): TableResult.FIRST_WINS,
+    (1, 1): TableResult.DRAW,
+    (2, 1): TableResult.SECOND_WINS,
+}
+
+
+class Entry(NamedTuple):
+    result: TableResult | None
+    scores: Scores
+
+    @classmethod
+    def read(cls, texts: list[str]) -> "Entry":
+        result, first, second = [*texts, "", "", ""][:3]
+        return cls(CHOICE.clean(result), (SCORE.clean(first), SCORE.clean(second)))
+
+
+@dataclass
+class Attempt:
+    """What was entered for a table, and why it was not saved."""
+
+    typed: list[str]
+    error: str
+    dependents: list[str] = field(default_factory=list)
+    # Each is the value that a button sends as `answer`, and its label.
+    answers: list[tuple[str, str]] = field(default_factory=list)
+    # Kept while another phone's result is in the way, so that only an answer can replace that.
+    shown: str = ""
+
+
+@dataclass
+class TableForm:
+    tournament: Tournament
+    table: Table
+    attempt: Attempt | None = None
+
+    @property
+    def stored(self) -> list[str]:
+        scores = ["" if score is None else f"{score:.12g}" for score in self.table.scores]
+        return [self.table.result or "", *scores]
+
+    @property
+    def typed(self) -> list[str]:
+        """The result and the two scores, as the form shows them."""
+        return self.attempt.typed if self.attempt else self.stored
+
+    @property
+    def shown(self) -> str:
+        return (self.attempt and self.attempt.shown) or " ".join([seats(self.table), *self.stored])
+
+    @property
+    def heading(self) -> str:
+        return self.tournament.stages.get(self.table.position) or _("Table %d") % self.table.number
+
+    @property
+    def outcome(self) -> str:
+        return _outcome(self.table, self.tournament.counted_result(self.table))
+
+
+def _outcome(table: Table, result: TableResult | None) -> str:
+    if table.is_void:
+        return _("Voided: no points")
+    words = {
+        TableResult.FIRST_WINS: _("%(first)s won"),
+        TableResult.DRAW: _("Drawn"),
+        TableResult.SECOND_WINS: _("%(second)s won"),
+        TableResult.FIRST_BY_FORFEIT: _("%(first)s won by forfeit"),
+        TableResult.SECOND_BY_FORFEIT: _("%(second)s won by forfeit"),
+        TableResult.DOUBLE_FORFEIT: _("Neither came"),
+        None: "",
+    }[result] % {"first": table.first, "second": table.second}
+    winner_first = table.scores[::-1] if result in SECOND_WON else table.scores
+    scores = "–".join(f"{score:.12g}" for score in winner_first if score is not None)
+    return f"{words} {scores}".strip()
+
+
+def seats(table: Table) -> str:
+    return f"{table.first.pk}-{table.second.pk}"
+
+
+def save_sheet(tournament: Tournament, round_: int, data: QueryDict) -> dict[int, Attempt]:
+    """The attempts that failed, by table."""
+    failed = {}
+    for key in data:
+        if not (key.startswith("shown-") and key[6:].isdecimal() and len(key) < 12):
+            continue
+        number = int(key[6:])
+        seated, *shown = str(data[key]).split(" ")
+        typed = [str(data.get(f"{name}-{number}", "")) for name in ("result", "first", "second")]
+        if typed == shown and f"sent-{number}" not in data:
+            continue
+        table = tournament.tables.get((round_, number))
+        if table is None or seats(table) != seated:
+            raise ValidationError(_("The pairings have changed. Check them, and enter it again."))
+        try:
+            attempt = _save(tournament, table, typed, shown, data)
+        except ResultsDependOnIt as question:
+            attempt = _about_dependents(table, typed, question)
+        except ValidationError as refusal:
+            attempt = Attempt(typed, " ".join(refusal.messages), shown=str(data[key]))
+        if attempt:
+            failed[number] = attempt
+        elif tournament.rules.has_bracket and table.win:  # a correction may have moved later rounds
+            tournament = read_tournament(tournament.contest)
+    return failed
+
+
+def _save(
+    tournament: Tournament, table: Table, typed: list[str], shown: list[str], data: QueryDict
+) -> Attempt | None:
+    number, answer = table.number, data.get("answer", "")
+    wanted, stored = Entry.read(typed), Entry(table.result, table.scores)
+    replace_it = f"replace {number} {version_of(stored)}"
+    sent = (texts.split(" ") for texts in data.getlist(f"sent-{number}"))
+    if answer != replace_it and not any(_says(texts, stored) for texts in (typed, shown, *sent)):
+        now = _outcome(table, table.result) or _("No result yet")
+        error = _("Someone else has entered: %s.") % now
+        answers = [(replace_it, _("Replace it with mine"))]
+        return Attempt(typed, error, answers=answers, shown=str(data[f"shown-{number}"]))
+    if wanted.result == stored.result and wanted.scores != stored.scores:
+        wanted = Entry(_by_scores(tournament, table, wanted), wanted.scores)
+    if not wanted.result and not table.result and any(typed):
+        raise ValidationError(_("Choose the result too."))
+    remedy = {f"{each} {number}": each for each in Remedy}.get(answer)
+    loose = loose_match(tournament, table) if wanted.result else None
+    if loose and not remedy and answer != f"add {number}":
+        match, filled = loose
+        use_it = f"use {number} {match.pk}"
+        if answer == use_it:
+            use_match(tournament, filled, match)
+            return None
+        when = formats.date_format(match.played, "j F, H:i" if match.time_known else "j F")
+        names = {"outcome": _outcome(filled, filled.result), "when": when}
+        error = _("A match between them is already stored: %(outcome)s (%(when)s).") % names
+        answers = [(use_it, _("Use that match")), (f"add {number}", _("That was another game"))]
+        return Attempt(typed, error, answers=answers)
+    enter_result(tournament, table.position, wanted.result, scores=wanted.scores, remedy=remedy)
+    return None
+
+
+def _says(texts: list[str], entry: Entry) -> bool:
+    try:
+        return Entry.read(texts) == entry
+    except ValidationError:
+        return False
+
+
+def _by_scores(tournament: Tournament, table: Table, entry: Entry) -> TableResult | None:
+    """When only the scores were changed, the result follows. A bracket's winner survives a tie."""
+    first, second = entry.scores
+    if first is None or second is None or entry.result not in (None, *BY_PLACES.values()):
+        return entry.result
+    if first == second and table.round in tournament.bracket_rounds:
+        return entry.result
+    lower_wins = tournament.contest.category.lower_score_wins
+    one, other = places_from_scores([first, second], lower_wins=lower_wins)
+    return BY_PLACES[one, other]
+
+
+def _about_dependents(table: Table, typed: list[str], question: ResultsDependOnIt) -> Attempt:
+    labels = {
+        Remedy.HAND_OVER: _("The right people played: move the results to them"),
+        Remedy.VOID: _("Void them, to be played again"),
+        Remedy.KEEP: _("Keep them rated, outside the contest"),
+    }
+    answers = [
+        (f"{remedy} {table.number}", label)
+        for remedy, label in labels.items()
+        if question.flipped or remedy is not Remedy.HAND_OVER
+    ]
+    return Attempt(typed, _("Later results depend on this one:"), question.dependents, answers)
