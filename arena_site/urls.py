@@ -13,9 +13,11 @@ from arena_site.pages import (
     rules,
     site,
 )
+from arena_site.posts.lapsed_logins import Resume
 from arena_site.server.health import healthz
 
 urlpatterns = [
+    path("admin/resume/", Resume.as_view(), name="resume"),
     path("admin/", admin.site.urls),
     path("api/v1/", api.urls),
     path("healthz", healthz, name="healthz"),

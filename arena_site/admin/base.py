@@ -1,9 +1,10 @@
 """What admin screens share: one transaction for each request, and pages of their own."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
 from django.contrib import admin, messages
+from django.contrib.admin.helpers import ACTION_CHECKBOX_NAME
 from django.contrib.admin.utils import unquote
 from django.core.exceptions import PermissionDenied, ValidationError
 from django.db import models
@@ -11,6 +12,7 @@ from django.forms import ModelForm
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseRedirect
 from django.shortcuts import redirect
 from django.template.response import TemplateResponse
+from django.utils.translation import gettext as _
 
 from arena_site.posts.versions import Shown, check_seen, shown_in
 from contests.transactions import reading, writing
@@ -29,6 +31,27 @@ class WritingAdmin(admin.ModelAdmin[M]):
             formset = formset_class(instance=obj, queryset=inline.get_queryset(request))
             forms += [formset.management_form, *formset.initial_forms]
         return shown_in(*forms)
+
+    def describe(self, rows: Sequence[M]) -> list[str]:
+        """Each row in a few words, which must cover whatever it holds in other tables."""
+        return [str(row) for row in rows]
+
+    def _shown_rows(self, rows: Sequence[M]) -> dict[str, Shown]:
+        fields = [field for field in self.opts.concrete_fields if field.editable]
+        names = [field.attname for field in fields if field.name not in self.readonly_fields]
+        return {
+            str(row.pk): Shown(self.opts.verbose_name, text, [text, *map(vars(row).get, names)])
+            for row, text in zip(rows, self.describe(rows), strict=True)
+        }
+
+    def response_action(self, request: HttpRequest, queryset: models.QuerySet[M]) -> Any:
+        """The ticked rows must be as the list, or the question that followed it, showed them."""
+        ticked = [pk for pk in request.POST.getlist(ACTION_CHECKBOX_NAME) if pk.isdecimal()]
+        gone = dict.fromkeys(ticked, Shown(self.opts.verbose_name, _("gone")))
+        present = self._shown_rows(list(self.get_queryset(request).filter(pk__in=ticked)))
+        if stale := check_seen(request, gone | present, in_part=True):
+            raise stale
+        return super().response_action(request, queryset)
 
     def _check_seen(self, request: HttpRequest, object_id: str | None) -> ValidationError | None:
         obj = self.get_object(request, unquote(object_id)) if object_id else None
@@ -49,7 +72,7 @@ class WritingAdmin(admin.ModelAdmin[M]):
     def changeform_view(
         self, request: HttpRequest, object_id: str | None = None, *args: Any, **kwargs: Any
     ) -> HttpResponse:
-        def view(request: HttpRequest) -> HttpResponse:
+        def view() -> HttpResponse:
             request.META[STALE] = self._check_seen(request, object_id)
             return super(WritingAdmin, self).changeform_view(request, object_id, *args, **kwargs)
 
@@ -58,7 +81,7 @@ class WritingAdmin(admin.ModelAdmin[M]):
     def delete_view(
         self, request: HttpRequest, object_id: str, extra_context: Any = None
     ) -> HttpResponse:
-        def view(request: HttpRequest) -> HttpResponse:
+        def view() -> HttpResponse:
             if stale := self._check_seen(request, object_id):
                 raise stale
             return super(WritingAdmin, self).delete_view(request, object_id, extra_context)
@@ -66,19 +89,24 @@ class WritingAdmin(admin.ModelAdmin[M]):
         return _in_transaction(view, request)
 
     def changelist_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
-        return _in_transaction(super().changelist_view, request, *args, **kwargs)
+        def view() -> HttpResponse:
+            response = super(WritingAdmin, self).changelist_view(request, *args, **kwargs)
+            context = getattr(response, "context_data", {})
+            if context.get("action_form"):
+                check_seen(request, self._shown_rows(list(context["cl"].result_list)))
+            return response
+
+        return _in_transaction(view, request)
 
 
-def _in_transaction(
-    view: Callable[..., HttpResponse], request: HttpRequest, *args: Any, **kwargs: Any
-) -> HttpResponse:
+def _in_transaction(view: Callable[[], HttpResponse], request: HttpRequest) -> HttpResponse:
     # Left alone, Django would take SQLite's write lock merely to show a form.
     if request.method != "POST":
         with reading():
-            return view(request, *args, **kwargs)
+            return view()
     try:
         with writing():
-            return view(request, *args, **kwargs)
+            return view()
     except ValidationError as refusal:
         # A receiver may refuse the write as it ends, after the view has queued its "saved" message.
         list(messages.get_messages(request))
@@ -93,8 +121,23 @@ def admin_page(
     return TemplateResponse(request, f"admin/contests/{template}", shared | context)
 
 
-class HistoryAdmin(admin.ModelAdmin[M]):
+class HistoryAdmin(WritingAdmin[M]):
     """For rows that say what happened. Nobody edits one; its page offers to take it back."""
+
+    # For a list with actions: the column that says what a row is about.
+    subject = "match_id"
+
+    def describe(self, rows: Sequence[M]) -> list[str]:
+        """A row never changes, but taking it back also takes back the later ones on its subject."""
+        subjects = [getattr(row, self.subject) for row in rows]
+        related = self.model._default_manager.filter(**{f"{self.subject}__in": subjects})
+        latest = dict(related.order_by().values_list(self.subject).annotate(models.Max("pk")))
+        return [
+            str(row)
+            if latest.get(subject, row.pk) == row.pk
+            else _("followed by line %d") % latest[subject]
+            for row, subject in zip(rows, subjects, strict=True)
+        ]
 
     def show(self, request: HttpRequest, obj: M) -> HttpResponse:
         raise NotImplementedError

@@ -62,6 +62,9 @@ class NewCategoryForm(forms.ModelForm[Category]):
         super().__init__(*args, **kwargs)
         self.fields["slug"].required = False
         self.fields["slug"].help_text = _("Leave it empty to make one from the name.")
+        # Or Back would refill these, folded away, with the last category's.
+        for name in ("slug", "description"):
+            self.fields[name].widget.attrs["autocomplete"] = "off"
 
     def clean_slug(self) -> str:
         taken = set(Category.objects.values_list("slug", flat=True))

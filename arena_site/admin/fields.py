@@ -118,7 +118,7 @@ class PlayerField(forms.Field):
         if typed.picked == NEW and self.may_add and not namesakes:
             return Player(name=text)
         try:
-            player = find_player(text)
+            player = find_player(text, typed=True)
         except ValidationError:
             players = namesakes or suggest_players(text)
             self.widget.choices = player_choices(players, text)

@@ -17,6 +17,7 @@ from django.utils.translation import gettext_lazy as _
 from arena_site.admin.links import may
 from arena_site.admin.match_summaries import one_line_summaries
 from arena_site.admin.replay_reports import note_edited
+from arena_site.posts.versions import SEEN
 from contests.models import Category, Match, Revision
 from contests.running.recording import Remedy, ResultsDependOnIt, checking_brackets
 
@@ -179,7 +180,7 @@ def respond_or_ask(
             "carried": [
                 (name, value)
                 for name, values in request.POST.lists()
-                if name not in ("csrfmiddlewaretoken", "remedy")
+                if name not in ("csrfmiddlewaretoken", SEEN, "remedy")
                 for value in values
             ],
         }

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from datetime import UTC, date, datetime, time
+from datetime import UTC, date, datetime, time, timedelta
 from functools import cached_property
 from itertools import groupby, zip_longest
 from typing import Any, NamedTuple
@@ -27,6 +27,8 @@ MOST_SIDES = 100
 MOST_BOXES = 1000
 
 Played = datetime | date | None
+# A time this little ahead is somebody's fast watch, not yesterday.
+WATCH_ERROR = timedelta(minutes=15)
 
 DUEL_PLACES = {"first": (1, 2), "draw": (1, 1), "second": (2, 1)}
 
@@ -98,15 +100,22 @@ def played_from(day: date | None, clock: time | None, stored: Played) -> Played:
         return stored
     if clock is None:
         return day
-    # Where the clocks went back, a correction stays in the same pass through the hour.
-    fold = shown[1].fold if shown[1] else 0
     zone = timezone.get_current_timezone()
-    moment = datetime.combine(day or timezone.localdate(), clock.replace(fold=fold), zone)
+    if isinstance(stored, datetime):
+        was = stored.astimezone(zone).time()
+        # A new date keeps the seconds. Where the clocks went back, a new time keeps its pass.
+        clock = was if clock == shown[1] else clock.replace(fold=was.fold)
+    moment = datetime.combine(day or _last_day_with(clock), clock, zone)
     if not EARLIEST_YEAR <= moment.year < date.max.year:
         return moment.date()  # cannot be converted, and is refused for its year
     if moment.astimezone(UTC).astimezone(zone).time() != clock:
         raise ValidationError(gettext("The clocks went forward that day, and skipped this time."))
     return moment.astimezone(UTC)
+
+
+def _last_day_with(clock: time) -> date:
+    latest = timezone.localtime(timezone.now() + WATCH_ERROR)
+    return latest.date() - timedelta(days=1 if clock > latest.time() else 0)
 
 
 class EnteredSide(NamedTuple):

@@ -1,11 +1,13 @@
 """The match list, which never counts or reads more of a long history than it shows."""
 
+from collections.abc import Sequence
 from datetime import date
 from functools import cached_property
 from typing import Any
 
 from django import forms
-from django.contrib import admin
+from django.contrib import admin, messages
+from django.contrib.admin.helpers import ACTION_CHECKBOX_NAME
 from django.contrib.admin.utils import unquote
 from django.contrib.admin.views.main import ChangeList
 from django.core.exceptions import PermissionDenied
@@ -25,10 +27,10 @@ from arena_site.admin.match_actions import respond_or_ask
 from arena_site.admin.match_page import MatchPage
 from arena_site.admin.match_summaries import one_line_summaries
 from arena_site.admin.replay_reports import ReportingAdmin, note_edited
-from arena_site.posts.versions import Shown
+from arena_site.posts.versions import Shown, check_seen
 from contests.models import Category, Match, Participant
-from contests.names import MAX_NAME_LENGTH, clean_name, name_key
-from contests.players.search import players_containing, suggest_players
+from contests.names import MAX_NAME_LENGTH, clean_name
+from contests.players.search import completes, is_taken, players_containing, suggest_players
 from ratings.ledger.points import end_of, moment
 
 # Counting stops this far past the page in view.
@@ -177,17 +179,32 @@ class MatchAdmin(ReportingAdmin[Match]):
             raise PermissionDenied
         text = clean_name(request.GET.get("q", ""))[:MAX_NAME_LENGTH]
         players = suggest_players(text)
-        is_known = any(player.name_key == name_key(text) for player in players)
-        may_add = text and not is_known and request.user.has_perm("contests.add_player")
+        may_add = text and request.user.has_perm("contests.add_player") and not is_taken(text)
         return JsonResponse(
             {
                 "players": [choice._asdict() for choice in player_choices(players)],
+                "completes": bool(players) and completes(text, players[0]),
                 "new": new_player_choice(text)._asdict() if may_add else None,
             }
         )
 
     def shown(self, request: HttpRequest, obj: Match) -> dict[str, Shown]:
         return MatchPage(self, request, obj).shown()
+
+    def describe(self, rows: Sequence[Match]) -> list[str]:
+        lines = one_line_summaries(rows)
+        return [f"{lines[match.pk]}, {match.get_status_display().lower()}" for match in rows]
+
+    def response_action(self, request: HttpRequest, queryset: QuerySet[Match]) -> Any:
+        """Void and Unvoid are also posted here from a match's own page."""
+        if "from_match_page" not in request.POST:
+            return super().response_action(request, queryset)
+        if match := self.get_object(request, request.POST.get(ACTION_CHECKBOX_NAME, "")):
+            page = reverse("admin:contests_match_change", args=[match.pk])
+            if stale := check_seen(request, self.shown(request, match), path=page):
+                messages.error(request, " ".join(stale.messages))
+                return redirect(page)
+        return super().response_action(request, queryset)
 
     def changeform_view(
         self, request: HttpRequest, object_id: str | None = None, *args: Any, **kwargs: Any

@@ -17,6 +17,7 @@ from django.utils.translation import gettext_lazy as _
 
 from arena_site.admin.base import HistoryAdmin, admin_page
 from arena_site.admin.replay_reports import reporting_replays
+from arena_site.posts.versions import Shown, check_seen
 from contests.models import Match, Merge, Player
 from contests.models.players import MERGE_PERMISSION
 from contests.players.merging import check_merge, check_undo, merge_players, undo_merge
@@ -107,7 +108,11 @@ def merge_view(merge_admin: admin.ModelAdmin[Merge], request: HttpRequest) -> Ht
         raise PermissionDenied
     chosen = request.POST or (request.GET if "duplicate" in request.GET else _suggestion(request))
     form = MergeForm(chosen) if len(chosen) > 1 else MergeForm(initial=chosen)
-    if form.is_valid() and request.method == "POST":
+    pair = form.cleaned_data if form.is_valid() else {}
+    shown = {name: Shown(form[name].label, player) for name, player in pair.items()}
+    if pair and (stale := check_seen(request, shown)):
+        merge_admin.message_user(request, " ".join(stale.messages), messages.ERROR)
+    elif pair and request.method == "POST":
         try:
             with reporting_replays(request):
                 merge = merge_players(**form.cleaned_data)
@@ -116,7 +121,6 @@ def merge_view(merge_admin: admin.ModelAdmin[Merge], request: HttpRequest) -> Ht
             form.add_error(None, error)
         else:
             return redirect(merge)
-    pair = form.cleaned_data if form.is_valid() else {}
     return admin_page(
         merge_admin,
         request,
@@ -124,7 +128,7 @@ def merge_view(merge_admin: admin.ModelAdmin[Merge], request: HttpRequest) -> Ht
         title=gettext("Merge two players"),
         form=form,
         media=form.media,
-        **(_preview(**pair) if pair else {}),
+        **(_preview(**pair) if form.is_valid() else {}),
     )
 
 

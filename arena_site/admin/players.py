@@ -72,14 +72,21 @@ class PlayerForm(forms.ModelForm[Player]):
     def clean(self) -> None:
         super().clean()
         name, external_id = self.cleaned_data.get("name"), self.cleaned_data.get("external_id")
-        if not name or external_id or names.name_key(name) == self.instance.name_key:
+        key = names.name_key(name or "")
+        if not key or external_id or key == self.instance.name_key:
             return
-        if Player.objects.filter(name_key=names.name_key(name)).exists():
+        if Player.objects.filter(name_key=key).exists():
             problem = _(
                 "Another player has this name. If they are two people, give this one an external "
                 "id. If they are one, use the player who is there, or merge the two."
             )
             self.add_error("name", problem)
+        elif alias := Alias.objects.filter(key=key).exclude(player=self.instance.pk).first():
+            problem = _(
+                "This is another name of %s. If they are two people, give this one an external id, "
+                "or remove that alias."
+            )
+            self.add_error("name", problem % alias.player)
 
 
 @admin.register(Player)

@@ -1,10 +1,19 @@
-"""Logins and their API tokens."""
+"""Logins, their roles and their API tokens."""
 
 from typing import Any
 
+from axes.models import AccessAttempt
+from axes.utils import reset
+from django import forms
+from django.conf import settings
 from django.contrib import admin
 from django.contrib.auth import admin as auth_admin
-from django.db.models import QuerySet
+from django.contrib.auth import forms as auth_forms
+from django.contrib.auth.hashers import UNUSABLE_PASSWORD_PREFIX
+from django.contrib.auth.models import Group
+from django.core.exceptions import ValidationError
+from django.db import models
+from django.db.models import Exists, OuterRef, QuerySet
 from django.forms import ModelForm
 from django.http import HttpRequest, HttpResponse
 from django.template.response import TemplateResponse
@@ -13,37 +22,104 @@ from django.utils import timezone
 from django.utils.translation import gettext, ngettext
 from django.utils.translation import gettext_lazy as _
 
+from arena_site.admin.base import WritingAdmin
 from contests.models import Category, Token, User
+
+# In Django's pair of lists, a choice that is highlighted but not moved across is not saved.
+TICK_BOXES: Any = {models.ManyToManyField: {"widget": forms.CheckboxSelectMultiple}}
+RIGHTS = ["is_active", "is_staff", "is_superuser"]
+
+
+def _check_a_superuser_remains(leaving: list[User]) -> None:
+    able = User.objects.filter(**dict.fromkeys(RIGHTS, True))
+    able = able.exclude(password__startswith=UNUSABLE_PASSWORD_PREFIX)
+    if able.exists() and not able.exclude(pk__in=[user.pk for user in leaving]).exists():
+        raise ValidationError(_("That would leave no superuser who can log in. Add another first."))
+
+
+class UserForm(auth_forms.UserChangeForm[User]):
+    def clean(self) -> None:
+        super().clean()
+        if not all(map(self.cleaned_data.get, RIGHTS)):
+            _check_a_superuser_remains([self.instance])
+
+
+class PasswordForm(auth_forms.AdminPasswordChangeForm):  # type: ignore[type-arg]
+    def clean_usable_password(self) -> Any:
+        if self.cleaned_data["usable_password"] == "false":
+            _check_a_superuser_remains([self.user])
+        return self.cleaned_data["usable_password"]
 
 
 @admin.register(User)
-class UserAdmin(auth_admin.UserAdmin[User]):
-    list_display = ["username", "group_names", "player", "is_staff", "is_superuser", "is_active"]
+class UserAdmin(WritingAdmin[User], auth_admin.UserAdmin[User]):
+    form = UserForm
+    change_password_form = PasswordForm
+    list_display = ["username", "group_names", "player", *RIGHTS, "locked_out"]
+    actions = ["unlock"]
     autocomplete_fields = ["player"]
     readonly_fields = ["last_login", "date_joined"]
+    filter_horizontal = []
+    formfield_overrides = TICK_BOXES
     fieldsets = [
         (None, {"fields": ["username", "password", "player"]}),
-        *(auth_admin.UserAdmin.fieldsets or [])[1:],
+        (_("Role"), {"fields": ["groups", "is_superuser", "is_staff", "is_active"]}),
+        (_("Further permissions"), {"fields": ["user_permissions"], "classes": ["collapse"]}),
+        (_("Personal info"), {"fields": ["first_name", "last_name", "email"]}),
+        (_("Important dates"), {"fields": ["last_login", "date_joined"]}),
     ]
     # Django asks for these on a second page, and a scorekeeper without them cannot log in.
     add_fieldsets = (
         *auth_admin.UserAdmin.add_fieldsets,
-        (_("Permissions"), {"fields": ["is_staff", "groups"]}),
+        (_("Role"), {"fields": ["groups", "is_superuser", "is_staff"]}),
     )
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[User]:
-        return super().get_queryset(request).select_related("player").prefetch_related("groups")
+        locks = AccessAttempt.objects.filter(
+            username=OuterRef("username"),
+            failures_since_start__gte=settings.AXES_FAILURE_LIMIT,
+            attempt_time__gt=timezone.now() - settings.AXES_COOLOFF_TIME,
+        )
+        users = super().get_queryset(request).select_related("player").prefetch_related("groups")
+        return users.annotate(is_locked_out=Exists(locks))
 
     def get_changeform_initial_data(self, request: HttpRequest) -> dict[str, Any]:
         return {"is_staff": True, **super().get_changeform_initial_data(request)}
+
+    def delete_model(self, request: HttpRequest, obj: User) -> None:
+        _check_a_superuser_remains([obj])
+        super().delete_model(request, obj)
+
+    def delete_queryset(self, request: HttpRequest, queryset: QuerySet[User]) -> None:
+        _check_a_superuser_remains(list(queryset))
+        super().delete_queryset(request, queryset)
 
     @admin.display(description=_("groups"))
     def group_names(self, user: User) -> str:
         return ", ".join(group.name for group in user.groups.all())
 
+    @admin.display(description=_("locked out"), empty_value="")
+    def locked_out(self, user: Any) -> str:
+        return gettext("Locked out") if user.is_locked_out else ""
+
+    @admin.action(description=_("Unlock the selected users"), permissions=["change"])
+    def unlock(self, request: HttpRequest, users: QuerySet[User]) -> None:
+        for user in users:
+            reset(username=user.username)
+        self.message_user(request, gettext("They can try their password again now."))
+
+
+admin.site.unregister(Group)
+
+
+@admin.register(Group)
+class GroupAdmin(WritingAdmin[Group], auth_admin.GroupAdmin):
+    filter_horizontal = []
+    formfield_overrides = TICK_BOXES
+
 
 @admin.register(Token)
-class TokenAdmin(admin.ModelAdmin[Token]):
+class TokenAdmin(WritingAdmin[Token]):
     list_display = ["name", "user", "works", "created_at", "minute_began_at"]
     list_select_related = ["user"]
     actions = ["revoke"]
@@ -55,7 +131,7 @@ class TokenAdmin(admin.ModelAdmin[Token]):
         return ["name", *(self.get_readonly_fields(request, obj) or ["user"])]
 
     def get_readonly_fields(self, request: HttpRequest, obj: Token | None = None) -> list[str]:
-        return ["user", "created_at", "minute_began_at", "revoked_at"] if obj else []
+        return ["user", "secret", "created_at", "minute_began_at", "revoked_at"] if obj else []
 
     def formfield_for_foreignkey(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
         users = _users_within_reach(request).order_by("username")
@@ -84,7 +160,13 @@ class TokenAdmin(admin.ModelAdmin[Token]):
             "category": Category.objects.first(),
             "api_url": request.build_absolute_uri(reverse("api:api-root")),
         }
-        return TemplateResponse(request, "admin/contests/token/secret.html", context)
+        headers = {"Content-Location": reverse("admin:contests_token_change", args=[obj.pk])}
+        template = "admin/contests/token/secret.html"
+        return TemplateResponse(request, template, context, headers=headers)
+
+    @admin.display(description=_("secret"))
+    def secret(self, token: Token) -> str:
+        return gettext("Shown only once. If you have no copy, revoke this token and add another.")
 
     @admin.display(description=_("works"), boolean=True)
     def works(self, token: Token) -> bool:

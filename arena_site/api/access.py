@@ -10,7 +10,7 @@ from ninja.errors import AuthorizationError, HttpError
 from ninja.security import HttpBearer
 from pydantic import BaseModel
 
-from arena_site.api.match_bodies import written_match
+from arena_site.api.match_bodies import Conflict, written_match
 from contests.core.actor import acting_as
 from contests.models import IdempotencyKey, Match, Site, Token, User
 from contests.models.players import digest
@@ -29,6 +29,13 @@ class BearerToken(HttpBearer):
             message = _("This token's user lacks the permission %s.") % self.permission
             raise AuthorizationError(message=message)
         return found
+
+
+class Outdated(Exception):
+    """The write gave a version that the match no longer has."""
+
+    def __init__(self, match_id: int) -> None:
+        self.match_id = match_id
 
 
 def write_once(
@@ -55,6 +62,10 @@ def write_once(
                 used.save()
     except ValidationError as error:
         raise HttpError(422, " ".join(error.messages)) from error
+    except Outdated as outdated:
+        detail = _("The match has changed since that version.")
+        conflict = Conflict(detail=detail, match=written_match(outdated.match_id))
+        return JsonResponse(conflict.model_dump(), status=409)
     match = written_match(match_id)
     if match is None:
         raise HttpError(410, _("This write was made, but match %d has been deleted.") % match_id)

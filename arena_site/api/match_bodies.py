@@ -11,6 +11,7 @@ from django.core.exceptions import ValidationError
 from django.utils.translation import gettext as _
 from pydantic import BaseModel, ConfigDict, Field
 
+from arena_site.posts.versions import version_of
 from contests.models import Category, Match, Participant, Player, User
 from contests.models.matches import MAX_SCORE
 from contests.names import MAX_NAME_LENGTH, clean_name
@@ -89,6 +90,9 @@ class Correction(Request):
     first_side: FirstSide | None = None
     neutral: bool | None = None
     title: Title | None = None
+    version: Annotated[str, Field(max_length=64)] | None = Field(
+        None, description="From an earlier reply. If the match has changed since, it is refused."
+    )
 
 
 def new_result(body: NewMatch, user: User) -> Result:
@@ -189,11 +193,22 @@ class WrittenMatch(BaseModel):
     neutral: bool
     title: str
     sides: list[WrittenSide]
+    version: str = Field(description="Changes whenever the match does. A correction may give it.")
     updating: bool = Field(description="A replay is under way, so no rating is given yet.")
 
 
 class Refusal(BaseModel):
     detail: str | list[dict[str, object]]
+
+
+class Conflict(Refusal):
+    match: WrittenMatch | None = Field(None, description="As it stands, if `version` is not its.")
+
+
+def match_version(match: Match) -> str:
+    rows = match.participants.order_by("side", "pk").values_list("player", "side", "place", "score")
+    when, details = (match.played_at, match.time_known), (match.first_side, match.neutral)
+    return version_of(match.category_id, when, match.status, details, match.title, list(rows))
 
 
 def written_match(match_id: int) -> WrittenMatch | None:
@@ -207,6 +222,7 @@ def written_match(match_id: int) -> WrittenMatch | None:
         changes = {} if updating else public_changes(ledger, match_id=match_id)
         rows = match.participants.select_related("player").order_by("side", "pk")
         teams = [list(team) for _side, team in groupby(rows, lambda row: row.side)]
+        version = match_version(match)
     return WrittenMatch(
         id=match.pk,
         category=match.category.slug,
@@ -223,6 +239,7 @@ def written_match(match_id: int) -> WrittenMatch | None:
             )
             for team in teams
         ],
+        version=version,
         updating=updating,
     )
 

@@ -11,14 +11,16 @@ from ninja.errors import HttpError
 from ninja.params.functions import Header
 from pydantic import BaseModel, Field
 
-from arena_site.api.access import BearerToken, write_once
+from arena_site.api.access import BearerToken, Outdated, write_once
 from arena_site.api.boards import whole
 from arena_site.api.match_bodies import (
+    Conflict,
     Correction,
     NewMatch,
     Refusal,
     WrittenMatch,
     corrected_result,
+    match_version,
     new_result,
 )
 from arena_site.api.schemas import Page, Paging, PlayerOut, or_problem
@@ -42,7 +44,7 @@ Key = Annotated[
     ),
 ]
 REFUSALS = dict.fromkeys([400, 401, 403, 404, 409, 410, 422, 429], Refusal)
-CHANGED = {200: WrittenMatch, **REFUSALS}
+CHANGED = {200: WrittenMatch, **REFUSALS, 409: Conflict}
 MAY_RECORD, MAY_CORRECT = BearerToken("contests.add_match"), BearerToken("contests.change_match")
 
 
@@ -208,6 +210,8 @@ def correct(request: HttpRequest, match_id: int, body: Correction, key: Key = No
 
     def write(user: User) -> Match:
         match = _stored_match(match_id)
+        if body.version not in (None, match_version(match)):
+            raise Outdated(match_id)
         return correct_match(match, corrected_result(result_of(match), body, user))
 
     return write_once(request, key, body, write)

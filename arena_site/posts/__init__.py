@@ -21,4 +21,6 @@ For a Django form, pass `shown_in(unbound_form)`, then bind the form to `request
 `stale` to its errors. What was typed stays, untouched fields now hold the present values, and
 saving again goes through. Where the rows of a page change one by one, give each a hidden
 `version_of(...)` of its own, and compare that.
+
+A post that finds its login gone (`lapsed_logins.py`) is kept, to be sent again after logging in.
 """

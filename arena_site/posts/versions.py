@@ -13,7 +13,7 @@ from django.utils.html import format_html
 from django.utils.text import Truncator, capfirst
 from django.utils.translation import gettext as _
 
-FIELD = "_seen"
+SEEN = "_seen"
 SHOWING = "arena.showing"
 MOST_LISTED = 8
 
@@ -36,14 +36,19 @@ def version_of(*values: object) -> str:
     return salted_hmac("arena.version", ascii(values), algorithm="sha256").hexdigest()[:12]
 
 
-def check_seen(request: HttpRequest, present: Mapping[str, Shown]) -> ValidationError | None:
-    """The refusal, if this is a post from a page that showed something else. Call it on GET too."""
+def check_seen(
+    request: HttpRequest, present: Mapping[str, Shown], *, path: str = "", in_part: bool = False
+) -> ValidationError | None:
+    """The refusal, if this is a post from a page that showed something else. Call it on GET too.
+
+    `path` is that page's, if it posts elsewhere. With `in_part`, it may have shown more besides.
+    """
     versions = {name: _version(name, shown) for name, shown in present.items()}
-    page = version_of(request.path)
+    page = version_of(path or request.path)
     request.META[SHOWING] = " ".join([page, *versions.values()])
-    posted_page, *posted = request.POST.get(FIELD, "").split(" ")
-    seen = set(posted)
-    if posted_page != page or seen == set(versions.values()):
+    posted_page, *posted = request.POST.get(SEEN, "").split(" ")
+    seen, now = set(posted), set(versions.values())
+    if posted_page != page or (seen >= now if in_part else seen == now):
         return None
     changed = {name: shown for name, shown in present.items() if versions[name] not in seen}
     # Saving again must not put back an old value that nobody chose.
@@ -135,5 +140,5 @@ def csrf_token(context: template.Context) -> str:
     request = context.get("request")
     if not (request and SHOWING in request.META):
         return token
-    seen = format_html('<input type="hidden" name="{}" value="{}">', FIELD, request.META[SHOWING])
+    seen = format_html('<input type="hidden" name="{}" value="{}">', SEEN, request.META[SHOWING])
     return token + seen

@@ -14,6 +14,7 @@ from django.utils import timezone
 from django.utils.functional import SimpleLazyObject
 from django.utils.translation import gettext as _
 
+from arena_site.posts.lapsed_logins import keep_if_logged_out
 from arena_site.posts.repeats import answer_once
 from contests.core.actor import acting_as
 from contests.core.page_cache import site_state
@@ -57,11 +58,12 @@ class SiteMiddleware:
         if request.method != "POST" or getattr(view, "csrf_exempt", False):
             return None
         try:
-            return answer_once(request, lambda: view(request, *args, **kwargs))
+            answer = answer_once(request, lambda: view(request, *args, **kwargs))
         except Error as error:
             if response := self.process_exception(request, error):
                 return response
             raise
+        return keep_if_logged_out(request, answer)
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
         lost = isinstance(error, OperationalError | InterfaceError) and (

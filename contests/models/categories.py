@@ -1,5 +1,6 @@
 from typing import Self
 
+from django.core.exceptions import ValidationError
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.db.models import Q
@@ -7,6 +8,7 @@ from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 
 from contests.models.announced import AnnouncedModel, AnnouncedQuerySet
+from contests.names import name_key
 from contests.signals import history_changed
 
 RATING_BOUNDS = (0, 10_000)
@@ -45,6 +47,13 @@ class Category(AnnouncedModel):
 
     def get_absolute_url(self) -> str:
         return reverse("category", args=[self.slug])
+
+    def clean(self) -> None:
+        """No constraint, since older sites may have namesakes, and those may keep their names."""
+        stored = Category.objects.values_list("pk", "name")
+        bearers = [pk for pk, name in stored if name_key(name) == name_key(self.name)]
+        if bearers and self.pk not in bearers:
+            raise ValidationError({"name": _("Another category has this name.")})
 
 
 class StartingRating(AnnouncedModel):

@@ -30,9 +30,14 @@ def shared_name(name: str) -> ValidationError:
 
 
 class PlayerLookup:
-    """The site's players as they are now: all of them, or enough to answer for `only`."""
+    """The site's players as they are now: all of them, or enough to answer for `only`.
 
-    def __init__(self, only: Collection[Mention] | None = None) -> None:
+    A file or a program may repeat an anonymised player's old name, and so finds them by it. A name
+    that is `typed` into a page does not: the answer would tell whoever typed it who that was.
+    """
+
+    def __init__(self, only: Collection[Mention] | None = None, *, typed: bool = False) -> None:
+        self._typed = typed
         self.salt = Site.load().salt
         self._names: dict[str, list[int]] = defaultdict(list)
         self._aliases: dict[str, list[int]] = defaultdict(list)
@@ -90,6 +95,8 @@ class PlayerLookup:
             if external_id:
                 self._ids[external_id] = survivor or pk
                 self._identified.add(survivor or pk)
+        if self._typed:
+            aliases = aliases.filter(kind=Alias.Kind.NAME)
         for pk, kind, key in aliases.values_list("player", "kind", "key").iterator():
             if kind == Alias.Kind.NAME:
                 self._aliases[key].append(pk)
@@ -104,8 +111,8 @@ class PlayerLookup:
         return (digest(key, self.salt) for key in keys)
 
 
-def find_player(name: str = "", external_id: str = "") -> Player | None:
-    found = PlayerLookup([(name, external_id)]).find(name, external_id)
+def find_player(name: str = "", external_id: str = "", *, typed: bool = False) -> Player | None:
+    found = PlayerLookup([(name, external_id)], typed=typed).find(name, external_id)
     return Player.objects.get(pk=found) if found else None
 
 
@@ -118,8 +125,8 @@ class Newcomer:
 class PlayerResolver(PlayerLookup):
     """Stores nothing until it is told to. Meanwhile, `newcomers[n]` goes by the number -n - 1."""
 
-    def __init__(self, only: Collection[Mention] | None = None) -> None:
-        super().__init__(only)
+    def __init__(self, only: Collection[Mention] | None = None, *, typed: bool = False) -> None:
+        super().__init__(only, typed=typed)
         self.newcomers: list[Newcomer] = []
         # External ids first seen here, for players who were already on the site without one.
         self.new_ids: dict[int, str] = {}
@@ -197,11 +204,16 @@ class PlayerResolver(PlayerLookup):
             raise ValidationError(message % {"id": min(taken)}, code="id_taken")
 
 
-def find_or_create_players(mentions: Sequence[Mention]) -> list[Player]:
+def find_or_create_players(mentions: Sequence[Mention], *, typed: bool = False) -> list[Player]:
     """One player for each mention, in order. Call it inside the write that uses them."""
     with writing():
-        roll = PlayerResolver(mentions)
+        roll = PlayerResolver(mentions, typed=typed)
         numbers = [roll.number(*mention) for mention in mentions]
+        for (name, external_id), number in zip(mentions, numbers, strict=True):
+            # An id may be an email address, which must not become a public name.
+            if number < 0 and not name_key(name):
+                message = _("No player has the external id “%s”. A new player needs a name.")
+                raise ValidationError(message % external_id, code="no_name")
         roll.store_new_ids()
         created = roll.create_newcomers()
         return _players([created.get(number, number) for number in numbers])

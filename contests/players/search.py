@@ -39,6 +39,17 @@ def suggest_players(text: str) -> list[Player]:
     return found or _near_misses(key)
 
 
+def is_taken(text: str) -> bool:
+    """Whether it is, or was, a player's name."""
+    key = name_key(text)
+    return Player.objects.filter(name_key=key).exists() or Alias.objects.filter(key=key).exists()
+
+
+def completes(text: str, player: Player) -> bool:
+    """Whether the name only adds to the words typed, so that it corrects none of them."""
+    return all(f" {word}" in f" {player.search_key}" for word in search_key(text).split())
+
+
 def _near_misses(key: str) -> list[Player]:
     # One slip leaves the start or the end intact, which spares reading every name.
     intact = Q(search_key__contains=key[:2]) | Q(search_key__contains=key[-2:])

@@ -19,6 +19,6 @@ if (outcome) {
 
 // On a phone the keyboard would cover the rating changes that were just shown.
 if (matchMedia("(pointer: fine)").matches && !document.querySelector(".refusal")) {
-  const boxes = [...document.querySelectorAll("#result:has([name=submission]) .player-box input[type=text]")];
+  const boxes = [...document.querySelectorAll("#result[data-new] .player-box input[type=text]")];
   boxes.find((box) => !box.value)?.focus({ preventScroll: true });
 }

@@ -11,7 +11,7 @@ function suggestPlayers(box) {
   input.after(list);
   let choices = [], active = -1, pending;
 
-  function show(found) {
+  function show(found, completes = false) {
     choices = found;
     list.replaceChildren(...found.map((choice, index) => {
       const option = document.createElement("li");
@@ -22,8 +22,8 @@ function suggestPlayers(box) {
     }));
     list.hidden = !found.length;
     input.ariaExpanded = String(!list.hidden);
-    // A new player is never the default: a typo and Enter must not create one.
-    highlight(found.length && !found[0].isNew ? 0 : -1);
+    // Enter may finish a name, but never swap it for a like one, or add a typo as a new player.
+    highlight(completes ? 0 : -1);
   }
 
   function highlight(index) {
@@ -63,7 +63,7 @@ function suggestPlayers(box) {
       const found = await (await fetch(address, { signal: pending.signal })).json();
       // A whole name that fits nobody else needs no list in the way of the buttons.
       if (found.players.length === 1 && found.players[0].name === input.value) return show([]);
-      show(found.new && "offersNew" in box.dataset ? [...found.players, { ...found.new, isNew: true }] : found.players);
+      show(found.new && "offersNew" in box.dataset ? [...found.players, { ...found.new, isNew: true }] : found.players, found.completes);
     } catch (error) {
       // Offline or logged out, the name can still be typed in full.
       if (error.name !== "AbortError") show([]);

@@ -25,7 +25,7 @@ def change(client, category, **rules):
 
 def test_a_new_category_takes_a_name_a_preset_and_a_threshold(boss):
     home = create(boss, name="围棋", preset="elo-steady", provisional_matches=5)
-    create(boss, name="围棋")
+    create(boss, name="围棋!")
 
     first, second = Category.objects.order_by("pk")
     assert (first.slug, second.slug) == ("围棋", "围棋-2")
@@ -161,3 +161,11 @@ def test_staff_see_provisional_ratings_beside_true_ranks(scorekeeper, db):
     assert "Ann" not in said(scorekeeper.get(url, {"q": "bob", "page": "x"}))
     assert "Ann Provisional 1520" in said(scorekeeper.get(f"{CATEGORIES}ratings/"))
     assert scorekeeper.get(f"{CATEGORIES}{'9' * 30}/ratings/").status_code == 404
+
+
+def test_a_name_in_use_is_refused_but_older_namesakes_may_keep_theirs(boss, chess):
+    added = create(boss, name=" CHESS")
+    assert "Another category has this name" in said(added)
+    twin = Category.objects.create(name="Chess", slug="twin")
+    send(boss, f"{CATEGORIES}{twin.pk}/change/", "category_form", description="Blitz")
+    assert Category.objects.get(description="Blitz") == twin

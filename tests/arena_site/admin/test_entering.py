@@ -1,12 +1,13 @@
-from datetime import UTC, date, datetime, timedelta
+from datetime import UTC, date, datetime, time, timedelta
 
 import pytest
 from django.utils import timezone
 
+from arena_site.admin.match_form import played_from
 from contests.models import Category, Match, Player, Site
 from ratings.ledger.catching_up import watching_replays
 from tests import league
-from tests.arena_site.admin.pages import ADD, duel, field, said, send, stored, values
+from tests.arena_site.admin.pages import ADD, duel, field, page_of, said, send, stored, values
 
 
 def test_a_duel_is_rated_once_and_the_next_form_shows_each_change(scorekeeper, chess):
@@ -183,3 +184,26 @@ def test_an_odd_address_still_gives_the_form(boss, chess, query):
 @pytest.mark.parametrize("layout", ["", "0-1", "1", "9999-9999", "1-" * 500 + "1", "²-1"])
 def test_an_odd_layout_is_no_server_error(boss, chess, layout):
     assert duel(boss, layout=layout, reshape=layout).status_code == 200
+
+
+@pytest.mark.parametrize(
+    ("now", "typed", "meant"),
+    [
+        ("02T00:38", "23:50", "01T23:50"),
+        ("02T00:38", "00:10", "02T00:10"),
+        ("02T20:00", "20:05", "02T20:05"),
+        ("02T23:58", "00:01", "03T00:01"),
+    ],
+)
+def test_a_time_alone_is_the_last_time_the_clock_said_so(monkeypatch, now, typed, meant):
+    monkeypatch.setattr(timezone, "now", lambda: datetime.fromisoformat(f"2025-10-{now}Z"))
+    played = played_from(None, time.fromisoformat(typed), None)
+    assert played == datetime.fromisoformat(f"2025-10-{meant}Z")
+
+
+def test_changing_the_date_and_back_keeps_the_seconds(boss, chess):
+    moment = league.day(2).replace(second=41, microsecond=7)
+    match = league.play(chess, "Ann", "Bob", played=moment)
+    for day in ("2025-01-05", "2025-01-02"):
+        send(boss, page_of(match), date=day)
+    assert Match.objects.get().played_at == moment

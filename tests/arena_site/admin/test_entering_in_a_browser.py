@@ -128,3 +128,23 @@ def test_the_pages_fit_a_phone_and_pass_axe(open_page, boss, chess, scheme):
     ]:  # fmt: skip
         page.goto(url)
         assert (url, scrolls_sideways(page), serious_axe_findings(page)) == (url, False, [])
+
+
+def test_back_brings_no_folded_date_or_status_to_the_next_match(open_page, boss, chess):
+    page = open_page(boss.user)
+    page.goto(ADD)
+    page.get_by_label("Side 1, player 1").fill("Ann")
+    page.get_by_label("Side 2, player 1").fill("Bob")
+    page.get_by_role("radio", name="Draw").check()
+    page.get_by_text("Date, status and more").click()
+    page.get_by_label("Date").fill("2025-10-01")
+    page.get_by_label("Status").select_option("forfeit")
+    press(page, "Save")
+    page.go_back()
+    expect(page.get_by_label("Date")).to_have_value("")
+    expect(page.get_by_label("Status")).to_have_value("played")
+
+    page.get_by_label("Side 1, player 1").fill("Bobb")
+    expect(page.get_by_role("option", name="Bob", exact=True)).to_be_visible()
+    page.keyboard.press("Enter")
+    expect(page.get_by_label("Side 1, player 1")).to_have_value("Bobb")

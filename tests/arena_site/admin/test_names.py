@@ -1,6 +1,8 @@
 import pytest
 
 from contests.models import Alias, Match, Player
+from contests.players.anonymising import anonymise
+from contests.players.merging import merge_players
 from tests import league
 from tests.arena_site.admin.pages import ADD, LIST, duel, page_of, said, send, stored, values
 
@@ -87,3 +89,28 @@ def test_names_stay_text(boss, chess):
     for page in pages:
         assert "&lt;script&gt;" in page.text
         assert "<script>" not in page.text
+
+
+@pytest.mark.parametrize(
+    ("text", "completes"),
+    [("ev", True), ("ng eve", True), ("Eva", False), ("Dev Patil", False), ("atel", False)],
+)
+def test_enter_only_finishes_a_name(boss, text, completes):
+    league.player("Eve Ng"), league.player("Dev Patel")
+    found = boss.get(SUGGESTIONS, {"q": text}).json()
+    assert (bool(found["players"]), found["completes"]) == (True, completes)
+
+
+def test_a_spelling_merged_away_is_not_taken_for_a_new_player(boss, chess):
+    merge_players(duplicate=league.player("Anne"), survivor=league.player("Ann"))
+    assert boss.get(SUGGESTIONS, {"q": "anne"}).json()["new"] is None
+    added = send(boss, "/admin/contests/player/add/", "player_form", name="Anne")
+    assert "another name of Ann" in said(added)
+
+
+def test_an_anonymised_players_old_name_is_a_strangers(boss, chess):
+    anonymise(league.player("May Kowalski"))
+    asked = duel(boss, "May Kowalski")
+    assert "No player is called “May Kowalski”" in said(asked)
+    assert "Anonymous" not in asked.text + boss.get(SUGGESTIONS, {"q": "May Kowalski"}).text
+    assert not Match.objects.exists()

@@ -189,3 +189,22 @@ def test_a_bad_request_is_refused_and_stores_nothing(bot, body):
 
 def test_a_match_that_is_not_there_is_a_404(bot):
     assert bot.send("POST", f"/{10**30}/void").status_code == 404
+
+
+def test_a_correction_that_gives_a_version_must_give_the_present_one(bot):
+    match = bot.record(duel()).json()
+    path, seen = f"/{match['id']}", {"version": match["version"]}
+    corrected = bot.send("PATCH", path, {"title": "Final", **seen}, key="1").json()
+    assert bot.send("PATCH", path, {"title": "Final", **seen}, key="1").json() == corrected
+    stale = bot.send("PATCH", path, {"title": "Semi", **seen})
+    assert (stale.status_code, stale.json()["match"]) == (409, corrected)
+    assert bot.send("PATCH", path, {"title": "Semi"}).json()["title"] == "Semi"
+
+
+def test_an_id_alone_finds_a_player_but_creates_none(bot):
+    by_id = duel({"external_id": "jo@example.org"})
+    refusal = bot.record(by_id)
+    assert (refusal.status_code, Player.objects.count()) == (422, 0)
+    assert "A new player needs a name" in refusal.json()["detail"]
+    Player.objects.create(name="Jo", external_id="jo@example.org")
+    assert bot.record(by_id).json()["sides"][0]["players"][0]["name"] == "Jo"

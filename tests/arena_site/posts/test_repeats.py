@@ -2,10 +2,11 @@ from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 
 import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection
 from django.utils import timezone
 
-from contests.models import AnsweredPost, Match, Player
+from contests.models import AnsweredPost, Match, Player, Upload
 from tests import league
 from tests.arena_site.admin.pages import ADD, field, said, values
 from tests.logins import logged_in
@@ -57,3 +58,14 @@ def test_a_receipt_holds_no_name_and_expires(boss):
     assert Player.objects.count() == 1
     assert AnsweredPost.objects.exclude(pk=old.pk).get().location == PLAYERS
     assert AnsweredPost.objects.count() == 1
+
+
+def test_an_upload_sent_twice_is_one_upload_and_another_file_is_another(boss):
+    url = "/admin/contests/import/add/"
+    form = {"csrfmiddlewaretoken": "one rendering", "category": "Chess"}
+    answers = [
+        boss.post(url, form | {"file": SimpleUploadedFile("a.csv", b"winner,loser\n" + row)}).url
+        for row in (b"Ann,Bob", b"Ann,Bob", b"Ann,Cat")
+    ]
+    assert answers[0] == answers[1] != answers[2]
+    assert Upload.objects.count() == 2

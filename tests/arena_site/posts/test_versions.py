@@ -1,6 +1,10 @@
-from contests.models import Category
+import re
+
+import pytest
+
+from contests.models import Category, Match
 from tests import league
-from tests.arena_site.admin.pages import said, values
+from tests.arena_site.admin.pages import LIST, act, page_of, said, send, stored, values
 
 
 def test_two_tabs_on_a_category_lose_neither_change(boss):
@@ -16,3 +20,42 @@ def test_two_tabs_on_a_category_lose_neither_change(boss):
     boss.post(url, values(refusal, "category_form") | {"description": "Tuesdays"})
     saved = Category.objects.get()
     assert (saved.description, saved.rules.system) == ("Tuesdays", "glicko2")
+
+
+def test_a_stale_correction_keeps_the_other_one(boss):
+    match = league.play(league.category(), "Ann", "Bob")
+    form = values(boss.get(page_of(match)))
+    send(boss, page_of(match), outcome="second")
+    refusal = boss.post(page_of(match), form | {"title": "Final"})
+    assert "The result is now" in said(refusal)
+    boss.post(page_of(match), values(refusal))
+    assert stored() == [("Ann", 2, None), ("Bob", 1, None)]
+    assert Match.objects.get().title == "Final"
+
+
+@pytest.mark.parametrize("way", ["list", "question", "own page", "delete page"])
+def test_a_match_corrected_since_the_page_is_neither_voided_nor_deleted(boss, way):
+    match = league.play(league.category(), "Ann", "Bob")
+    address, data = LIST, {"action": "void", "_selected_action": match.pk}
+    if way == "list":
+        page = boss.get(LIST)
+    elif way == "question":
+        page = boss.post(LIST, data | {"action": "delete_selected"})
+        data |= {"action": "delete_selected", "post": "yes"}
+    elif way == "own page":
+        page, data["from_match_page"] = boss.get(page_of(match)), 1
+    else:
+        address, data = f"{LIST}{match.pk}/delete/", {"post": "yes"}
+        page = boss.get(address)
+    data["_seen"] = re.search('name="_seen" value="(.*?)"', page.text)[1]
+    send(boss, page_of(match), outcome="draw")
+    assert "while you had the page open" in said(boss.post(address, data, follow=True))
+    assert Match.objects.get().status == "played"
+
+
+def test_a_change_to_a_row_that_is_not_ticked_stops_no_action(boss):
+    chess = league.category()
+    match, other = league.play(chess, "Ann", "Bob"), league.play(chess, "Cat", "Dan")
+    seen = values(boss.get(LIST), "changelist-form")["_seen"]
+    send(boss, page_of(other), outcome="draw")
+    assert "Voided 1 match" in said(act(boss, "void", [match], _seen=seen))

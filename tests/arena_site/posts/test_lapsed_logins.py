@@ -1,0 +1,50 @@
+import pytest
+from django.contrib.sessions.models import Session
+from django.test import Client
+
+from contests.models import Match
+from tests import league
+from tests.arena_site.admin.pages import ADD, field, said, stored, values
+
+LOGIN = {"username": "admin", "password": "password"}
+
+
+@pytest.fixture
+def phone(admin_user):
+    """Logged in by the form, with a result typed and not yet sent."""
+    league.category(), league.player("Ann"), league.player("Bob")
+    client = Client(enforce_csrf_checks=True)
+    log_in(client)
+    client.typed = values(client.get(ADD)) | field("Ann", "Bob") | {"outcome": "second"}
+    Session.objects.all().delete()
+    return client
+
+
+def log_in(client):
+    client.post("/admin/login/", values(client.get("/admin/login/"), "login-form") | LOGIN)
+
+
+def test_what_was_typed_outlasts_an_expired_login_and_a_wrong_password(phone):
+    page = phone.post(ADD, phone.typed)
+    assert "Your login has expired" in said(page)
+    for password in ("wrong", "password"):
+        page = phone.post("/admin/resume/", values(page, "resume") | LOGIN | {"password": password})
+    assert f'action="{ADD}"' in page.text
+    assert not Match.objects.exists()
+    phone.post(ADD, values(page, "resume"))
+    assert stored() == [("Ann", 2, None), ("Bob", 1, None)]
+
+
+def test_after_a_login_in_another_tab_only_the_sites_own_page_is_kept(phone):
+    log_in(phone)
+    for headers in ({}, {"Origin": "http://elsewhere.example"}):
+        assert phone.post(ADD, phone.typed, headers=headers).status_code == 403
+    page = phone.post(ADD, phone.typed, headers={"Origin": "http://testserver"})
+    phone.post(ADD, values(page, "resume"))
+    assert Match.objects.count() == 1
+
+
+def test_a_password_is_not_kept(phone):
+    page = phone.post("/admin/contests/user/add/", phone.typed | {"password1": "sesame"})
+    assert "Nothing was saved" in said(page)
+    assert "sesame" not in page.text
