@@ -32,8 +32,8 @@ def _tenths(points: float) -> float:
 
 def _decimals(change: PublicChange, rules: Rules) -> int:
     """The fewest with which K × (score − expected) × margin, as printed, comes to the change."""
-    usual = SYSTEMS[rules.system].decimals
-    if change.k and change.expected is not None and change.before and change.after:
+    usual, multiplies = SYSTEMS[rules.system].decimals, SYSTEMS[rules.system].k_label
+    if multiplies and change.k and change.expected is not None and change.before and change.after:
         points = _tenths(change.after - (change.adjustment or 0) - change.before)
         for decimals in range(usual, MOST_DECIMALS + 1):
             surprise = round(change.actual, decimals) - round(change.expected, decimals)
@@ -46,7 +46,11 @@ def _points(change: PublicChange, start: float, end: float) -> str:
     """Signed, and to a decimal unless that would give away an expectation that is hidden."""
     if change.expected is None:
         return signed(shown_change(start, end))
-    points = _tenths(end - start)
+    return _signed_tenths(end - start)
+
+
+def _signed_tenths(points: float) -> str:
+    points = _tenths(points)
     return f"{points:+.1f}".replace("-", "−") if points else "0.0"
 
 
@@ -57,10 +61,11 @@ def explain(change: PublicChange, rules: Rules) -> str:
     if change.before is None:
         return _("This match established their rating, at %d.") % shown(change.after)
     unlimited = change.after - (change.adjustment or 0)
+    earned = unlimited - (change.experience or 0)
     parts = {
         "result": _result(change, rules),
         "cause": _cause(change, rules),
-        "points": _points(change, change.before, unlimited),
+        "points": _points(change, change.before, earned),
     }
     wording = (
         _("%(result)s; %(cause)s that is %(points)s.")
@@ -68,6 +73,7 @@ def explain(change: PublicChange, rules: Rules) -> str:
         else _("%(result)s; that is %(points)s.")
     )
     notes = (
+        _experience(change, change.before, earned, unlimited),
         _advantage(change.advantage),
         _limit(change, unlimited, change.after),
         _rounding(change, change.before, change.after),
@@ -89,6 +95,21 @@ def _cause(change: PublicChange, rules: Rules) -> str:
         margin = f"{change.margin:.{max(2, _decimals(change, rules))}f}"
         causes.append(_("with ×%s for the margin of victory") % margin)
     return ", ".join(causes)
+
+
+def _experience(change: PublicChange, before: float, earned: float, unlimited: float) -> str:
+    if change.experience is None:
+        return ""
+    # What is left of the total once both are rounded, so that the printed parts add up.
+    if change.expected is None:
+        part = signed(shown_change(earned, unlimited))
+    else:
+        part = _signed_tenths(_tenths(unlimited - before) - _tenths(earned - before))
+    total = _points(change, before, unlimited)
+    return _("With %(part)s from experience, it comes to %(total)s.") % {
+        "part": part,
+        "total": total,
+    }
 
 
 def _advantage(points: float | None) -> str:

@@ -91,7 +91,7 @@ def _figures(line: Participation, rules: Rules, side_count: int) -> list[tuple[s
     if change.expected is not None:
         figures.append((_("Expected"), expectation(change, rules)))
         figures.append((_("Actual"), score_or_rank(change, rules)))
-    if change.k is not None:
+    if change.k is not None and SYSTEMS[rules.system].k_label:
         figures.append((_(SYSTEMS[rules.system].k_label), plain_number(change.k, 2)))
     deviations = change.deviation_before, change.deviation_after
     if change.deviation_after is not None:

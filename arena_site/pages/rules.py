@@ -15,6 +15,7 @@ from contests.core.page_cache import public_page
 from ratings.engine.rater import LARGEST_MULTIPLIER, Rater
 from ratings.engine.state import Side, State
 from ratings.engine.tiers import MATCHES_BEFORE_FLOORS, Tiers, shown
+from ratings.queries.forecasts import rater_now, track_record
 from ratings.queries.leaderboard import ranked_ratings
 from ratings.queries.lookups import is_updating, ledger_at, read_ledgers
 
@@ -39,8 +40,9 @@ def how_ratings_work(request: HttpRequest, slug: str) -> HttpResponse:
     rules, tiers = ledger.rules, ledger.tiers
     ratings = np.floor(ranked_ratings(ledger) + 0.5).astype(np.int64)
     counts = np.bincount(np.searchsorted(tiers.thresholds, ratings, "right"), minlength=5).tolist()
-    rater = Rater(rules)
+    rater = rater_now(ledger)
     system = _(rater.system.label)
+    record = track_record(ledger)
     context = {
         "section": "boards",
         "title": _("How %s ratings work") % ledger.category.name,
@@ -49,6 +51,12 @@ def how_ratings_work(request: HttpRequest, slug: str) -> HttpResponse:
         "rules": rules,
         "system": system,
         "paragraphs": [translate(text) for text in rater.system.describe()],
+        "learnt": [translate(text) for text in rater.system.learnt()],
+        "newcomer": shown(rater.newcomer().rating) if rater.system.has_experience else None,
+        "record": record,
+        "dots": [_dot(*step) for step in record.steps] if record else [],
+        "score_ticks": [(100 - score, score) for score in range(0, 101, 25)],
+        "chance_ticks": [(2 * chance - 100, chance) for chance in range(50, 101, 10)],
         "updating": is_updating([ledger]),
         "tiers": [
             (tier, tiers.floor_earned_by(tier.starts) if tier.starts else 0, count)
@@ -73,9 +81,15 @@ def _example(rater: Rater, gap: int) -> tuple[int, list[int]]:
     changes = []
     for place, other_place in ((1, 2), (1, 1), (2, 1)):
         sides = [Side([_regular(rater, 0)], place), Side([_regular(rater, gap)], other_place)]
-        change = rater.rate(sides, 0)[0]
+        change = rater.what_if(sides, 0)[0]
         changes.append(shown(change.rating - change.adjustment - change.rating_before))
     return gap, changes
+
+
+def _dot(expected: float, scored: float, count: int) -> dict[str, Any]:
+    """Across, 50% to 100% expected. Down, 100% to 0% scored."""
+    place = {"x": f"{200 * expected - 100:.1f}", "y": f"{100 - 100 * scored:.1f}"}
+    return {**place, "expected": f"{expected:.0%}", "scored": f"{scored:.0%}", "count": count}
 
 
 def _distribution(ratings: NDArray[np.int64], tiers: Tiers) -> dict[str, Any]:

@@ -10,7 +10,7 @@ import numpy as np
 
 from ratings.engine import odds
 from ratings.engine.history import MemoryReplay, Openings, PastMatch
-from ratings.engine.odds import G_FACTOR, Floats
+from ratings.engine.odds import Floats
 from ratings.engine.rules import Rules
 
 COIN_FLIP = log(2)
@@ -63,6 +63,7 @@ class Scorer:
             for one, other, outcome, weight in _pairs(match, draws):
                 table.extend((number, offset + one, offset + other, outcome, weight))
             offset += len(match.sides)
+        self._sides = offset
         columns = np.array(table).reshape(-1, 5).T
         self.match, self._one, self._other = columns[:3].astype(np.intp)
         self.outcome: Floats = columns[3].copy()
@@ -73,18 +74,18 @@ class Scorer:
 
     def forecast(self, rules: Rules) -> Floats:
         replay = MemoryReplay(rules, self.openings)
-        rate, strength = replay.rater.rate, replay.rater.strength
+        rate, system = replay.rater.rate, replay.rater.system
         seen = array("d")
         for number, match in enumerate(self.matches):
             sides, at = replay.sides(match), match.at
             if number >= self.first_scored:
                 for side in sides:
-                    seen.extend(strength(side, at))
+                    seen.extend(system.strength(side, at))
             rate(sides, at)
-        rating, spread = np.array(seen).reshape(-1, 2).T
-        gap = rating[self._one] - rating[self._other]
-        variance = spread[self._one] ** 2 + spread[self._other] ** 2
-        exponents: Floats = odds.PER_POINT * gap / np.sqrt(1 + G_FACTOR * variance)
+        strengths, exponents = np.array(seen).reshape(self._sides, -1).T, np.empty(len(self))
+        for pairs in odds.row_blocks(len(self), len(strengths)):
+            one, other = strengths[:, self._one[pairs]], strengths[:, self._other[pairs]]
+            exponents[pairs] = system.log_odds(one, other)
         return exponents.clip(-odds.MAX_EXPONENT, odds.MAX_EXPONENT)
 
     def losses(self, forecast: Floats) -> Floats:

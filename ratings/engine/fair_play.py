@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from itertools import groupby
 from statistics import median
 from typing import NamedTuple
@@ -78,13 +78,13 @@ def observe(matches: Iterable[PastMatch], openings: Openings, rules: Rules, sinc
     """Replay a history that ends where the window does, keeping what happened from `since`."""
     window = Window()
     actual = MemoryReplay(rules, openings)
-    yardstick = MemoryReplay(replace(YARDSTICK, advantage=rules.advantage), openings)
+    yardstick = MemoryReplay(YARDSTICK, openings)
+    judge = yardstick.rater.system
     for match in matches:
+        judge.advantage = actual.rater.system.advantage
         changes = actual.rater.rate(actual.sides(match), match.at)
         sides = yardstick.sides(match)
-        strengths = (
-            [yardstick.rater.strength(s, match.at) for s in sides] if match.at >= since else []
-        )
+        strengths = [judge.strength(side, match.at) for side in sides] if match.at >= since else []
         measured = yardstick.rater.rate(sides, match.at)
         if len(sides) == 2:
             window.draws += sides[0].place == sides[1].place
@@ -97,7 +97,7 @@ def observe(matches: Iterable[PastMatch], openings: Openings, rules: Rules, sinc
 
 def _appearances(
     match: PastMatch,
-    strengths: list[tuple[float, float]],
+    strengths: list[tuple[float, ...]],
     changes: list[Change],
     measured: list[Change],
 ) -> Iterator[tuple[int, Appearance]]:

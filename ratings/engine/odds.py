@@ -1,7 +1,7 @@
 """The logistic curve that every system shares, for one pair and for a whole field."""
 
 from collections.abc import Callable, Iterator, Sequence
-from math import exp, log, pi, sqrt
+from math import exp, log, pi
 
 import numpy as np
 from numpy.polynomial import chebyshev
@@ -28,11 +28,6 @@ def logistic(exponent: float) -> float:
 def win_chance(gap: float) -> float:
     """The chance that a side beats one rated `gap` points lower."""
     return logistic(gap * PER_POINT)
-
-
-def g(deviation: float) -> float:
-    """How much an uncertainty of that many points shrinks a rating gap in a forecast."""
-    return 1.0 / sqrt(1.0 + G_FACTOR * deviation * deviation)
 
 
 def logistics(exponents: Floats) -> Floats:

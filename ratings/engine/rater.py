@@ -1,12 +1,15 @@
 """Rates one match under a category's rules: the system's update, then limits, peak and floor."""
 
 from collections.abc import Iterable, Sequence
-from math import hypot, inf
+from dataclasses import replace
+from math import inf
 from typing import NamedTuple
+
+import numpy as np
 
 from ratings.engine import odds
 from ratings.engine.rules import SYSTEMS, Rules
-from ratings.engine.state import Side, State, mean_rating
+from ratings.engine.state import Side, State, mean_rating, winning_margin
 from ratings.engine.tiers import MATCHES_BEFORE_FLOORS, Tiers
 
 WIN, DRAW, LOSS = 1, 0, -1
@@ -37,12 +40,16 @@ class Change(NamedTuple):
     sides: int = 0
     outcome: int = DRAW  # WIN for a sole first place, DRAW for a shared one, otherwise LOSS
     settled: int = 0  # 1 if every player in the match was established before it
+    experience: float = 0.0  # the part of the change that did not come from the result
 
 
 class Rater:
-    def __init__(self, rules: Rules) -> None:
+    def __init__(self, rules: Rules, beliefs: Sequence[float] = ()) -> None:
+        """`beliefs` are what the system had learnt by the point from which this carries on."""
         self.rules = rules
         self.system = SYSTEMS[rules.system](rules)
+        if beliefs:
+            self.system.believe(beliefs)
         self.tiers = Tiers(rules)
         self._minimum = float(rules.minimum)
         self._maximum = inf if rules.maximum is None else float(rules.maximum)
@@ -55,7 +62,7 @@ class Rater:
 
     def opening(self, rating: float, deviation: float | None, matches: int) -> State:
         """The state of a player who brings a starting rating."""
-        state = self.newcomer()
+        state = self.system.brought()
         state.rating, state.matches = float(rating), matches
         if state.deviation and deviation is not None:
             state.deviation = float(deviation)
@@ -65,22 +72,19 @@ class Rater:
             state.floor = self.tiers.floor_earned_by(rating)
         return state
 
-    def strength(self, side: Side, at: int) -> tuple[float, float]:
-        """All that a forecast knows of a side: its rating, with any advantage, and its spread."""
-        rating = mean_rating(side.members)
-        if side.first:
-            rating += self.rules.advantage
-        return rating, self.system.spread(side.members, at)
-
     def forecast(self, one: Side, other: Side, at: int) -> float:
         """The first argument's expected score against the second. Places are ignored."""
-        rating, spread = self.strength(one, at)
-        other_rating, other_spread = self.strength(other, at)
-        return odds.win_chance((rating - other_rating) * odds.g(hypot(spread, other_spread)))
+        strengths = (np.array(self.system.strength(side, at)) for side in (one, other))
+        return odds.logistic(float(self.system.log_odds(*strengths)))
+
+    def what_if(self, sides: Sequence[Side], at: int) -> list[Change]:
+        """The changes that this match would make. No state moves, and nothing is learnt."""
+        copies = [side._replace(members=[replace(one) for one in side.members]) for side in sides]
+        return Rater(self.rules, self.system.beliefs).rate(copies, at)
 
     def rate(self, sides: Sequence[Side], at: int) -> list[Change]:
         """Move every member's state past this match; return the changes in listing order."""
-        rules, count = self.rules, len(sides)
+        rules, system, count = self.rules, self.system, len(sides)
         threshold, minimum, maximum = rules.provisional_matches, self._minimum, self._maximum
         settled, ratings = 1, []
         for side in sides:
@@ -91,19 +95,19 @@ class Rater:
                     settled = 0
 
         judged, advantage = ratings, 0.0
-        if rules.advantage and any(side.first for side in sides):
-            advantage = float(rules.advantage)
+        if system.advantage and any(side.first for side in sides):
+            advantage = system.advantage
             judged = [r + advantage * side.first for r, side in zip(ratings, sides, strict=True)]
         margin = self._margin(sides, judged) if rules.margin_weight else 1.0
-        updates = iter(self.system.updates(sides, judged, at))
+        updates = iter(system.updates(sides, judged, at))
 
         changes: list[Change] = []
         for side, side_rating, opponents, place, outcome in _finishes(sides, ratings):
             edge = advantage if side.first else 0.0 - advantage
             for state in side.members:
-                change, expected, actual, k, going_in, deviation, sigma = next(updates)
+                change, expected, actual, k, going_in, deviation, sigma, experience = next(updates)
                 before, floor = state.rating, state.floor
-                rating = unlimited = before + change * margin
+                rating = unlimited = before + change * margin + experience
                 if rating < floor or rating < minimum or rating > maximum:
                     rating = min(max(rating, floor, minimum), maximum)
                 state.rating, state.deviation, state.volatility = rating, deviation, sigma
@@ -119,6 +123,7 @@ class Rater:
                     rating, deviation, sigma, matches, state.peak, floor,
                     before, going_in, rating - unlimited, expected, actual, k,
                     side_rating, opponents, edge, margin, place, count, outcome, settled,
+                    experience,
                 )  # fmt: skip
                 # Skips Change's own constructor, which alone would cost a tenth of a replay.
                 changes.append(tuple.__new__(Change, row))
@@ -129,12 +134,11 @@ class Rater:
         if len(sides) != 2:
             return 1.0
         one, other = sides
-        if one.score is None or other.score is None:
-            return 1.0
-        if one.place == other.place or one.score == other.score:
+        margin = winning_margin(one, other)
+        if not margin:
             return 1.0
         lead = ratings[0] - ratings[1] if one.place < other.place else ratings[1] - ratings[0]
-        size = 0.25 + 0.75 * abs(one.score - other.score) / self.rules.usual_margin
+        size = 0.25 + 0.75 * margin / self.rules.usual_margin
         # Favourites win by more as a matter of course; paying them for it would stretch the scale.
         size *= 2.0 * odds.win_chance(-lead / 4.0)
         return min(float(size**self.rules.margin_weight), LARGEST_MULTIPLIER)

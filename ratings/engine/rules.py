@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, ClassVar
 
 if TYPE_CHECKING:
     from ratings.engine.systems.base import System
@@ -32,6 +32,13 @@ class Rules:
     margin_weight: float = 0
     usual_margin: float = 1
 
+    # Those of the settings above that the system does without. They keep their defaults.
+    unused: ClassVar[tuple[str, ...]] = ()
+
+    def __post_init__(self) -> None:
+        for name in self.unused:
+            object.__setattr__(self, name, getattr(Rules(), name))
+
 
 # Both are filled by the `register` calls in this package's __init__.py.
 SYSTEMS: "dict[str, type[System[Any]]]" = {}
@@ -40,6 +47,6 @@ DEFAULT_PRESET = "glicko2"
 
 
 def load_rules(values: Mapping[str, Any]) -> Rules:
-    """The inverse of `asdict`. A missing value takes its default, the system included."""
-    system = values.get("system", PRESETS[DEFAULT_PRESET].system)
-    return SYSTEMS[system].rules_class(**values)
+    """The inverse of `asdict`. A missing value takes its default."""
+    # Release 0.1.0 could store a ledger's rules as {}, which meant Glicko-2.
+    return SYSTEMS[values.get("system", "glicko2")].rules_class(**values)

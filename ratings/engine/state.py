@@ -8,6 +8,11 @@ from typing import NamedTuple
 # Times are whole microseconds since 1970: exact, and cheap to store, compare and subtract.
 DAY = 86_400_000_000
 
+# Home sides win about two thirds of decided games. Far more means the winner was listed first.
+MOST_FIRST_SIDE_WINS = 0.8
+# A few home wins in a row are no reason to tell anyone that their file is at fault.
+FEWEST_TO_SUSPECT = 20
+
 
 @dataclass(slots=True)
 class State:
@@ -23,6 +28,8 @@ class State:
     peak: float = field(default=0.0, metadata={"struct": "d"})
     floor: float = field(default=0.0, metadata={"struct": "f"})
     last_played: int | None = None
+    # Whatever else the system keeps about a player: see `System.own_values`.
+    own: tuple[float, ...] = ()
 
 
 STATE_FIELDS: dict[str, str] = {f.name: f.metadata["struct"] for f in fields(State) if f.metadata}
@@ -35,9 +42,20 @@ class Side(NamedTuple):
     first: bool = False
 
 
-# A system's result for one player: change, expected, actual, K, deviation going in, deviation
-# after, volatility after. A plain tuple, since a replay makes millions.
-Update = tuple[float, float, float, float, float, float, float]
+# A system's result for one player: change from the result, expected, actual, K, deviation going
+# in, deviation after, volatility after, change from experience. A plain tuple, since a replay
+# makes millions.
+Update = tuple[float, float, float, float, float, float, float, float]
+
+
+def winning_margin(one: Side, other: Side) -> float | None:
+    """0 for a draw. None if a score is missing, or if the scores do not tell the winner apart.
+
+    Every use of scores in a rating starts here, so a finer count, such as set points, belongs here.
+    """
+    if one.score is None or other.score is None:
+        return None
+    return 0.0 if one.place == other.place else abs(one.score - other.score) or None
 
 
 def mean_rating(members: Sequence[State]) -> float:

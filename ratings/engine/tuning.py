@@ -17,10 +17,9 @@ from ratings.engine.backtest import Bin, Difference, Score, Scorer
 from ratings.engine.history import Openings, PastMatch
 from ratings.engine.odds import Floats
 from ratings.engine.rules import PRESETS, SYSTEMS, Rules
+from ratings.engine.state import FEWEST_TO_SUSPECT, MOST_FIRST_SIDE_WINS
 from ratings.engine.systems.base import Knob, StartingPoint
 
-# Home sides win about two thirds of decided games. Far more means the winner was listed first.
-MOST_FIRST_SIDE_WINS = 0.8
 # A club's own choices, which tuning leaves alone.
 KEPT = (
     *("start", "minimum", "maximum", "provisional_matches", "inactive_days"),
@@ -38,8 +37,6 @@ Progress = Callable[[float], None]
 
 CURRENT, TUNED = "current", "tuned"
 FEWEST_PAIRS = 100
-# A few home wins in a row are no reason to tell anyone that their file is at fault.
-FEWEST_TO_SUSPECT = 20
 TUNING_SHARE = 0.9
 
 ADVANTAGE = Knob("advantage", -400, 400, step=60)
@@ -83,12 +80,13 @@ def starting_points(current: Rules, matches: Sequence[PastMatch]) -> list[Starti
         common["usual_margin"] = min(max(margin, USUAL_MARGINS[0]), USUAL_MARGINS[1])
         shared += [MARGIN_WEIGHT, Knob("usual_margin", *USUAL_MARGINS)]
     crowded = any(len(match.sides) > 2 for match in matches)
-    return [
-        (usual, own + shared)
-        for system in SYSTEMS.values()
-        for usual, own in system(system.rules_class(**common)).starting_points(crowded)
-        if own or shared
-    ]
+    points = []
+    for system in SYSTEMS.values():
+        chosen = {name: getattr(current, name) for name in system.choices if hasattr(current, name)}
+        rules = system.rules_class(**common, **chosen)
+        used = [knob for knob in shared if knob.field not in rules.unused]
+        points += [(usual, own + used) for usual, own in system(rules).starting_points(crowded)]
+    return [(usual, knobs) for usual, knobs in points if knobs]
 
 
 def with_values(rules: Rules, values: dict[str, Any]) -> Rules:

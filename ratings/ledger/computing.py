@@ -12,9 +12,19 @@ from ratings.engine.rules import Rules
 from ratings.engine.state import Side, State
 from ratings.ledger.history import History
 from ratings.ledger.points import BEGINNING, Point
-from ratings.ledger.snapshots import STATE, Snapshot, States, latest, overlaid, pack_state
+from ratings.ledger.snapshots import (
+    Snapshot,
+    States,
+    latest,
+    layout,
+    overlaid,
+    pack_floats,
+    pack_state,
+)
 
 ENTRY_FIELDS = ("category_id", "generation", "at", "match_id", "player_id", "side", *Change._fields)
+# Left null, and so at no cost, under a system that keeps neither.
+MEMORY_FIELDS = ("own", "beliefs")
 CHECKPOINT_FIELDS = ("category_id", "generation", "at", "match_id", "stamp", "backlog", "states")
 # A reader adds up to this many entries to a checkpoint.
 ENTRIES_PER_CHECKPOINT = 500
@@ -23,8 +33,9 @@ ENTRIES_PER_BATCH = 20_000
 
 @dataclass
 class Batch:
-    """Rows in the order of ENTRY_FIELDS and CHECKPOINT_FIELDS. No match spans two batches."""
+    """Rows in the order of `entry_fields` and CHECKPOINT_FIELDS. No match spans two batches."""
 
+    entry_fields: tuple[str, ...] = ENTRY_FIELDS
     entries: list[tuple[Any, ...]] = field(default_factory=list)
     checkpoints: list[tuple[Any, ...]] = field(default_factory=list)
 
@@ -45,7 +56,7 @@ class Checkpoints:
         if self._backlog is not None and self._backlog + len(changed) <= 2 * players:
             self._backlog += len(changed)
             return secrets.randbits(63), self._backlog, changed.tobytes()
-        joined = np.frombuffer(b"".join(states.tobytes() for states in self._partial), STATE)
+        joined = np.frombuffer(b"".join(part.tobytes() for part in self._partial), changed.dtype)
         self._base = overlaid(self._base, latest(joined))
         self._backlog, self._partial = 0, []
         return secrets.randbits(63), 0, self._base.tobytes()
@@ -54,7 +65,8 @@ class Checkpoints:
 class Replay:
     def __init__(self, category_id: int, generation: int, rules: Rules, start: Snapshot) -> None:
         self._owner = category_id, generation
-        self._rater, self._start = Rater(rules), start
+        self._rater, self._start = Rater(rules, start.beliefs), start
+        self._layout = layout(rules)
         self._checkpoints = Checkpoints(start)
         self._states: dict[int, State] = {}
         self._newcomers = 0
@@ -65,7 +77,10 @@ class Replay:
         self._changed: list[int] = start.tail["player_id"].tolist()
 
     def batches(self, history: History) -> Iterator[Batch]:
-        batch = Batch()
+        system = self._rater.system
+        remembers = bool(system.own_values or system.prior)
+        fields = ENTRY_FIELDS + MEMORY_FIELDS if remembers else ENTRY_FIELDS
+        batch = Batch(fields)
         states, changed, rate = self._states, self._changed, self._rater.rate
         category_id, generation = self._owner
         if history.openings:
@@ -88,14 +103,23 @@ class Replay:
                     keys.append((category_id, generation, at, match_id, player, number))
                 changed += players
                 lineup.append(tuple.__new__(Side, (members, place, score, first)))
-            entries += map(tuple.__add__, keys, rate(lineup, at))
+            rated = map(tuple.__add__, keys, rate(lineup, at))
+            entries += map(tuple.__add__, rated, self._memory(lineup)) if remembers else rated
             if len(changed) >= ENTRIES_PER_CHECKPOINT:
                 batch.checkpoints.append(self._checkpoint(Point(at, match_id)))
                 if len(entries) >= ENTRIES_PER_BATCH:
                     yield batch
-                    batch = Batch()
+                    batch = Batch(fields)
                     entries = batch.entries
         yield batch
+
+    def _memory(self, lineup: list[Side]) -> list[tuple[bytes, bytes | None]]:
+        """MEMORY_FIELDS for the match just rated. Only its last entry has the beliefs."""
+        memory: list[tuple[bytes, bytes | None]] = [
+            (pack_floats(state.own), None) for side in lineup for state in side.members
+        ]
+        memory[-1] = memory[-1][0], pack_floats(self._rater.system.beliefs)
+        return memory
 
     def _load_state(self, player: int) -> State:
         state = self._start.state_of(player)
@@ -114,5 +138,5 @@ class Replay:
         return (
             *self._owner,
             *point,
-            *self._checkpoints.pack(np.frombuffer(b"".join(packed), STATE), players),
+            *self._checkpoints.pack(np.frombuffer(b"".join(packed), self._layout), players),
         )

@@ -66,7 +66,7 @@ def read_plan(ledger: Ledger, marks: Marks) -> Plan:
 
 def store(batch: Batch) -> None:
     if batch.entries:
-        insert_rows(Entry, ENTRY_FIELDS, batch.entries)
+        insert_rows(Entry, batch.entry_fields, batch.entries)
     if batch.checkpoints:
         insert_rows(Checkpoint, CHECKPOINT_FIELDS, batch.checkpoints)
 

@@ -5,7 +5,7 @@ from bisect import bisect_left
 from collections import OrderedDict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from operator import attrgetter
 from struct import Struct
 from typing import Any
@@ -14,6 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from contests.transactions import reading
+from ratings.engine.rules import SYSTEMS, Rules
 from ratings.engine.state import STATE_FIELDS, State
 from ratings.ledger import rows
 from ratings.ledger.points import BEGINNING, Point
@@ -23,17 +24,40 @@ from ratings.models import Ledger
 # The stored format of a checkpoint. `at` is the player's last match, or BEGINNING if none yet.
 _LAYOUT = {"player_id": "q", **STATE_FIELDS, "at": "q"}
 STATE = np.dtype([(name, f"<{code}") for name, code in _LAYOUT.items()])
-STATE_COLUMNS = ", ".join(_LAYOUT)
 _pack, _values = Struct("<" + "".join(_LAYOUT.values())).pack, attrgetter(*STATE_FIELDS)
 States = NDArray[np.void]
 NOBODY: States = np.empty(0, STATE)
 REMEMBERED_BYTES = 64_000_000
 
 
+@cache
+def _widened(own_values: int) -> np.dtype[np.void]:
+    return np.dtype([*STATE.descr, ("own", f"V{8 * own_values}")]) if own_values else STATE
+
+
+def layout(rules: Rules) -> np.dtype[np.void]:
+    """STATE, followed by the system's own values if it keeps any."""
+    return _widened(SYSTEMS[rules.system].own_values)
+
+
+@cache
+def _floats(count: int) -> Struct:
+    return Struct(f"<{count}d")
+
+
+def pack_floats(values: Sequence[float]) -> bytes:
+    return _floats(len(values)).pack(*values)
+
+
+def unpack_floats(packed: bytes) -> tuple[float, ...]:
+    return _floats(len(packed) // 8).unpack(packed)
+
+
 def pack_state(player_id: int, state: State) -> bytes:
-    """One row of STATE. `Snapshot.state_of` is the inverse."""
+    """One row of the `layout`. `Snapshot.state_of` is the inverse."""
     at = BEGINNING.at if state.last_played is None else state.last_played
-    return _pack(player_id, *_values(state), at)
+    packed = _pack(player_id, *_values(state), at)
+    return packed + pack_floats(state.own) if state.own else packed
 
 
 def latest(history: States) -> States:
@@ -51,16 +75,16 @@ def overlaid(base: States, newer: States) -> States:
     known = base["player_id"][np.minimum(spots, len(base) - 1)] == newer["player_id"]
     merged = np.insert(_opaque(base), spots[~known], _opaque(newer)[~known])
     merged[spots[known] + (~known).cumsum()[known]] = _opaque(newer)[known]
-    return merged.view(STATE)
+    return merged.view(base.dtype)
 
 
 def _opaque(states: States) -> NDArray[Any]:
     # NumPy copies a structured array field by field, but plain bytes in one sweep.
-    return states.view(f"V{STATE.itemsize}")
+    return states.view(f"V{states.itemsize}")
 
 
 def _take(states: States, indexes: NDArray[np.intp]) -> States:
-    return _opaque(states).take(indexes).view(STATE)
+    return _opaque(states).take(indexes).view(states.dtype)
 
 
 @dataclass(frozen=True)
@@ -70,6 +94,8 @@ class Snapshot:
     tail: States
     # The checkpoint's backlog, or None if there is none yet.
     backlog: int | None
+    # What the system had learnt about the category, for a `Rater`. Empty if nothing.
+    beliefs: tuple[float, ...] = ()
 
     @cached_property
     def recent(self) -> States:
@@ -89,8 +115,10 @@ class Snapshot:
         for states in (self.recent, self.base):
             spot = bisect_left(states["player_id"], player_id)
             if spot < len(states) and states["player_id"][spot] == player_id:
-                _, *values, at = states[spot].item()
+                row = states[spot].item()
+                _, *values, at = row[: len(_LAYOUT)]
                 values.append(None if at == BEGINNING.at else at)
+                values += map(unpack_floats, row[len(_LAYOUT) :])
                 return State(*values)
         return None
 
@@ -123,31 +151,45 @@ def snapshots(wanted: Sequence[tuple[Ledger, Point]]) -> list[Snapshot]:
 
     Read the ledgers in the same transaction.
     """
+    layouts = [layout(ledger.rules) for ledger, _ in wanted]
     with reading():
-        found = rows.fetch_each(
-            [
-                f"SELECT at, match_id, stamp, backlog FROM {CHECKPOINTS}"
-                f" WHERE {rows.visible(ledger, stop=point)} {NEWEST_FIRST} LIMIT 1"
-                for ledger, point in wanted
-            ]
-        )
-        heads = [head[0] if head else None for head in found]
+        found = rows.fetch_each([_head(ledger, point) for ledger, point in wanted])
+        heads = [row[:4] if row[0] is not None else None for (row,) in found]
         starts = [Point(*head[:2]).next() if head else BEGINNING for head in heads]
         bases = [_recall(head[2]) if head else NOBODY for head in heads]
         missing = [n for n, base in enumerate(bases) if base is None]
         chains = rows.fetch_each([_chain(wanted[n][0], starts[n]) for n in missing])
         for n, chain in zip(missing, chains, strict=True):
-            bases[n] = _unpack(chain)
+            bases[n] = _unpack(chain, layouts[n])
+        # All selects of one query have the same columns.
+        columns = ", ".join([*_LAYOUT, "own"] if set(layouts) - {STATE} else _LAYOUT)
         tails = rows.fetch_each(
             [
-                f"SELECT {STATE_COLUMNS} FROM {ENTRIES} WHERE {rows.visible(ledger, start, point)}"
+                f"SELECT {columns} FROM {ENTRIES} WHERE {rows.visible(ledger, start, point)}"
                 for (ledger, point), start in zip(wanted, starts, strict=True)
             ]
         )
     return [
-        Snapshot(NOBODY if base is None else base, np.array(tail, STATE), head[3] if head else None)
-        for base, tail, head in zip(bases, tails, heads, strict=True)
+        Snapshot(
+            NOBODY if base is None else base,
+            np.array([entry[: len(_LAYOUT)] for entry in tail] if kind is STATE else tail, kind),
+            head[3] if head else None,
+            unpack_floats(row[4] or b""),
+        )
+        for base, tail, head, kind, (row,) in zip(bases, tails, heads, layouts, found, strict=True)
     ]
+
+
+def _head(ledger: Ledger, stop: Point) -> str:
+    """Selects one row: the last checkpoint before `stop` and the last beliefs, or nulls."""
+    where, last = rows.visible(ledger, stop=stop), f"{NEWEST_FIRST} LIMIT 1"
+    learnt = f"{where} AND beliefs IS NOT NULL" if SYSTEMS[ledger.rules.system].prior else "1 = 0"
+    return (
+        f"SELECT head.*, (SELECT beliefs FROM {ENTRIES} WHERE {learnt} {last}) AS beliefs"
+        " FROM (SELECT 1) AS one LEFT JOIN"
+        f" (SELECT at, match_id, stamp, backlog FROM {CHECKPOINTS} WHERE {where} {last}) AS head"
+        " ON 1 = 1"
+    )
 
 
 def _chain(ledger: Ledger, stop: Point) -> str:
@@ -161,8 +203,8 @@ def _chain(ledger: Ledger, stop: Point) -> str:
     )
 
 
-def _unpack(chain: list[tuple[Any, ...]]) -> States:
+def _unpack(chain: list[tuple[Any, ...]], kind: np.dtype[np.void]) -> States:
     chain.sort(key=lambda checkpoint: checkpoint[0])
-    whole = np.frombuffer(chain[0][2], STATE)
-    partial = np.frombuffer(b"".join(states for _, _, states in chain[1:]), STATE)
+    whole = np.frombuffer(chain[0][2], kind)
+    partial = np.frombuffer(b"".join(states for _, _, states in chain[1:]), kind)
     return _remember(chain[-1][1], overlaid(whole, latest(partial)))

@@ -147,6 +147,11 @@ class Entry(LedgerRow):
     sides = models.IntegerField()
     outcome = models.SmallIntegerField()
     settled = models.SmallIntegerField()
+    experience = models.FloatField(db_default=0.0)
+    # Packed floats, if the system keeps them: the player's `State.own`, and on one entry of each
+    # match, the system's beliefs after it.
+    own = models.BinaryField(null=True)
+    beliefs = models.BinaryField(null=True)
 
     objects: ClassVar[VisibleEntries] = VisibleEntries()
 

@@ -14,7 +14,7 @@ from ratings.models import Entry
 # An entry's columns that are public from the match that establishes the player.
 AFTER = ("rating", "deviation", "floor")
 # From the match after that one: until then, these would give a provisional rating away.
-BEFORE = ("rating_before", "deviation_before", "adjustment", "k")
+BEFORE = ("rating_before", "deviation_before", "adjustment", "k", "experience")
 # Only if every player in the match was established before it.
 OF_OTHERS = ("expected", "side_rating", "opponent_rating", "advantage", "margin")
 # In a field, these need only the player's own side to be: one rookie among many barely shows in
@@ -93,6 +93,7 @@ class PublicChange:
     deviation_before: float | None = None
     adjustment: float | None = None
     k: float | None = None
+    experience: float | None = None
     expected: float | None = None
     side_rating: float | None = None
     opponent_rating: float | None = None
@@ -110,7 +111,7 @@ def public_change(entry: Entry, rules: Rules, *, side_established: bool = False)
     """`side_established`: the player and all their teammates were, before the match."""
     in_field = OF_OWN_SIDE if side_established and entry.sides >= SMALLEST_FIELD else ()
     system = SYSTEMS[rules.system]
-    unused = {"floor": not entry.floor, "k": not system.k_label}
+    unused = {"floor": not entry.floor, "k": not entry.k, "experience": not system.has_experience}
     unused["deviation"] = unused["deviation_before"] = not system.has_deviation
     shown = {
         RENAMED.get(column, column): getattr(entry, column)

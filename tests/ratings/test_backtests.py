@@ -45,7 +45,8 @@ def test_the_command_scores_each_preset_and_changes_nothing(club):
     before, scores = ratings(club), run(club)
     assert [score["name"] for score in scores] == [*PRESETS, "current", "tuned"]
     assert all(score.keys() == {"name", "log_loss", "accuracy"} for score in scores)
-    assert min(scores, key=lambda score: score["log_loss"])["name"] == "tuned"
+    losses = {score["name"]: score["log_loss"] for score in scores}
+    assert max(losses["tuned"], losses["adaptive"], losses["adaptive-scores"]) < losses["current"]
     assert ratings(club) == before
     assert "coin flip      0.6931" in command("backtest", "--category", club.slug)
 
@@ -77,7 +78,7 @@ def test_a_match_page_explains_the_advantage_and_the_margin(db, client):
     play(club, "Ann", "Bo", places=[1, 1], played=day(1))
     match = play(club, "Ann", "Bo", scores=[5, 0], first_side=1, played=day(2))
     explained = client.get(match.get_absolute_url()).text
-    assert "×2.03 for the margin" in explained
+    assert "with ×2.03" in explained
     assert "60 points" in explained
 
 

@@ -8,6 +8,7 @@ from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 
 from arena_site.backups.restoring import scratch_database
+from ratings.categories import create_category
 from ratings.engine.rules import PRESETS, SYSTEMS, load_rules
 from ratings.models import Adoption, Backtest, CategoryRules, Ledger, StaleMark
 from ratings.models.rules import COMMON_RULES
@@ -93,3 +94,10 @@ def check_migration():
 def test_the_columns_of_the_first_release_migrate_with_no_replay(db, tmp_path):
     with scratch_database(tmp_path / "old.sqlite3"):
         check_migration()
+
+
+def test_scores_count_only_where_the_system_offers_the_choice(db):
+    made = create_category(name="Darts", slug="darts", preset="adaptive", use_scores=True)
+    assert made.rules.as_rules() == PRESETS["adaptive-scores"]
+    with pytest.raises(ValidationError, match="not a choice under elo"):
+        create_category(name="Go", slug="go", preset="elo", use_scores=True)

@@ -6,8 +6,11 @@ from dataclasses import field, fields
 from math import exp, log
 from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
 
+import numpy as np
+
+from ratings.engine.odds import G_FACTOR, PER_POINT, Floats
 from ratings.engine.rules import PRESETS, SYSTEMS, Rules
-from ratings.engine.state import Side, State, Update
+from ratings.engine.state import Side, State, Update, mean_rating
 
 R = TypeVar("R", bound=Rules)
 
@@ -77,8 +80,19 @@ class System(ABC, Generic[R]):
     rules_class: ClassVar[type[Rules]]
     presets: ClassVar[dict[str, Preset]]
     has_deviation = False
+    # Whether part of a change comes from experience, and not from the result.
+    has_experience = False
+    # Parameters that are the club's own choice, which tuning leaves alone.
+    choices: ClassVar[tuple[str, ...]] = ()
 
-    # How a match page words an update's `actual`, `expected` and `k`. No label hides `k`.
+    # How many numbers `updates` keeps in each player's `State.own`.
+    own_values = 0
+    # What it believes about a whole category before any match. `updates` moves `beliefs` on, and
+    # the ledger stores them with each match. Changing what these two hold takes a stale mark.
+    prior: ClassVar[tuple[float, ...]] = ()
+
+    # How a match page words an update's `actual`, `expected` and `k`. Without a label, `k` is
+    # no multiplier, and is only handed to `causes`.
     actual_text = gettext_noop("Scored %(actual)s")
     expected_text = gettext_noop("Expected to score %(expected)s, scored %(actual)s")
     decimals = 2
@@ -86,6 +100,13 @@ class System(ABC, Generic[R]):
 
     def __init__(self, rules: R) -> None:
         self.rules = rules
+        # The points that being the first side is worth at present.
+        self.advantage = float(rules.advantage)
+        self.believe(self.prior)
+
+    def believe(self, beliefs: Sequence[float]) -> None:
+        """Carry on from what an earlier instance had learnt."""
+        self.beliefs = tuple(beliefs)
 
     @classmethod
     def parameters(cls) -> dict[str, Parameter]:
@@ -95,9 +116,25 @@ class System(ABC, Generic[R]):
     def newcomer(self) -> State:
         return State(float(self.rules.start))
 
+    def brought(self) -> State:
+        """The state into which a starting rating is put."""
+        return self.newcomer()
+
     def spread(self, members: Sequence[State], at: int) -> float:
         """How uncertain a side's rating is at that time, in points; 0 if the system can't say."""
         return 0.0
+
+    def strength(self, side: Side, at: int) -> tuple[float, ...]:
+        """All that a forecast knows of a side: its rating with any advantage, its spread, and
+        anything else that `log_odds` needs."""
+        rating = mean_rating(side.members)
+        return rating + self.advantage if side.first else rating, self.spread(side.members, at)
+
+    def log_odds(self, one: Floats, other: Floats) -> Floats:
+        """The forecast from two strengths, or from two tables with a strength in each column."""
+        variance = one[1] ** 2 + other[1] ** 2
+        exponents: Floats = PER_POINT * (one[0] - other[0]) / np.sqrt(1 + G_FACTOR * variance)
+        return exponents
 
     @abstractmethod
     def updates(self, sides: Sequence[Side], ratings: Sequence[float], at: int) -> Iterable[Update]:
@@ -106,6 +143,18 @@ class System(ABC, Generic[R]):
     @abstractmethod
     def describe(self) -> Iterable[Text]:
         """The system's paragraphs on the rules page."""
+
+    def learnt(self) -> Iterable[Text]:
+        """Its beliefs, in sentences for the rules page."""
+        return ()
+
+    def warnings(self) -> Iterable[Text]:
+        """What its beliefs suggest is wrong with the results, for the admin."""
+        return ()
+
+    def as_score(self, values: Floats, sides: Floats) -> Floats:
+        """Updates' `expected` or `actual` values, from 0 for last to 1 for first."""
+        return values
 
     def causes(self, k: float | None, deviation: float | None) -> Iterable[Text]:
         """Phrases that explain the size of a change. A value that is not public is None."""

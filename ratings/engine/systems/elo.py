@@ -111,7 +111,7 @@ class Elo(System[EloRules]):
         for side, actual, expected in zip(sides, actuals, expectations, strict=True):
             for member in side.members:
                 k = self.k(member.matches)
-                updates.append((k * (actual - expected), expected, actual, k, 0.0, 0.0, 0.0))
+                updates.append((k * (actual - expected), expected, actual, k, 0.0, 0.0, 0.0, 0.0))
         return updates
 
     def _field_expectations(self, ratings: Sequence[float]) -> odds.Floats:

@@ -105,6 +105,9 @@ class ExpectedRank(System[ExpectedRankRules]):
     expected_text = _("Expected to rank %(expected)s, ranked %(actual)s")
     decimals = 1
 
+    def as_score(self, values: Floats, sides: Floats) -> Floats:
+        return (sides - values) / (sides - 1)
+
     def describe(self) -> Iterator[Text]:
         yield Text(
             _(
@@ -144,7 +147,7 @@ class ExpectedRank(System[ExpectedRankRules]):
         changes, seeds, ranks = rate([side.place for side in sides], ratings)
         for side, change, seed, rank in zip(sides, changes, seeds, ranks, strict=True):
             for _member in side.members:
-                yield change, seed, rank, 0.0, 0.0, 0.0, 0.0
+                yield change, seed, rank, 0.0, 0.0, 0.0, 0.0, 0.0
 
     def _two_sides(self, places: Sequence[int], ratings: Sequence[float]) -> Verdicts:
         ranks = [1.0 if places[0] < places[1] else 2.0, 1.0 if places[1] < places[0] else 2.0]

@@ -105,7 +105,7 @@ class Glicko2(System[Glicko2Rules]):
     rules_class = Glicko2Rules
     presets = {
         "glicko2": Preset(
-            label, _("finds a newcomer's level quickly. Choose it if in doubt."), Glicko2Rules()
+            label, _("finds a newcomer's level quickly, by a published method."), Glicko2Rules()
         )
     }
     has_deviation = True
@@ -200,7 +200,7 @@ class Glicko2(System[Glicko2Rules]):
         after = SCALE * sqrt(phi2)
         if after > rules.max_deviation:
             after = rules.max_deviation
-        return SCALE * phi2 * surprise, expected, actual, 0.0, deviation, after, sigma
+        return SCALE * phi2 * surprise, expected, actual, 0.0, deviation, after, sigma, 0.0
 
     def updates(self, sides: Sequence[Side], ratings: Sequence[float], at: int) -> list[Update]:
         if len(sides) > 2:

@@ -10,7 +10,7 @@ from ratings.engine.rules import SYSTEMS
 from ratings.models import Entry
 from tests.arena_site.pages.visiting import bring, change_rules, read, source
 from tests.contests.running import hall
-from tests.league import category, play, player
+from tests.league import category, day, play, player
 
 
 def page_of(client, match):
@@ -189,3 +189,18 @@ def test_a_team_keeps_its_name_wherever_its_match_is_told(client, db):
     assert [row["team"] for row in rows] == ["Rooks", "Rooks", "<Pawns>", "<Pawns>"]
     friendly = play(contest.category, ["Ann", "Bob"], ["Cy", "Di"])
     assert "Rooks" not in page_of(client, friendly)
+
+
+def test_the_result_and_experience_add_up(client, db):
+    chess, number = category(preset="adaptive"), "([+−]?[0-9.]+)"
+    sums = []
+    for n, names in enumerate(["AB", "BA", "AC", "CB", "AD", "DC", "BD", "AB"]):
+        page = read(client, play(chess, *names, played=day(1 + n)).get_absolute_url())
+        sums += re.findall(
+            f"that is {number}\\. With {number} from experience, it comes to {number}\\.", page
+        )
+    assert len(sums) == 12
+    for parts in sums:
+        result, experience, total = (Decimal(part.replace("−", "-")) for part in parts)
+        assert result + experience == total
+    assert any(float(experience.replace("−", "-")) for _, experience, _ in sums)

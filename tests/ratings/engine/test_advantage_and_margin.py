@@ -8,19 +8,23 @@ from ratings.engine.state import Side
 from tests.ratings.engine.matches import UNLIMITED, moves, player, rate, rater, solo
 
 every_preset = pytest.mark.parametrize("preset", PRESETS)
+# Those whose advantage is a setting, and not learnt.
+set_presets = pytest.mark.parametrize(
+    "preset", [name for name, rules in PRESETS.items() if "advantage" not in rules.unused]
+)
 
 
 def duel(system, ratings=(1500, 1500), scores=(None, None), places=(1, 2), first=None):
     return [Side([player(system, ratings[n])], places[n], scores[n], n == first) for n in range(2)]
 
 
-@every_preset
+@set_presets
 def test_the_presets_ignore_the_first_side_and_the_scores(preset):
     system = rater(preset)
     assert system.rate(duel(system, scores=(9, 0), first=0), 0) == system.rate(duel(system), 0)
 
 
-@every_preset
+@set_presets
 @pytest.mark.parametrize("others", [[1600], [1600, 1450, 1400]])
 def test_the_first_side_is_judged_as_if_rated_higher(preset, others):
     system = rater(preset, advantage=100)
@@ -77,7 +81,7 @@ def test_a_winner_never_loses_points_however_listed(
     preset, ratings, scores, first, advantage, weight
 ):
     system = rater(preset, advantage=advantage, margin_weight=weight, **UNLIMITED)
-    changes = system.rate(duel(system, ratings, scores, first=first), 0)
+    changes = system.what_if(duel(system, ratings, scores, first=first), 0)
     assert moves(changes)[0] >= 0 >= moves(changes)[1]
     assert system.rate(duel(system, ratings, scores, first=first)[::-1], 0) == changes[::-1]
 

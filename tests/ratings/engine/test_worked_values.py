@@ -42,7 +42,7 @@ def test_k_goes_by_the_matches_before_this_one(preset, matches, k):
 def test_glickmans_example():
     games = [(1400, 30, 1), (1550, 100, 0), (1700, 300, 0)]
     evidence = np.sum([glicko2.against(1500 - r, rd, score) for r, rd, score in games], axis=0)
-    change, *_, deviation, volatility = rater("glicko2").system.period(200, 0.06, evidence)
+    change, *_, deviation, volatility, _ = rater("glicko2").system.period(200, 0.06, evidence)
     assert (1500 + change, deviation) == approx((1464.05, 151.52), abs=5e-3)
     assert volatility == approx(0.059996, abs=5e-7)
 

@@ -27,7 +27,7 @@ class Ladder(System[LadderRules]):
         step = self.rules.step
         for side, score in zip(sides, scores, strict=True):
             for _ in side.members:
-                yield step * (2 * score - 1), 0.5, score, step, 0.0, 0.0, 0.0
+                yield step * (2 * score - 1), 0.5, score, step, 0.0, 0.0, 0.0, 0.0
 
     def describe(self):
         yield Text("A win climbs %(step)s points.", step=self.rules.step)

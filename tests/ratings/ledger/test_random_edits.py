@@ -8,6 +8,7 @@ from contests.results import correct_match, record_match
 from ratings.engine.rater import Rater
 from ratings.engine.rules import PRESETS
 from ratings.engine.state import Side
+from ratings.engine.systems import adaptive
 from ratings.ledger import computing, replay
 from ratings.ledger.points import Point, micros
 from ratings.models import CategoryRules, Entry
@@ -24,6 +25,7 @@ def random_result(draw, categories):
         *teams,
         places=[draw.randint(1, 3) for _ in teams],
         played=league.day(draw.randint(1, 12) * 40),
+        scores=draw.choice([None, [draw.randint(0, 5) for _ in teams]]),
         first_side=draw.choice([None, 1]),
     )
 
@@ -69,11 +71,11 @@ def rated_plainly(category, before):
         sides = {}
         for row in match.participants.all():
             side = sides.setdefault(
-                row.side, Side([], row.place, None, row.side == match.first_side)
+                row.side, Side([], row.place, row.score, row.side == match.first_side)
             )
             side.members.append(states.setdefault(row.player_id, rater.newcomer()))
         rater.rate(list(sides.values()), micros(match.played_at))
-    return states
+    return states, rater.system.beliefs
 
 
 @pytest.mark.parametrize("seed", range(6))
@@ -84,7 +86,9 @@ def test_any_sequence_of_edits_equals_a_replay_from_nothing(seed, run_jobs, monk
     monkeypatch.setattr(replay, "ENTRIES_PER_BATCH", 10)
     monkeypatch.setattr(replay, "MOST_ENTRIES", 25 if seed % 2 else 1000)
     draw = random.Random(seed)
-    categories = [league.category("one", "glicko2"), league.category("two", "expected-rank")]
+    monkeypatch.setattr(adaptive, "FEWEST_MARGINS", 1)
+    first = ["glicko2", "adaptive", "adaptive-scores"][seed % 3]
+    categories = [league.category("one", first), league.category("two", "expected-rank")]
     for _ in range(30):
         for _ in range(draw.randint(1, 3)):
             random_edit(draw, categories)
@@ -92,7 +96,8 @@ def test_any_sequence_of_edits_equals_a_replay_from_nothing(seed, run_jobs, monk
         league.assert_exact()
     assert Entry.objects.count() == Entry._base_manager.count() > 20
     for category in categories:
+        prior = Rater(CategoryRules.objects.get(pk=category.pk).as_rules()).system.prior
         for moment in (league.day(200), league.day(600)):
             snapshot = league.board(category, point=Point(micros(moment))).snapshot
             stored = {pk: snapshot.state_of(pk) for pk in snapshot.states["player_id"].tolist()}
-            assert stored == rated_plainly(category, moment)
+            assert (stored, snapshot.beliefs or prior) == rated_plainly(category, moment)

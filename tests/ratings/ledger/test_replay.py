@@ -10,6 +10,7 @@ from contests.models import Match, Participant, Site, StartingRating
 from contests.results import correct_match, result_of
 from contests.transactions import writing
 from ratings.ledger.catching_up import watching_replays
+from ratings.ledger.checking import differences
 from ratings.models import CategoryRules, Entry, StaleMark
 from tests import league
 from tests.league import assert_exact, command, day, play, player, ratings, standing
@@ -186,3 +187,13 @@ def test_check_finds_damage_and_rebuild_mends_it(chess, damage):
             command("rebuild_ratings", "--check")
     command("rebuild_ratings")
     assert_exact()
+
+
+@pytest.mark.parametrize("column", ["own", "beliefs"])
+def test_check_finds_damage_to_what_a_system_remembers(db, column):
+    chess = league.category(preset="adaptive")
+    play(chess, "Ann", "Bo")
+    assert_exact()
+    entry = Entry.objects.exclude(beliefs=None)
+    entry.update(**{column: bytes(len(getattr(entry.get(), column)))})
+    assert column in "".join(differences(chess.pk))
