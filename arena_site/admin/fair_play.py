@@ -41,6 +41,14 @@ DECISIONS = {
     "bar": ["contests.change_player"],
     "lift": ["contests.change_player"],
 }
+# All but voiding, which is of chosen matches, with what is said afterwards.
+PLAIN_DECISIONS = {
+    "dismiss": (fair_play.dismiss, _("Dismissed. These matches will not raise that flag again.")),
+    "reopen": (fair_play.reopen, _("The flag waits for review again.")),
+    "restore": (fair_play.restore_matches, _("The matches are restored, and the ratings follow.")),
+    "bar": (fair_play.bar_player, _("Barred from the boards.")),
+    "lift": (fair_play.lift_bar, _("The bar is lifted.")),
+}
 
 
 def _day(label: Any, help_text: Any) -> forms.DateField:
@@ -256,21 +264,10 @@ class FlagAdmin(admin.ModelAdmin[Flag]):
 
     def _decide(self, request: HttpRequest, flag: Flag, decision: str) -> str:
         assert isinstance(request.user, User)
-        if decision == "dismiss":
-            fair_play.dismiss(flag, request.user)
-            return gettext("Dismissed. These matches will not raise that flag again.")
-        if decision == "bar":
-            fair_play.bar_player(flag, request.user)
-            return gettext("Barred from the boards.")
-        if decision == "lift":
-            fair_play.lift_bar(flag, request.user)
-            return gettext("The bar is lifted.")
-        if decision == "restore":
-            fair_play.restore_matches(flag, request.user)
-            return gettext("The matches are restored, and the ratings follow.")
-        if decision == "reopen":
-            fair_play.reopen(flag, request.user)
-            return gettext("The flag waits for review again.")
+        if decision in PLAIN_DECISIONS:
+            carry_out, message = PLAIN_DECISIONS[decision]
+            carry_out(flag, request.user)
+            return str(message)
         ticked = request.POST.getlist("match")
         chosen = [pk for pk in flag.match_ids if str(pk) in ticked]
         count = fair_play.void_matches(flag, chosen, request.user)

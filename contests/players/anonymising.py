@@ -10,6 +10,7 @@ from django.contrib.contenttypes.models import ContentType
 from django.core.exceptions import ValidationError
 from django.db import models
 from django.db.models import Min
+from django.db.models.functions import Cast
 from django.utils.translation import gettext as _
 
 from contests import names
@@ -40,7 +41,7 @@ SHORTEST_INSIDE_USERNAME = 3
 
 @dataclass(frozen=True)
 class Login:
-    """One that may be the player's. With no user, it is a name that 0.1.0 copied into the trail."""
+    """One that may be the player's. With no user, it is a name that outlived it in 0.1.0."""
 
     username: str
     user: User | None
@@ -107,8 +108,9 @@ class Anonymising:
 
         for user in User.objects.exclude(player__in=self.selves).order_by("username"):
             yield from judge(user.username, user)
-        copied = Revision.objects.exclude(username="").order_by("username").distinct()
-        for username in copied.values_list("username", flat=True):
+        copied = set(Revision.objects.exclude(username="").values_list("username", flat=True))
+        copied.update(_log_of_deleted_logins().values_list("object_repr", flat=True))
+        for username in sorted(copied):
             yield from judge(username, None)
 
 
@@ -169,10 +171,14 @@ def _anonymise_login(login: Login) -> None:
         _anonymise_user(login.user, f"login {login.user.pk}")
         return
     lines = Revision.objects.filter(username=login.username)
-    first = lines.aggregate(first=Min("pk"))["first"]
-    lines.update(username=_("Deleted login of line %d") % first)
-    log = LogEntry.objects.filter(content_type__model="user", object_repr=login.username)
-    log.update(object_repr=stand_in())
+    if first := lines.aggregate(first=Min("pk"))["first"]:
+        lines.update(username=_("Deleted login of line %d") % first)
+    _log_of_deleted_logins().filter(object_repr=login.username).update(object_repr=stand_in())
+
+
+def _log_of_deleted_logins() -> models.QuerySet[LogEntry]:
+    present = User.objects.values(text=Cast("pk", models.TextField()))
+    return LogEntry.objects.filter(content_type__model="user").exclude(object_id__in=present)
 
 
 def _anonymise_user(user: User, name: str) -> None:

@@ -198,11 +198,13 @@ def test_logins_that_were_deleted_or_never_linked_leave_no_name(chess, boss):
         LogEntry.objects.log_actions(boss.user.pk, [login], CHANGE)
     deleted.delete()
     Revision.objects.create(action="imported", username="jan.kowalski")
+    LogEntry.objects.log_actions(boss.user.pk, [User(pk=999, username="jankowalski")], CHANGE)
     jan = league.player("Jan Kowalski")
     assert {login.username: login.sure for login in Anonymising(jan).logins} == {
         "jkowalski": False,
         "eva.kowalska": False,
         "jan.kowalski": True,
+        "jankowalski": True,
     }
     boss.post(address(jan), form_of(boss.get(address(jan)), "<b>jkowalski"))
     assert tables_holding("Kowalski") == set()
