@@ -53,11 +53,18 @@ class WritingAdmin(admin.ModelAdmin[M]):
             raise stale
         return super().response_action(request, queryset)
 
-    def _check_seen(self, request: HttpRequest, object_id: str | None) -> ValidationError | None:
+    def _check_seen(
+        self, request: HttpRequest, object_id: str | None, *, deleting: bool = False
+    ) -> ValidationError | None:
         obj = self.get_object(request, unquote(object_id)) if object_id else None
         if obj is None or not self.has_view_or_change_permission(request, obj):
             return None
-        return check_seen(request, self.shown(request, obj))
+        shown = self.shown(request, obj)
+        if deleting:
+            counts = self.get_deleted_objects([obj], request)[1]
+            listed = ", ".join(sorted(f"{name}: {count}" for name, count in counts.items()))
+            shown["deleted"] = Shown(_("What would be deleted"), listed)
+        return check_seen(request, shown)
 
     def get_form(self, request: HttpRequest, *args: Any, **kwargs: Any) -> type[ModelForm[M]]:
         form: Any = super().get_form(request, *args, **kwargs)
@@ -82,7 +89,7 @@ class WritingAdmin(admin.ModelAdmin[M]):
         self, request: HttpRequest, object_id: str, extra_context: Any = None
     ) -> HttpResponse:
         def view() -> HttpResponse:
-            if stale := self._check_seen(request, object_id):
+            if stale := self._check_seen(request, object_id, deleting=True):
                 raise stale
             return super(WritingAdmin, self).delete_view(request, object_id, extra_context)
 

@@ -86,6 +86,12 @@ class UserAdmin(WritingAdmin[User], auth_admin.UserAdmin[User]):
     def get_changeform_initial_data(self, request: HttpRequest) -> dict[str, Any]:
         return {"is_staff": True, **super().get_changeform_initial_data(request)}
 
+    def formfield_for_dbfield(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
+        field = super().formfield_for_dbfield(db_field, request, **kwargs)
+        if field and db_field.many_to_many:
+            field.widget.can_add_related = False  # its pop-up cannot add a tick box
+        return field
+
     def delete_model(self, request: HttpRequest, obj: User) -> None:
         _check_a_superuser_remains([obj])
         super().delete_model(request, obj)

@@ -10,8 +10,9 @@ leaves a receipt in that transaction. The same post again is led to where the fi
 - A fragment for htmx leaves no receipt: its page stays open, so the same tap may be meant again.
   Its view accepts a tap that asks for what is stored, and checks any other with `version_of`.
 
-Stale pages (`versions.py`) need nothing from a `WritingAdmin`. Any other view makes one call, for
-GET and POST alike, and each `{% csrf_token %}` on its page then carries what the page showed:
+Stale pages (`versions.py`) need nothing from a `WritingAdmin`, whether for a form, a deletion or
+an action. Any other view makes one call, for GET and POST alike, and each `{% csrf_token %}` on its
+page then carries what the page showed:
 
     stale = check_seen(request, {"state": Shown(_("State"), contest.get_state_display())})
     if stale:

@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from contests.models import Category, Match
+from contests.models import Alias, Category, Match, Player, StartingRating
 from tests import league
 from tests.arena_site.admin.pages import LIST, act, page_of, said, send, stored, values
 
@@ -59,3 +59,26 @@ def test_a_change_to_a_row_that_is_not_ticked_stops_no_action(boss):
     seen = values(boss.get(LIST), "changelist-form")["_seen"]
     send(boss, page_of(other), outcome="draw")
     assert "Voided 1 match" in said(act(boss, "void", [match], _seen=seen))
+
+
+def test_a_deletion_takes_along_nothing_that_its_page_did_not_list(boss):
+    ann = league.player("Ann")
+    url = f"/admin/contests/player/{ann.pk}/delete/"
+    form = values(boss.get(url), None)
+    StartingRating.objects.create(player=ann, category=league.category(), rating=1400)
+    refusal = boss.post(url, form, follow=True)
+    assert "starting ratings: 1" in said(refusal)
+    boss.post(url, values(refusal, None))
+    assert not Player.objects.exists()
+
+
+def test_a_form_whose_inline_row_has_gone_can_still_be_saved(boss):
+    ann = league.player("Ann")
+    Alias.objects.create(player=ann, name="Annie")
+    url = f"/admin/contests/player/{ann.pk}/change/"
+    form = values(boss.get(url), "player_form") | {"external_id": "7"}
+    Alias.objects.all().delete()
+    refusal = boss.post(url, form)
+    assert "while you had the page open" in said(refusal)
+    boss.post(url, values(refusal, "player_form"))
+    assert (Player.objects.get().external_id, Alias.objects.count()) == ("7", 0)
