@@ -14,7 +14,7 @@ from openskill.models import PlackettLuce
 
 from benchmarks import real_results
 from ratings.engine.odds import duel_score
-from ratings.engine.rules import DEFAULT_PRESET, PRESETS
+from ratings.engine.rules import PRESETS
 from ratings.engine.tuning import compare
 
 
@@ -60,7 +60,7 @@ def main():
     parser.add_argument("--matches", type=int, default=50_000, help="the latest of each file")
     parser.add_argument("--keep-floors", action="store_true")
     options = parser.parse_args()
-    current = PRESETS[DEFAULT_PRESET]
+    current = PRESETS["glicko2"]
 
     for load in (real_results.football, real_results.formula1):
         matches = load(options.data)[0][-options.matches :]
@@ -69,11 +69,11 @@ def main():
         print(f"{load.__name__}: {len(matches):,} matches, {time.process_time() - began:.0f} s")
         for name, _, score, (mean, low, high), _ in entries:
             print(
-                f"  {name:14}{score.log_loss:.4f}  accuracy {score.accuracy:.1%}"
+                f"  {name:16}{score.log_loss:.4f}  accuracy {score.accuracy:.1%}"
                 f"  against current {mean:+.4f} ({low:+.4f} to {high:+.4f})"
             )
         for rival in (TrueSkill(), OpenSkill()):
-            print(f"  {type(rival).__name__.lower():14}{rival_log_loss(rival, matches):.4f}")
+            print(f"  {type(rival).__name__.lower():16}{rival_log_loss(rival, matches):.4f}")
         tuned = asdict(entries[-1].rules)
         print(
             "  tuned:",

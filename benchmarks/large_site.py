@@ -61,7 +61,10 @@ def generate(matches):
     if Player.everything.exists():
         sys.exit("This site already has players. Benchmarks need an empty one.")
     draw = np.random.default_rng(1)
-    categories = [create_category(name=s.title(), slug=s, provisional=1).pk for s in CATEGORIES]
+    categories = [
+        create_category(name=s.title(), slug=s, preset="glicko2", provisional=1).pk
+        for s in CATEGORIES
+    ]
     with transaction.atomic():
         players = add_players(matches // 10, draw)
     duels = draw_duels(matches, len(players), draw)

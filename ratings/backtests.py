@@ -18,8 +18,9 @@ from ratings.boards import Board, Boards
 from ratings.engine.backtest import COIN_FLIP
 from ratings.engine.history import MemoryReplay, PastMatch
 from ratings.engine.rules import SYSTEMS, Rules, load_rules
+from ratings.engine.systems.base import described_presets
 from ratings.engine.tiers import shown
-from ratings.engine.tuning import KEPT, Comparison, NothingToScore, compare
+from ratings.engine.tuning import CURRENT, KEPT, TUNED, Comparison, NothingToScore, compare
 from ratings.fingerprints import fingerprint
 from ratings.ledger.catching_up import catch_up_fully
 from ratings.ledger.history import History, Past, read_history, read_past
@@ -181,10 +182,10 @@ class Setting(NamedTuple):
 
 
 def changed_settings(old: Rules, new: Rules) -> list[Setting]:
-    labels = {name: getattr(CategoryRules, name).field.verbose_name for name in COMMON_RULES}
-    labels |= {name: _(own.label) for name, own in SYSTEMS[new.system].parameters().items()}
+    names = {name: getattr(CategoryRules, name).field.verbose_name for name in COMMON_RULES}
+    names |= {name: _(own.label) for name, own in SYSTEMS[new.system].parameters().items()}
     settings = []
-    for name, label in labels.items():
+    for name, label in names.items():
         before = _shown(old, name) if name in COMMON_RULES or old.system == new.system else ""
         after = _shown(new, name)
         if after and before != after:
@@ -213,6 +214,7 @@ def conclusions(backtest: Backtest) -> list[str]:
     if min(current["log_loss"], tuned["log_loss"]) >= COIN_FLIP:
         sentences.append(_("So far, the ratings forecast no better than a coin flip."))
     sentences.append(_tuning(backtest, tuned))
+    sentences.append(_advice(backtest))
     if report["listed_by_result"]:
         sentences.append(
             _(
@@ -228,6 +230,46 @@ def conclusions(backtest: Backtest) -> list[str]:
     return sentences
 
 
+def recommended(backtest: Backtest) -> str | None:
+    """The name of the best rules that clearly beat the current ones on the later half, if any."""
+    entries = backtest.report["entries"]
+    better = [entry for entry in entries if _is_supported(backtest, entry)]
+    return min(better, key=lambda entry: entry["log_loss"])["name"] if better else None
+
+
+def _is_supported(backtest: Backtest, entry: dict[str, Any]) -> bool:
+    clearly_better = entry["clear"] and entry["difference"] < 0
+    return clearly_better and entry["log_loss"] < COIN_FLIP and not backtest.report["too_few"]
+
+
+def supports_tuned(backtest: Backtest) -> bool:
+    return _is_supported(backtest, backtest.report["entries"][-1])
+
+
+def _advice(backtest: Backtest) -> str:
+    name = recommended(backtest)
+    if name is None:
+        return _("Nothing forecast clearly better. Keep the current rules.")
+    if name == TUNED:
+        return _("Recommended: the tuned rules.")
+    preset = described_presets()[name]
+    advice = _("Recommended: “%(label)s”, a preset on the category’s page. In short: %(use)s")
+    return advice % {"label": _(preset.label), "use": _(preset.use)}
+
+
+def labels(backtest: Backtest) -> dict[str, str]:
+    """What each row is called. A preset is marked if the current rules rate just as it does."""
+    current, tuned = load_rules(backtest.current_rules), load_rules(backtest.tuned_rules)
+    own = {name: getattr(current, name) for name in KEPT}
+    found = {
+        name: _("%s (in use)") % _(label) if replace(rules, **own) == current else _(label)
+        for name, (label, _use, rules) in described_presets().items()
+    }
+    found[CURRENT] = _("Current rules (%s)") % _(SYSTEMS[current.system].label)
+    found[TUNED] = _("Tuned rules (%s)") % _(SYSTEMS[tuned.system].label)
+    return found
+
+
 def _tuning(backtest: Backtest, tuned: dict[str, Any]) -> str:
     if backtest.tuned_rules == backtest.current_rules:
         return _("Tuning found nothing clearly better than the current rules.")
@@ -235,7 +277,7 @@ def _tuning(backtest: Backtest, tuned: dict[str, Any]) -> str:
         return _("On the later half, the tuned rules are not clearly better or worse.")
     if tuned["difference"] < 0:
         return _("On the later half, the tuned rules forecast better than the current ones.")
-    return _("On the later half, the tuned rules forecast worse. Keep the current ones.")
+    return _("On the later half, the tuned rules forecast worse.")
 
 
 def against_current(entry: dict[str, Any]) -> str:

@@ -21,8 +21,10 @@ from ratings.backtests import (
     changed_settings,
     conclusions,
     is_stale,
+    labels,
     restore,
     restored,
+    supports_tuned,
 )
 from ratings.engine.backtest import COIN_FLIP
 from ratings.engine.rules import load_rules
@@ -54,6 +56,7 @@ def describe(category: Category) -> dict[str, Any]:
     tested, tuned = load_rules(backtest.current_rules), load_rules(backtest.tuned_rules)
     entries, rows = backtest.report["entries"], backtest.preview["rows"]
     players = Player.objects.in_bulk([row["player_id"] for row in rows])
+    names = labels(backtest)
     best = min(entry["log_loss"] for entry in entries)
     return {
         **context,
@@ -63,6 +66,7 @@ def describe(category: Category) -> dict[str, Any]:
         "entries": [
             {
                 **entry,
+                "label": names[entry["name"]],
                 "best": entry["log_loss"] == best and not backtest.report["too_few"],
                 "accuracy": accuracy(entry),
                 "against_current": against_current(entry),
@@ -74,6 +78,7 @@ def describe(category: Category) -> dict[str, Any]:
         "outdated": rules not in (tested, tuned),
         "stale": is_stale(backtest),
         "settings": changed_settings(tested, tuned) if rules == tested else [],
+        "supported": supports_tuned(backtest),
         "loses_floors": tested.floors and not tuned.floors,
         "board": [
             {**row, "player": players[row["player_id"]]}

@@ -48,7 +48,35 @@ def test_the_command_scores_each_preset_and_changes_nothing(club):
     losses = {score["name"]: score["log_loss"] for score in scores}
     assert max(losses["tuned"], losses["adaptive"], losses["adaptive-scores"]) < losses["current"]
     assert ratings(club) == before
-    assert "coin flip      0.6931" in command("backtest", "--category", club.slug)
+    table = " ".join(command("backtest", "--category", club.slug).split())
+    for row in ("Adaptive, scores count 0.", "Glicko-2 (in use) 0.", "Coin flip 0.6931"):
+        assert row in table
+
+
+@pytest.mark.parametrize(
+    ("tuned", "too_few", "advice"),
+    [
+        ((0.55, True), False, "tuned"),
+        ((0.55, False), False, "adaptive"),
+        ((0.59, True), False, "adaptive"),
+        ((0.55, True), True, None),
+    ],
+)
+def test_only_clearly_better_rules_are_recommended(tuned, too_few, advice):
+    rows = {"adaptive": (0.58, True), "elo": (0.65, True), "current": (0.6, False), "tuned": tuned}
+    entries = [
+        {"name": name, "log_loss": loss, "difference": loss - 0.6, "clear": clear}
+        for name, (loss, clear) in rows.items()
+    ]
+    assert (
+        backtests.recommended(Backtest(report={"entries": entries, "too_few": too_few})) == advice
+    )
+
+
+@pytest.mark.parametrize("preset", ["adaptive", "adaptive-scores"])
+def test_whether_scores_count_is_not_for_tuning_to_choose(preset):
+    points = starting_points(PRESETS[preset], duels(50))
+    assert [rules for rules, _ in points if rules.system == "adaptive"] == [PRESETS[preset]]
 
 
 @pytest.mark.parametrize(
@@ -70,6 +98,7 @@ def test_nothing_forecasts_a_file_of_coin_flips(db, tmp_path, header, row):
     command("import_results", tmp_path / "flips.csv", "--category", "flips")
     scores = json.loads(command("backtest", "--category", "flips", "--json"))
     assert min(score["log_loss"] for score in scores) > 0.69
+    assert backtests.recommended(Backtest.objects.get()) is None
 
 
 def test_a_match_page_explains_the_advantage_and_the_margin(db, client):

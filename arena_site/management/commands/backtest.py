@@ -5,7 +5,15 @@ from django.core.management import CommandParser
 
 from arena_site.management.base import ArenaCommand
 from contests.core.progress import progress_bar
-from ratings.backtests import accuracy, against_current, changed_settings, conclusions, run_backtest
+from ratings.backtests import (
+    accuracy,
+    against_current,
+    changed_settings,
+    conclusions,
+    labels,
+    run_backtest,
+    supports_tuned,
+)
 from ratings.engine.backtest import COIN_FLIP
 from ratings.engine.rules import load_rules
 
@@ -32,15 +40,17 @@ class Command(ArenaCommand):
             keys = ("name", "log_loss", "accuracy")
             write(json.dumps([{key: e[key] for key in keys} for e in report["entries"]], indent=2))
         else:
-            write(f"{'rules':15}{'log loss':10}{'accuracy':10}against current (95% interval)")
+            names = labels(backtest)
+            width = 2 + max(map(len, names.values()))
+            write(f"{'rules':{width}}{'log loss':10}{'accuracy':10}against current (95% interval)")
             for entry in report["entries"]:
                 scores = f"{entry['log_loss']:<10.4f}{accuracy(entry):10}"
-                write(f"{entry['name']:15}{scores}{against_current(entry)}")
-            write(f"{'coin flip':15}{COIN_FLIP:<10.4f}50.0%")
+                write(f"{names[entry['name']]:{width}}{scores}{against_current(entry)}")
+            write(f"{'Coin flip':{width}}{COIN_FLIP:<10.4f}50.0%")
         for sentence in conclusions(backtest):
             self.note(sentence)
         current, tuned = load_rules(backtest.current_rules), load_rules(backtest.tuned_rules)
         for label, old, new in changed_settings(current, tuned):
             self.note(f"  {label}: {old} -> {new}")
-        if tuned != current:
+        if supports_tuned(backtest):
             self.note(f"Preview and adopt them at {backtest.get_absolute_url()}")

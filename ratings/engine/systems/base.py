@@ -183,3 +183,7 @@ class System(ABC, Generic[R]):
 def register(system: type[System[Any]]) -> None:
     SYSTEMS[system.rules_class().system] = system
     PRESETS.update({name: preset.rules for name, preset in system.presets.items()})
+
+
+def described_presets() -> dict[str, Preset]:
+    return {name: preset for system in SYSTEMS.values() for name, preset in system.presets.items()}

@@ -27,7 +27,7 @@ def finish_job(page, run_jobs):
 
 
 def test_an_admin_tunes_adopts_and_restores(admin_page, run_jobs):
-    page, _ = admin_page, club_with_home_advantage()
+    page, before = admin_page, club_with_home_advantage().rules.as_rules()
     page.goto("/admin/ratings/backtest/")
     page.locator("#content").get_by_role("link", name="League").click()
     page.get_by_role("button", name="Run the backtest").click()
@@ -36,10 +36,10 @@ def test_an_admin_tunes_adopts_and_restores(admin_page, run_jobs):
     assert_usable(page)
     page.get_by_role("button", name="Adopt the tuned rules").click()
     page.get_by_text("are now in use").wait_for()
-    assert CategoryRules.objects.get().advantage > 0
+    assert CategoryRules.objects.get().as_rules() != before
     page.get_by_role("button", name="Restore the old rules").click()
     page.get_by_text("Restored the old rules").wait_for()
-    assert CategoryRules.objects.get().advantage == 0
+    assert CategoryRules.objects.get().as_rules() == before
 
 
 def test_an_admin_checks_reviews_and_voids(admin_page, run_jobs):

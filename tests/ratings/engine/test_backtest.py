@@ -155,3 +155,16 @@ def test_real_results_score_as_a_separate_implementation_found(shared_data, load
     for preset, expected in [("glicko2", glicko2), ("elo", elo)]:
         found = score(matches, PRESETS[preset], first_scored=len(matches) // 2)
         assert found.log_loss == approx(expected, abs=5e-5)
+
+
+@pytest.mark.parametrize(
+    ("load", "preset", "most"),
+    [
+        (real_results.football, "adaptive", 0.5555),
+        (real_results.football, "adaptive-scores", 0.5520),
+        (real_results.formula1, "adaptive", 0.5630),
+    ],
+)
+def test_the_adaptive_system_needs_no_tuning_on_real_results(shared_data, load, preset, most):
+    matches, _ = load(shared_data)
+    assert score(matches, PRESETS[preset], first_scored=len(matches) // 2).log_loss <= most
