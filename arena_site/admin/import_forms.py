@@ -4,26 +4,67 @@ Help texts give each choice's name on the command line, because the importer's m
 """
 
 import re
-from collections.abc import Iterable
-from dataclasses import fields
+from collections.abc import Iterable, Iterator
+from dataclasses import fields, replace
 from typing import Any
 
 from django import forms
 from django.core.files.uploadedfile import UploadedFile
+from django.utils.text import capfirst
 from django.utils.translation import gettext_lazy as _
 
-from contests.importing import limits, roster
-from contests.importing.options import ADD, FIELD_NAMES, KEEP, REPLACE, Options
+from contests.importing import limits
+from contests.importing.options import ADD, KEEP, MEANINGS, REPLACE, Options
+from contests.importing.spec import ROSTER_FIELDS
 from contests.models import Upload
-from ratings.engine.rules import DEFAULT_PRESET, PRESETS
+from ratings.engine.rules import PRESETS
 from ratings.models.rules import BOUNDS
 
+FIELD_NAMES = {
+    "ignore": _("Nothing: ignore it"),
+    "date": _("Date"),
+    "time": _("Time of day"),
+    "side1": _("Side 1"),
+    "side2": _("Side 2"),
+    "score1": _("Score of side 1"),
+    "score2": _("Score of side 2"),
+    "result": _("Result"),
+    "winner": _("Winner"),
+    "loser": _("Loser"),
+    "match": _("Match"),
+    "player": _("Player"),
+    "player_id": _("Player's id"),
+    "team": _("Team"),
+    "place": _("Place"),
+    "score": _("Score"),
+    "category": _("Category"),
+    "round": _("Round"),
+    "status": _("Status"),
+    "neutral": _("Neutral venue"),
+    "title": _("Title"),
+    "id1": _("Id of side 1"),
+    "id2": _("Id of side 2"),
+    "first": _("Was first or at home"),
+    "forfeit": _("Was a forfeit"),
+    "remarks": _("Remarks"),
+    "sides": _("All sides, as A,B;C,D"),
+    "rating": _("Starting rating"),
+    "deviation": _("Starting deviation"),
+    "matches": _("Matches already played"),
+    "rules": _("The category's rules"),
+}
+CHANGED = {
+    REPLACE: _("Take the file's version"),
+    KEEP: _("Keep the site's version"),
+    ADD: _("Add it as another match"),
+}
+QUESTIONS_SHOWN = 100
 UNSET = ("", _("Ask if it matters"))
-NEW_CATEGORY = ("system", "provisional", "lower_score_wins")
+NEW_CATEGORY = ("system", "provisional", "use_scores", "lower_score_wins")
 ABOUT_THE_FILE = ("sheet", "header_line", "encoding", "decimal", "skip_invalid")
 ABOUT_RESULTS = (
-    *("date_order", "date", "year", "fill_down", "changed"),
-    *("split", "first_side", "listed_twice", "sum_team_scores"),
+    *("date_order", "date_format", "zone", "date", "year", "fill_down", "changed", "latest_only"),
+    *("player", "split", "first_side", "listed_twice", "rematches", "sum_team_scores"),
 )
 
 
@@ -67,23 +108,26 @@ class UploadForm(CategoryForm):
         return file
 
     def options(self) -> Options:
-        return Options(
-            category=self.cleaned_data["category"],
-            system=DEFAULT_PRESET,
-            provisional=PRESETS[DEFAULT_PRESET].provisional_matches,
-        )
+        return Options(category=self.cleaned_data["category"])
 
 
 class ReviewForm(CategoryForm):
     system = forms.ChoiceField(
-        label=_("Rating system"), choices=lambda: [(name, name) for name in PRESETS]
+        label=_("Rating system"),
+        required=False,
+        choices=lambda: [
+            ("", _("The file's, or the default")),
+            *((name, name) for name in PRESETS),
+        ],
     )
     provisional = forms.IntegerField(
         label=_("Matches before a player is ranked"),
-        help_text=_("A small club may prefer 5 or 10."),
+        help_text=_("Leave it empty for the system's own. A small club may prefer 5 or 10."),
+        required=False,
         min_value=int(BOUNDS["provisional_matches"][0]),
         max_value=int(BOUNDS["provisional_matches"][1]),
     )
+    use_scores = _flag(_("Scores count, as well as who won"), "--use-scores")
     lower_score_wins = _flag(_("The lower score wins"), "--lower-score-wins")
     date_order = _choice(
         _("Order of dates"),
@@ -93,20 +137,23 @@ class ReviewForm(CategoryForm):
         ("ymd", _("Year, month, day")),
     )
     date = _text(_("Date of matches that have none"), "--date")
+    date_format = _text(_("How dates look, like YYYY-MM-DD_hh-mm-ss"), "--date-format")
+    zone = _text(_("Time zone of the file, like America/New_York"), "--zone")
     year = forms.IntegerField(
         label=_("Year of dates that lack one"), help_text="--year", required=False
     )
     fill_down = _flag(_("A blank date, match or round means “as above”"), "--fill-down")
     changed = _choice(
-        _("When a row disagrees with a match on the site"),
+        _("For every row that disagrees with the site"),
         "--changed",
-        (REPLACE, _("Replace the site's version")),
-        (KEEP, _("Keep the site's version")),
-        (ADD, _("Add it as another match")),
+        *CHANGED.items(),
     )
     split = _text(_("What joins teammates in one cell, such as &"), "--split")
     first_side = _flag(_("Side 1 was at home or moved first"), "--first-side")
     listed_twice = _flag(_("Each match has a row from either side"), "--listed-twice")
+    rematches = _flag(_("Rows that look repeated are separate matches"), "--rematches")
+    latest_only = _flag(_("The file lists only the latest matches"), "--latest-only")
+    player = _text(_("Whose games these are, if only opponents are named"), "--player")
     sum_team_scores = _flag(_("A team scores its members' total"), "--sum-team-scores")
     sheet = _text(_("Sheet"), "--sheet")
     header_line = forms.IntegerField(
@@ -128,23 +175,52 @@ class ReviewForm(CategoryForm):
         offered = [
             (field, label)
             for field, label in FIELD_NAMES.items()
-            if field in roster.FIELDS or not upload.is_roster
+            if field in ROSTER_FIELDS or not upload.is_roster
         ]
         read_as = {c: field for field, found in self.preview["fields"].items() for c in found}
-        chosen = {
-            int(number) - 1: field
-            for field, numbers in self.stored.mapping.items()
-            for number in numbers.split(",")
-        }
+        self.chosen = {c: field for field, found in self.preview["chosen"].items() for c in found}
         for index, header in enumerate(self.preview["header"]):
             found = FIELD_NAMES[read_as[index]] if index in read_as else _("not used")
-            automatic = _("Automatic") if index in chosen else _("Automatic: {0}").format(found)
+            automatic = (
+                _("Automatic") if index in self.chosen else _("Automatic: {0}").format(found)
+            )
             self.fields[f"column_{index}"] = forms.ChoiceField(
                 label=header or _("Column {0}").format(index + 1),
                 required=False,
                 choices=[("", automatic), *offered],
-                initial=chosen.get(index, ""),
+                initial=self.chosen.get(index, ""),
             )
+        # Each control's value is the answer itself, so a stale page cannot answer another question.
+        for index, question in enumerate(self.preview["questions"][:QUESTIONS_SHOWN]):
+            self.fields[f"question_{index}"] = forms.ChoiceField(
+                label=capfirst(question["text"]),
+                required=False,
+                widget=forms.RadioSelect,
+                choices=[("\t".join(options), label) for label, options in question["answers"]],
+            )
+        self.fields["withdrawn"] = forms.MultipleChoiceField(
+            label=_("Answers to take back"),
+            required=False,
+            widget=forms.CheckboxSelectMultiple,
+            choices=list(self._answers_given()),
+        )
+
+    def _answers_given(self) -> Iterator[tuple[str, str]]:
+        """Those that no other control shows."""
+        for key, said in self.stored.means.items():
+            kind, _colon, text = key.partition(":")
+            yield key, f"“{text}”: {MEANINGS[kind][said]}"
+        for line, said in self.stored.lines.items():
+            where = _("Line {0}").format(line) if line.isdigit() else _("Renumbered matches")
+            yield line, f"{where}: {CHANGED[said]}"
+        for field, columns in self.stored.mapping.items():
+            if not columns:
+                yield field, _("No column is read as: {0}").format(FIELD_NAMES[field])
+
+    def questions(self) -> list[tuple[forms.BoundField, list[str] | None]]:
+        """Each with the file's and the site's version of a match, if it is about one."""
+        shown = enumerate(self.preview["questions"][:QUESTIONS_SHOWN])
+        return [(self[f"question_{index}"], question["versions"]) for index, question in shown]
 
     def columns(self) -> list[tuple[forms.BoundField, str]]:
         """Each column's choice, with its first few values."""
@@ -156,7 +232,9 @@ class ReviewForm(CategoryForm):
 
     def asked(self) -> list[forms.BoundField]:
         """The choices that the file's problems ask for, to be shown beside them."""
-        named = re.findall(r"--([a-z-]+)", " ".join(self.preview["problems"]))
+        texts = self.preview["problems"] + [each["text"] for each in self.preview["questions"]]
+        named = re.findall(r"--([a-z-]+)", " ".join(texts))
+        named += ["changed"] * any(each["versions"] for each in self.preview["questions"][1:])
         names = [option.replace("-", "_") for option in named]
         if self.preview["can_skip"]:
             names.append("skip_invalid")
@@ -177,14 +255,24 @@ class ReviewForm(CategoryForm):
 
     def options(self) -> Options:
         data = self.cleaned_data
-        columns: dict[str, list[str]] = {}
-        # Another sheet has other columns.
-        for index in range(
-            len(self.preview["header"]) if data["sheet"] == self.stored.sheet else 0
-        ):
-            if field := data[f"column_{index}"]:
-                columns.setdefault(field, []).append(str(index + 1))
         given = {each.name: data[each.name] for each in fields(Options) if each.name in data}
-        return Options(
-            mapping={field: ",".join(found) for field, found in columns.items()}, **given
-        )
+        for name in ("mapping", "means", "lines"):
+            stored = getattr(self.stored, name).items()
+            given[name] = {key: value for key, value in stored if key not in data["withdrawn"]}
+        picked = {i: data[f"column_{i}"] for i in range(len(self.preview["header"]))}
+        if moved := {i for i, field in picked.items() if field != self.chosen.get(i, "")}:
+            for field in {*self.preview["chosen"], *(picked[i] for i in moved)} - {""}:
+                before = self.preview["chosen"].get(field, [])
+                now = [i for i in before if i not in moved]
+                now += sorted(i for i in moved if picked[i] == field)
+                if now:
+                    given["mapping"][field] = ",".join(str(i + 1) for i in now)
+                elif before:
+                    given["mapping"].pop(field, None)
+        if data["sheet"] != self.stored.sheet:  # another sheet has other columns and lines
+            given |= {"mapping": {}, "lines": {}}
+        options = replace(self.stored, **given)
+        for field, _versions in self.questions():
+            for answer in filter(None, data[field.name].split("\t")):
+                options = options.answered(answer)
+        return options

@@ -16,19 +16,33 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from arena_site.admin.import_forms import ReviewForm, UploadForm
-from arena_site.imports.results import import_upload, is_quick, preview_upload, undo_import
+from arena_site.imports.results import (
+    export_results,
+    import_upload,
+    is_quick,
+    preview_upload,
+    undo_import,
+)
 from contests.core.jobs import start_job
 from contests.core.progress import no_progress
-from contests.importing.exporting import write_results
 from contests.importing.options import REPLACE
+from contests.importing.undoing import also_listed_by
 from contests.importing.uploads import store_upload
 from contests.models import Category, Import, Upload, User
 
 
 @admin.register(Import)
 class ImportAdmin(admin.ModelAdmin[Import]):
-    list_display = ["file_name", "state", "matches_added", "players_created", "user", "created_at"]
-    list_select_related = ["user"]
+    list_display = [
+        "file_name",
+        "category",
+        "state",
+        "matches_added",
+        "players_created",
+        "user",
+        "created_at",
+    ]
+    list_select_related = ["user", "category"]
     actions = None
 
     def has_change_permission(self, request: HttpRequest, obj: Import | None = None) -> bool:
@@ -81,10 +95,11 @@ class ImportAdmin(admin.ModelAdmin[Import]):
             title = _("Check %s") % upload.file_name
             return self._page(request, "review", title, form=form, **upload.preview)
         options = form.options()
-        if options.changed == REPLACE:
+        if REPLACE in (options.changed, *options.lines.values()):
             _require(request, "change_match")
         # A new category's rules do not change how the file reads.
-        seen = replace(form.stored, system=options.system, provisional=options.provisional)
+        rules = {name: getattr(options, name) for name in ("system", "provisional", "use_scores")}
+        seen = replace(form.stored, **rules)
         confirmed = "confirm" in request.POST and options == seen
         upload.options = asdict(options)
         if confirmed:
@@ -104,7 +119,12 @@ class ImportAdmin(admin.ModelAdmin[Import]):
             _require(request, "view_import")
         source = get_object_or_404(Import, pk=pk)
         may_undo = source.state == Import.State.DONE and self.has_delete_permission(request)
-        return self._page(request, "detail", source.file_name, source=source, may_undo=may_undo)
+        context = {
+            "source": source,
+            "may_undo": may_undo,
+            "later": may_undo and also_listed_by(source),
+        }
+        return self._page(request, "detail", source.file_name, **context)
 
     def undo_view(self, request: HttpRequest, pk: int) -> HttpResponse:
         _require(request, "delete_import")
@@ -122,7 +142,7 @@ class ImportAdmin(admin.ModelAdmin[Import]):
         # Written out first, so that a slow download holds no transaction open. Excel needs the
         # byte-order mark to read UTF-8.
         text = io.TextIOWrapper(TemporaryFile(), "utf-8-sig", newline="")  # noqa: SIM115
-        write_results(text, category)
+        export_results(text, category)
         text.seek(0)
         name, kind = f"{category.slug}-results.csv", "text/csv; charset=utf-8"
         return FileResponse(text.detach(), as_attachment=True, filename=name, content_type=kind)

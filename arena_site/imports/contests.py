@@ -96,6 +96,7 @@ def _store(
         _check_not_a_copy(contest)
         if is_new:
             receipt.matches_added, receipt.players_created = matches_of(contest).count(), created
+            receipt.category = contest.category
             receipt.save()
     return contest, [_summary(contest, created), *_notes(contest, record)]
 

@@ -2,6 +2,7 @@
 
 from dataclasses import asdict
 from functools import partial
+from typing import TYPE_CHECKING, Any
 
 from django.core.exceptions import ValidationError
 from django.urls import reverse
@@ -10,27 +11,34 @@ from django.utils.translation import ngettext
 
 from contests.core.lease import HELD
 from contests.core.progress import Progress
+from contests.importing.exporting import write_results
 from contests.importing.importer import Importer
-from contests.importing.options import Options
+from contests.importing.options import Question
 from contests.importing.problems import Problem, Refused
-from contests.importing.report import Report
-from contests.importing.undoing import clear_away, hide
+from contests.importing.undoing import also_listed_by, clear_away, hide
 from contests.importing.uploads import importer_for
 from contests.models import Category, Import, Match, Upload
 from contests.transactions import reading
 from ratings.boards import Boards
 from ratings.categories import create_category
-from ratings.engine.rules import DEFAULT_PRESET
+from ratings.engine.rules import DEFAULT_PRESET, load_rules
 from ratings.ledger.catching_up import catch_up_fully, is_stale
 from ratings.queries.lookups import read_ledgers
+
+if TYPE_CHECKING:
+    from _typeshed import SupportsWrite
 
 QUICK_BYTES = 200_000
 QUICK_MATCHES = 20_000
 PROBLEMS_KEPT = 5000
 
 
-def run_import(importer: Importer) -> Import | None:
-    return importer.run(partial(_create_category, importer.options))
+def run_import(importer: Importer, shown: list[str] | None = None) -> Import | None:
+    return importer.run(partial(_create_category, importer), shown)
+
+
+def export_results(out: "SupportsWrite[str]", category: Category) -> None:
+    write_results(out, category, asdict(category.rules.as_rules()))
 
 
 def provisional_counts(slugs: list[str]) -> list[str]:
@@ -59,22 +67,44 @@ def provisional_counts(slugs: list[str]) -> list[str]:
 def undo_import(progress: Progress, import_id: int) -> dict[str, str]:
     """Safe to run again after a crash."""
     source = Import.objects.get(pk=import_id)
+    message = _("The import has been undone.")
     if source.state != Import.State.UNDONE:
+        if later := ", ".join(str(each.pk) for each, _count in also_listed_by(source)):
+            also = _(
+                "Import {0} listed some of its matches too. Import that file again to have them."
+            )
+            message = f"{message} {also.format(later)}"
         hide(source)
     with source.lease.kept_alive():
         # First, so that no board still points to a player who has been deleted.
         catch_up_fully(progress)
         clear_away(source, progress)
-    return {"message": _("The import has been undone."), "url": source.get_absolute_url()}
+    return {"message": message, "url": source.get_absolute_url()}
 
 
-def _create_category(options: Options, name: str, slug: str) -> Category:
+def _create_category(importer: Importer, name: str, slug: str) -> Category:
+    """With the rules that the file carries, unless the options name a system."""
+    options, carried = importer.options, dict(importer.spec.rules)
+    carried.pop("lower_score_wins", None)
     preset = options.system or DEFAULT_PRESET
     try:
-        return create_category(name=name, slug=slug, preset=preset, provisional=options.provisional)
+        category = create_category(
+            name=name,
+            slug=slug,
+            preset=preset,
+            provisional=options.provisional,
+            use_scores=options.use_scores,
+        )
+        if carried and not (options.system or options.use_scores):
+            carried |= {"provisional_matches": options.provisional} if options.provisional else {}
+            category.rules.adopt(load_rules(carried))
+    except (KeyError, TypeError):
+        message = _("The file's rules are not known here. Choose a rating system with --system.")
+        raise ValidationError(message) from None
     except ValidationError as error:
         message = _("The category {name} cannot be created: {reason}")
         raise ValidationError(message.format(name=name, reason=" ".join(error.messages))) from error
+    return category
 
 
 def is_quick(size: int = 0) -> bool:
@@ -89,9 +119,9 @@ def preview_upload(progress: Progress, upload_id: int) -> dict[str, str]:
         try:
             importer.preview()
         except Refused as refused:
-            _keep_preview(upload, importer.report, refused.problems)
+            _keep_preview(upload, importer, refused.problems)
         else:
-            _keep_preview(upload, importer.report, [])
+            _keep_preview(upload, importer, [])
     return {"message": _("The file has been read."), "url": upload.get_absolute_url()}
 
 
@@ -100,9 +130,9 @@ def import_upload(progress: Progress, upload_id: int) -> dict[str, str]:
     upload = _waiting(upload_id)
     with importer_for(upload, progress) as importer:
         try:
-            source = run_import(importer)
+            source = run_import(importer, (upload.preview or {}).get("counts"))
         except Refused as refused:
-            _keep_preview(upload, importer.report, refused.problems)
+            _keep_preview(upload, importer, refused.problems)
             return {"message": _("Nothing was imported."), "url": upload.get_absolute_url()}
     upload.delete()
     lines = importer.report.counts + provisional_counts(importer.category_slugs)
@@ -116,7 +146,15 @@ def _waiting(upload_id: int) -> Upload:
     raise ValidationError(_("This file has already been imported or discarded."))
 
 
-def _keep_preview(upload: Upload, report: Report, problems: list[Problem]) -> None:
-    found = [str(problem) for problem in problems[:PROBLEMS_KEPT]]
-    preview = asdict(report) | {"problems": found, "problem_count": len(problems)}
-    Upload.objects.filter(pk=upload.pk).update(preview=preview)
+def _keep_preview(upload: Upload, importer: Importer, problems: list[Problem]) -> None:
+    """The options are kept with what was remembered, so that the page shows it as chosen."""
+    preview: dict[str, Any] = {"problems": [], "questions": [], "problem_count": len(problems)}
+    for problem in problems[:PROBLEMS_KEPT]:
+        if not isinstance(problem, Question):
+            preview["problems"].append(str(problem))
+        elif problem.answers:
+            preview["questions"].append(asdict(problem) | {"text": problem.text})
+        else:
+            preview["problems"].append(problem.text)
+    preview |= asdict(importer.report)
+    Upload.objects.filter(pk=upload.pk).update(preview=preview, options=asdict(importer.options))

@@ -9,11 +9,10 @@ from django.core.management import CommandError, CommandParser
 from arena_site.imports.results import provisional_counts, run_import
 from arena_site.management.base import ArenaCommand
 from contests.core.progress import progress_bar
-from contests.importing.cells import DECIMAL_MARKS
 from contests.importing.files import Source
 from contests.importing.importer import Importer
-from contests.importing.options import Options
-from contests.importing.problems import Refused
+from contests.importing.options import DECIMAL_MARKS, Options, as_typed
+from contests.importing.problems import Refused, without_controls
 from contests.models import Category
 from ratings.engine.rules import DEFAULT_PRESET, PRESETS
 from ratings.ledger.catching_up import catch_up_fully
@@ -28,6 +27,7 @@ class ImportCommand(ArenaCommand):
         add("--category", metavar="SLUG", required=self.is_roster, help="created if it is missing")
         add("--system", choices=PRESETS, help=f"for a new category (default: {DEFAULT_PRESET})")
         add("--provisional", type=int, metavar="N", help="matches before a rank, in a new category")
+        add("--use-scores", action="store_true", help="scores count, in a new category")
         add("--lower-score-wins", action="store_true", help="in a new category, as in golf")
         add(
             "--map",
@@ -36,6 +36,21 @@ class ImportCommand(ArenaCommand):
             metavar="FIELD=COLUMN[,COLUMN]",
             help="where a field is, by header or by number; FIELD= turns it off (repeatable)",
         )
+        add(
+            "--means",
+            action="append",
+            default=[],
+            metavar="KIND:WORD=MEANING",
+            help="what a word means, like score:-1=forfeit or name:VOID=nobody (repeatable)",
+        )
+        add(
+            "--changed",
+            action="append",
+            default=[],
+            metavar="[LINE=]replace|keep|add",
+            help="what to do with rows, or one row, that disagree with the site (repeatable)",
+        )
+        add("--afresh", action="store_true", help="do not use the answers given last time")
         add("--encoding", help="for text that is not UTF-8, UTF-16 or the site's legacy encoding")
         add("--sheet", metavar="NAME", help="the sheet of a workbook to read")
         add("--header-line", type=int, metavar="N", help="the header's line, or 0 for none")
@@ -44,9 +59,7 @@ class ImportCommand(ArenaCommand):
         add("--dry-run", action="store_true", help="say what would happen, and store nothing")
 
     def run(self, **given: Any) -> None:
-        chosen = {each.name: given.get(each.name) for each in fields(Options)}
-        chosen |= {"mapping": _mapping(given["map"]), "category_is_slug": True}
-        options = Options(**{name: value for name, value in chosen.items() if value is not None})
+        options = _options(given)
         existing = Category.objects.filter(slug=options.category).first()
         try:
             with progress_bar() as progress:
@@ -64,24 +77,39 @@ class ImportCommand(ArenaCommand):
 
         report = importer.report
         lines = [*(f"Skipped {problem}" for problem in report.skipped), *report.notes]
-        if existing and (options.system or options.provisional):
-            lines.append(f"{existing} exists, so it keeps its system and provisional threshold.")
+        if report.answers:
+            lines.append(f"Remembered for these headers: {as_typed(report.answers)}")
+        if existing and (
+            options.system or options.provisional or options.use_scores or importer.spec.rules
+        ):
+            lines.append(f"{existing} exists, so it keeps its own rules.")
+        lines += [f"Line {line}: {sentence}" for line, sentence in report.matches]
+        if given["dry_run"]:
+            lines += ["{}: won {}, drew {}, lost {}".format(*each) for each in report.tallies]
+            lines += [
+                f"{name} starts at {rating}" + (before and f", in place of {before}")
+                for name, rating, before in report.starts
+            ]
         lines += report.counts
         if given["dry_run"]:
             lines.append("This was a dry run: nothing was stored.")
         else:
             lines += provisional_counts(importer.category_slugs)
-        self.note("\n".join(lines))
+        self.note(without_controls("\n".join(lines)))
 
 
-def _mapping(choices: list[str]) -> dict[str, str]:
-    mapping: dict[str, str] = {}
-    for choice in choices:
-        field, equals, columns = choice.partition("=")
-        field = field.strip().lower()
-        if not equals:
-            raise CommandError(f"--map {choice}: write it as FIELD=COLUMN, like --map date=Day.")
-        if field in mapping:
-            raise CommandError(f"--map {field} is given twice. List its columns: {field}=A,B")
-        mapping[field] = columns.strip()
-    return mapping
+def _options(given: dict[str, Any]) -> Options:
+    chosen = {each.name: given.get(each.name) for each in fields(Options)}
+    chosen |= {"means": None, "changed": None, "category_is_slug": True}
+    options = Options(**{name: value for name, value in chosen.items() if value is not None})
+    mapped = [choice.partition("=") for choice in given["map"]]
+    names = [name.strip().lower() for name, _equals, columns in mapped if columns]
+    if twice := [name for name in names if name != "ignore" and names.count(name) > 1]:
+        raise CommandError(f"--map {twice[0]} is given twice. List its columns: {twice[0]}=A,B")
+    try:
+        for option in ("map", "means", "changed"):
+            for value in [given[option]] if isinstance(given[option], str) else given[option]:
+                options = options.answered(f"{option}={value}")
+    except Refused as refused:
+        raise CommandError(str(refused)) from None
+    return options

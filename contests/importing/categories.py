@@ -1,13 +1,14 @@
 """The categories that a file's results go to, whether or not they exist yet."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from typing import Any
 
 from django.utils.translation import gettext as _
 
 from contests.importing import limits
-from contests.importing.options import Options
+from contests.importing.options import Options, Question, answer
 from contests.importing.problems import BadValue, Refused
 from contests.models import Category
 from contests.models.players import free_slug
@@ -15,6 +16,7 @@ from contests.names import clean_name, name_key, slug_stem
 
 MAX_NAME_LENGTH = 100
 
+# Makes one from a name and a slug. Its rating rules are not this app's to set.
 CreateCategory = Callable[[str, str], Category]
 
 
@@ -27,8 +29,10 @@ class Target:
 
 
 class Categories:
-    def __init__(self, options: Options) -> None:
+    def __init__(self, options: Options, rules: Mapping[str, Any] = {}) -> None:
+        """`rules` are those that the file carries, for a category that it creates."""
         self._options = options
+        self._lower_wins = options.lower_score_wins or rules.get("lower_score_wins") is True
         self._stored = [
             Target(*row)
             for row in Category.objects.order_by("pk").values_list(
@@ -42,6 +46,11 @@ class Categories:
         if (target := self._by_text.get(text)) is None:
             target = self._by_text[text] = self._find(text) or self._add(text)
         return target
+
+    @property
+    def named(self) -> int | None:
+        """The id of the category that the options name, once it exists."""
+        return self[self._options.category].pk if self._options.category else None
 
     def lower_wins(self, text: str) -> bool:
         return self[text].lower_score_wins
@@ -68,11 +77,9 @@ class Categories:
             problem = BadValue if text != self._options.category else Refused
             raise problem(_("A category's name needs 1 to {0} characters.").format(MAX_NAME_LENGTH))
         if len(self._new) >= limits.NEW_CATEGORIES:
-            message = _(
-                "The file is over the limit of {limit} new categories. If its category column "
-                "means something else, ignore it with --map category="
-            )
-            raise Refused(message.format(limit=limits.NEW_CATEGORIES))
+            message = _("The file is over the limit of {0} new categories.")
+            leave_out = answer(_("Its category column means something else"), "map=category=")
+            raise Refused(Question(message.format(limits.NEW_CATEGORIES), answers=(leave_out,)))
         slug = free_slug(slug_stem(name, "category"), {t.slug for t in self._stored + self._new})
         is_slug = self._options.category_is_slug and text == self._options.category
         if is_slug and re.fullmatch(r"[-\w]{1,80}", name):
@@ -80,7 +87,7 @@ class Categories:
         if name == slug:
             name = re.sub(r"[-_]+", " ", name).strip() or name
             name = name[0].upper() + name[1:]
-        self._new.append(Target(name, slug, self._options.lower_score_wins))
+        self._new.append(Target(name, slug, self._lower_wins))
         return self._new[-1]
 
 

@@ -13,6 +13,7 @@ from django.utils import timezone
 from contests.formats.ranks import ranks
 from contests.importing.categories import Categories
 from contests.importing.dates import moment
+from contests.importing.options import ADD, Options
 from contests.importing.receipts import Claims, Given
 from contests.importing.records import Person, Record
 from contests.models import Import, Match
@@ -20,8 +21,6 @@ from contests.transactions import id_batches
 
 Team = tuple[int, ...]
 
-# So many rows that agree line by line, in all but their dates, are the same file.
-LINES_THAT_SHOW_A_COPY = 3
 NAMESAKES_TRIED = 5
 
 
@@ -124,13 +123,20 @@ class Comparison:
         claims: Claims,
         categories: Categories,
         numbers: dict[Person, int],
+        options: Options,
     ) -> None:
         self.records, self.claims = records, claims
-        self.categories, self.numbers = categories, numbers
+        self.categories, self.numbers, self.options = categories, numbers, options
         self.same: dict[int, int] = {}
         self.changed: dict[int, int] = {}
+        # Among the changed: those that differ only in title, and those dated before the file.
+        self.renumbered: set[int] = set()
+        self.earlier: set[int] = set()
         self.continues: int | None = None
         self._taken = set(claims.matches)
+        self._added = {
+            int(line) for line, said in options.lines.items() if said == ADD and line.isdigit()
+        }
 
     def compare(self, file_name: str, file_digest: str) -> list[int]:
         """Returns the matches that earlier versions of the file gave, and this one lacks."""
@@ -141,45 +147,58 @@ class Comparison:
         by_fixture = _index(same_days, _fixture)
         self._pair(self.same, by_fixture, _fixture, _is_same)
 
-        related, in_place = self._earlier_versions(file_name, file_digest)
+        self._pair(self.changed, by_fixture, _fixture, _is_same_result)
+        self.renumbered = set(self.changed)
+
+        related, in_place, copies = self._earlier_versions(file_name, file_digest)
         gone = [given for given in self.claims.unclaimed if given.source_id in related]
         shapes = self._load(gone)
-
+        in_span = [(pk, shape) for pk, shape in shapes.items() if span[0] <= shape.day <= span[1]]
         self._pair(self.changed, by_fixture, _fixture, _is_same_fixture)
         fields = [(pk, shape) for pk, shape in same_days if len(shape.outcome) > 2]
         self._pair(self.changed, _index(fields, _event), _event, _is_same_field)
         self._pair(self.changed, _index(shapes.items(), _day), _day, _shares_players)
-        in_span = [(pk, shape) for pk, shape in shapes.items() if span[0] <= shape.day <= span[1]]
-        self._pair(self.changed, _index(in_span, _result), _result, Shape.same_result)
-        by_line = {g.line: g.match_id for g in gone if g.source_id in in_place}
-        for index in self.unpaired() if by_line else ():
-            pk = by_line.get(self.records[index].line, 0)
-            if pk in shapes and pk not in self._taken:
-                self.changed[index] = pk
-                self._taken.add(pk)
+        redated = in_span if self.options.latest_only and not copies else shapes.items()
+        self._pair(self.changed, _index(redated, _result), _result, Shape.same_result)
+        self.earlier = {
+            i for i, pk in self.changed.items() if pk in shapes and shapes[pk].day < span[0]
+        }
+        by_line = {given.line: given for given in gone if given.source_id in in_place}
+        for index in self._candidates() if by_line else ():
+            given = by_line.get(self.records[index].line)
+            if given and given.match_id not in self._taken:
+                if given.match_id in shapes:
+                    self.changed[index] = given.match_id
+                elif given.source_id in copies:  # the very same row, whose match was deleted
+                    self.same[index] = given.match_id
+                self._taken.add(given.match_id)
         return sorted(pk for pk, _shape in in_span if pk not in self._taken)
 
     def unpaired(self) -> list[int]:
         return [i for i in self.claims.fresh if i not in self.same and i not in self.changed]
 
-    def _earlier_versions(self, file_name: str, file_digest: str) -> tuple[set[int], set[int]]:
-        """The imports of this file, and those of them whose line numbers still hold."""
+    def _candidates(self) -> list[int]:
+        """A row that is said to be another match leaves the stored one for the next row."""
+        return [i for i in self.unpaired() if self.records[i].line not in self._added]
+
+    def _earlier_versions(self, name: str, digest: str) -> tuple[set[int], set[int], set[int]]:
+        """The imports of this file, those whose line numbers still hold, and its exact copies."""
         done = Import.objects.filter(state=Import.State.DONE)
-        copies = set(done.filter(file_digest=file_digest).values_list("pk", flat=True))
+        copies = alike = set(done.filter(file_digest=digest).values_list("pk", flat=True))
         if not copies and not self.claims.related:
             here = {given.source_id for given in self.claims.unclaimed}
-            namesakes = done.filter(file_name=file_name).values_list("pk", flat=True)
+            namesakes = done.filter(file_name=name).values_list("pk", flat=True)
             latest = sorted(here.intersection(namesakes))[-NAMESAKES_TRIED:]
-            copies = set(filter(self._differs_only_in_dates, latest))
+            alike = set(filter(self._differs_only_in_dates, latest))
         first_of = {pk: first or pk for pk, first in done.values_list("pk", "continues")}
 
         def with_their_versions(imports: set[int]) -> set[int]:
             firsts = {first_of.get(pk) for pk in imports}
             return {pk for pk, first in first_of.items() if first in firsts}
 
-        related = with_their_versions(self.claims.related | copies)
+        related = with_their_versions(self.claims.related.keys() | alike)
         self.continues = min(map(first_of.__getitem__, related), default=None)
-        return related, with_their_versions(self.claims.in_place | copies)
+        return related, with_their_versions(self.claims.in_place | alike), copies
 
     def _shape(self, index: int) -> Shape:
         record = self.records[index]
@@ -192,7 +211,7 @@ class Comparison:
         key: Callable[[Shape], Hashable],
         fits: Callable[[Shape, Shape], bool],
     ) -> None:
-        for index in self.unpaired() if stored else ():
+        for index in self._candidates() if stored else ():
             shape = self._shape(index)
             candidates = stored.get(key(shape), [])
             for position in reversed(range(len(candidates))):
@@ -227,15 +246,13 @@ class Comparison:
 
     def _differs_only_in_dates(self, source_id: int) -> bool:
         rows = [given for given in self.claims.unclaimed if given.source_id == source_id]
-        rows = sorted(rows, key=lambda given: given.line)[:100]
         shapes = self._load(rows)
-        stored = {given.line: shapes[given.match_id] for given in rows if given.match_id in shapes}
-        agreeing = sum(
-            self._shape(index).same_result(stored[line])
-            for index in self.claims.fresh
-            if (line := self.records[index].line) in stored
+        now = {self.records[index].line: index for index in self.claims.fresh}
+        return len(shapes) > 1 and all(
+            given.line in now and self._shape(now[given.line]).same_result(shapes[given.match_id])
+            for given in rows
+            if given.match_id in shapes
         )
-        return agreeing >= max(LINES_THAT_SHOW_A_COPY, len(stored) * 0.8)
 
 
 def _index(
@@ -264,13 +281,16 @@ def _result(shape: Shape) -> Hashable:
     return shape.category_id, shape.outcome
 
 
+def _is_same_result(row: Shape, stored: Shape) -> bool:
+    return row.could_coincide(stored) and row.same_result(stored)
+
+
 def _is_same(row: Shape, stored: Shape) -> bool:
-    return row.could_coincide(stored) and row.same_result(stored) and not row.named_apart(stored)
+    return _is_same_result(row, stored) and not row.named_apart(stored)
 
 
 def _is_same_fixture(row: Shape, stored: Shape) -> bool:
-    """Under another title, only an identical result is in doubt: it may have been renumbered."""
-    return row.could_coincide(stored) and (not row.named_apart(stored) or row.same_result(stored))
+    return row.could_coincide(stored) and not row.named_apart(stored)
 
 
 def _is_same_field(row: Shape, stored: Shape) -> bool:

@@ -10,13 +10,12 @@ from dateutil import parser
 from django.utils import timezone as site_time
 from django.utils.translation import gettext as _
 
+from contests.importing.options import Question, Unclear, answer
 from contests.importing.problems import BadValue, Problem, Refused
 
-When = date | datetime
-
+When = date | datetime  # a day whose time is unknown, or a moment with its time zone
 Numbers = tuple[str, ...]
 Cell = tuple[int, str]
-"""A day whose time is unknown, or a moment with its time zone."""
 
 ORDERS = ("dmy", "mdy", "ymd")
 EARLIEST_YEAR = 1400
@@ -26,7 +25,7 @@ _CLOCK = re.compile(
     (?P<hour>\d{1,2})
     (?::(?P<minute>\d\d)(?::(?P<second>\d\d)(?:[.,](?P<fraction>\d+))?)?|(?=\s*[ap]\.?m\b))
     (?:\s*(?P<half>[ap])\.?m\b\.?)?
-    (?:\s*(?P<utc>Z|UTC|GMT))?
+    (?:\s*(?P<utc>Z|UTC|GMT)|\s+(?P<zone>(?!OCT|SEPT)(?-i:[A-Z]{2,4}T))\b)?
     (?:\s*(?P<sign>[-+])(?P<hours>\d\d?)(?::?(?P<minutes>\d\d))?(?!\d)(?:\s*\(.*\))?)?""",
     re.VERBOSE | re.IGNORECASE,
 )
@@ -34,6 +33,8 @@ _WEEKDAY = re.compile(r"\(?\b(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\b[.,)]*", re.
 _THREE_NUMBERS = re.compile(r"(\d{1,4})[-/.\s年년]+(\d{1,2})[-/.\s月월]+(\d{1,4})[.日일]?")
 _COMPACT = re.compile(r"(\d{4})(\d\d)(\d\d)(?:[T_ -]?(\d\d)(\d\d)(\d\d)?(Z)?)?")
 _UNIX_TIME = re.compile(r"(?P<seconds>\d{9,10}(?:\.\d+)?)|\d{13}(?:\.0+)?")
+DAY_AND_MONTH = re.compile(r"(\d\d?[-/.]\d\d?|\d\d?\w*[-. ]+[^\W\d]+|[^\W\d]+[-. ]+\d\d?[a-z]*)\.?")
+_FORMAT_CODES = dict(zip(("YYYY", "YY", "MM", "DD", "hh", "mm", "ss"), "YymdHMS", strict=True))
 _DASHES = str.maketrans("‐‑–—−", "-----")
 
 
@@ -54,6 +55,21 @@ def read_date(text: str, order: str = "") -> When:
         raise
     except (ValueError, OverflowError) as error:
         raise BadValue(_("This is not a date. Write it like 2025-03-14.")) from error
+
+
+def as_iso(text: str, form: str) -> str:
+    """A date written in a form such as DD.MM.YYYY_hh-mm, as 2025-03-14T18:30:00."""
+    codes = re.sub("|".join(_FORMAT_CODES), lambda code: f"%{_FORMAT_CODES[code[0]]}", form)
+    if not all(part in form for part in ("YY", "MM", "DD")):
+        raise Refused(_("--date-format needs YYYY, MM and DD, and may have hh, mm and ss."))
+    try:
+        return datetime.strptime(text, codes).isoformat()  # noqa: DTZ007
+    except (ValueError, re.error):
+        raise BadValue(_("This is not a date like {0}. Correct it.").format(form)) from None
+
+
+def with_year(text: str, year: int) -> str:
+    return f"{partial[1]} {year}" if (partial := DAY_AND_MONTH.fullmatch(text)) else text
 
 
 def unordered_numbers(text: str) -> tuple[str, ...] | None:
@@ -102,15 +118,14 @@ def _read_day(text: str, order: str) -> date:
             raise BadValue(_("The order of day and month is unclear. Write it like 2025-03-14."))
         if day := day_in_order(numbers.groups(), order):
             return day
-        raise BadValue(_("There is no such day in {order} order.").format(order=order))
+        others = [o for o in ORDERS[:2] if day_in_order(numbers.groups(), o)]
+        message = _("There is no such day in {order} order.").format(order=order)
+        raise Unclear(message, *(answer(o, f"date-order={o}") for o in others), skippable=True)
     if re.fullmatch(r"\d{5}(?:[.,]\d+)?", text):
         raise BadValue(_("This is a spreadsheet's day number. Format the column as dates."))
     if "?" in text or re.fullmatch(r"\d{1,4}(?:[-/.]\d{1,4}\.?)?", text):
         raise _incomplete()
-    if zone := re.search(r"\b(?!OCT|SEPT|AUGUST)[A-Z]{2,4}T$", text):
-        message = _("{zone} can mean several time zones. Write an offset such as +01:00.")
-        raise BadValue(message.format(zone=zone[0]))
-    if not any(map(str.isalpha, text)):
+    if not any(map(str.isalpha, text)) or re.search(r"\b(?!OCT|SEPT|AUGUST)[A-Z]{2,4}T$", text):
         raise ValueError(text)
     # dateutil fills in whatever is missing from its default, so two defaults show a gap.
     first, second = (
@@ -142,11 +157,22 @@ def _at_time(day: date, clock: re.Match[str]) -> When:
         zone = timezone(offset if clock["sign"] == "+" else -offset)
     elif clock["utc"]:
         zone = UTC
+    elif clock["zone"]:
+        zone = _abbreviated(clock["zone"], day)
     elif of_day == time():
         return day  # how programs write a bare day
     else:
         zone = site_time.get_current_timezone()
     return datetime.combine(day, of_day, zone)
+
+
+def _abbreviated(name: str, day: date) -> tzinfo:
+    """CST is in Chicago, Havana and Beijing, so only the current zone can say which is meant."""
+    for each in (day, date(day.year, 1, 1), date(day.year, 7, 1)):
+        if (local := moment(each)).tzname() == name:
+            return timezone(local.utcoffset() or timedelta())
+    message = _("{name} can mean several time zones. Name the one, like --zone America/New_York.")
+    raise BadValue(message.format(name=name))
 
 
 class DateColumn:
@@ -187,11 +213,10 @@ def _settle_order(cells: Iterable[Cell], column: str) -> str:
         raise _mixed_orders(seen, readings, column)
     for numbers, (line, text) in seen.items():
         if len({readings[order].get(numbers) for order in fitting}) > 1:
-            choices = _(" or ").join(
-                f"{_spelled(readings[order][numbers])} (--date-order {order})" for order in fitting
-            )
-            message = _("This could be {choices}. Say which.").format(choices=choices)
-            raise Refused(Problem(message, line, column, text))
+            days = {order: _spelled(readings[order][numbers]) for order in fitting}
+            message = _("This could be {0}. Which is it?").format(_(" or ").join(days.values()))
+            answers = tuple(answer(day, f"date-order={order}") for order, day in days.items())
+            raise Refused(Question(message, line, column, text, answers))
     return fitting[0]
 
 
@@ -227,6 +252,25 @@ def _mixed_orders(
             line, text = seen[only]
             problems.append(Problem(message.format(order=order), line, column, text))
     return Refused(problems or _("The dates are in mixed orders. Give --date-order."))
+
+
+def check_not_half_converted(cells: Iterable[Cell], column: str, order: str) -> None:
+    """A spreadsheet set to the other order swaps the dates it can, and leaves the rest text."""
+    swappable = None
+    for line, text in cells:
+        if iso := re.match(r"\d{4}-(\d\d)-(\d\d)", text):
+            if int(iso[2]) > 12:
+                return
+            swappable = swappable or ((line, column, text) if iso[1] != iso[2] else None)
+        elif (typed := unordered_numbers(text)) and max(map(int, typed[:2])) <= 12:
+            return
+    if swappable:
+        message = _(
+            "Only the dates whose day and month could be swapped are date cells, so the "
+            "spreadsheet may have swapped them. Check them."
+        )
+        right = answer(_("They are right"), f"date-order={order}")
+        raise Refused(Question(message, *swappable, answers=(right,)))
 
 
 def _spelled(day: date) -> str:

@@ -1,9 +1,11 @@
 """A category's results as CSV that the importer reads back to the same ratings."""
 
 import csv
-from collections.abc import Iterator, Sequence
+import json
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import UTC, datetime, timedelta, tzinfo
 from functools import lru_cache
+from itertools import chain, repeat
 from typing import TYPE_CHECKING
 
 from django.db.models import Count
@@ -25,10 +27,15 @@ SIDE_COLUMNS = ("team", "place", "score", "first_side")
 START_COLUMNS = ("starting_rating", "starting_deviation", "starting_matches")
 
 
-def write_results(out: "SupportsWrite[str]", category: Category) -> None:
+def write_results(
+    out: "SupportsWrite[str]", category: Category, rules: Mapping[str, object]
+) -> None:
     """A row per participant, in the order of rating, after a row for each starting rating."""
+    carried = {"lower_score_wins": category.lower_score_wins, **rules}
+    last_column = chain(["category_rules", json.dumps(carried)], repeat(""))
     with reading():
-        csv.writer(out, lineterminator="\n").writerows(_rows(category))
+        rows = zip(_rows(category), last_column, strict=False)
+        csv.writer(out, lineterminator="\n").writerows((*row, last) for row, last in rows)
 
 
 def _rows(category: Category) -> Iterator[Sequence[object]]:

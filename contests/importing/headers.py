@@ -31,7 +31,18 @@ NAMES = {
     "rating": "startingrating",
     "deviation": "startingdeviation",
     "matches": "startingmatches",
+    "rules": "categoryrules",
 }
+ROSTER = {
+    "player": f"{NAMES['player']} member membername team teamname",
+    "player_id": f"{NAMES['player_id']} id idnumber uscfid membershipnumber membernumber memberno",
+    "rating": "startingrating startrating initialrating rating elo currentrating rtg glicko",
+    "deviation": "startingdeviation deviation rd ratingdeviation",
+    "matches": "startingmatches matches games played matchesplayed gamesplayed",
+}
+_GIVEN_NAMES, _SURNAMES = "firstname givenname forename name", "lastname surname familyname"
+# "Elo rating", "Start Elo", "Club rating", FIDE's "SRtng"; not a peak or a change.
+_LIKE_A_RATING = re.compile(r"(?!.*(?:peak|max|min|best|high|low))\w*(?:rating|elo|rtn?g)")
 # These fields take every column that fits, since each adds to what the others say.
 ALL_OF = {
     "match": re.compile(
@@ -40,16 +51,22 @@ ALL_OF = {
     "result": re.compile(
         r"(?:match|game|final)?(?:result|outcome)|res|ft|fulltime|ftr|wl|wld|wdl|won|win"
     ),
+    "draw": re.compile(r"(?:is|was)?(?:drawn?|tied?)"),
+    "time": re.compile(r"time|kickoff|starttime"),
 }
-DRAW_FLAG = re.compile(r"(?:is|was)?(?:drawn?|tied?)")
+ANOTHER_PLAYER = re.compile(r"(?:player|p)(?:[3-9]|[cd])(?:name)?|(?:partner|teammate|opponent)\w?")
+# After a player's name, in the header of their own column.
+WHAT_IT_HOLDS = re.compile(
+    r"(?<=\S)(?:['’]s)?[ _](?:score|points|pts|position|rank|place|placement)$", re.IGNORECASE
+)
 WIN_FLAG = re.compile(r"(?:is)?(?:won|win|winner)")
 # Columns that may say "walkover", whether or not the layout needs them.
 ABOUT_THE_RESULT = re.compile(r"score|result|outcome|status|set|game|goal|point|pts|method|reason")
 # Where a race's results give the reason for a blank place.
 ABOUT_THE_FINISH = re.compile(r".*(?:time|gap|reason).*|notes?|comments?|remarks?")
 ONE_SET = re.compile(r"(?:set|game|leg|frame|s|g)\d(?:score)?")
-_NAMES = {field: names.split() for field, names in NAMES.items()}
-_KNOWN = {name for names in _NAMES.values() for name in names} | {"year", "month"}
+_KNOWN = {*" ".join(NAMES.values()).split(), "year", "month"}
+_KNOWN_IN_A_ROSTER = set(" ".join([*ROSTER.values(), _GIVEN_NAMES, _SURNAMES]).split())
 
 _WHO = "(?:player|p|name|driver|racer)"
 _SLOT = {
@@ -85,7 +102,25 @@ def find(field: str, keys: Sequence[str]) -> Columns:
     """The columns that hold a field. A header that appears twice gives both."""
     if field in ALL_OF:
         return matching(ALL_OF[field], keys)
-    return next(filter(None, (named(name, keys) for name in _NAMES[field])), ())
+    return _first_of(NAMES[field], keys)
+
+
+def find_roster(keys: Sequence[str]) -> dict[str, Columns]:
+    found = {field: _first_of(names, keys) for field, names in ROSTER.items()}
+    found["rating"] = found["rating"] or matching(_LIKE_A_RATING, keys)
+    given, surname = _first_of(_GIVEN_NAMES, keys)[:1], _first_of(_SURNAMES, keys)[:1]
+    if (
+        given
+        and surname
+        and "player" not in keys
+        and keys.count("name") <= (keys[given[0]] == "name")
+    ):
+        found["player"] = given + surname
+    return found
+
+
+def _first_of(names: str, keys: Sequence[str]) -> Columns:
+    return next(filter(None, (named(name, keys) for name in names.split())), ())
 
 
 def matching(pattern: re.Pattern[str], keys: Sequence[str]) -> Columns:
@@ -193,9 +228,13 @@ def find_ids(marks: Marks, keys: Sequence[str]) -> Pair | None:
     return (one, two) if len(one) == len(two) == 1 else None
 
 
-def is_side_header(key: str) -> bool:
+def is_about_a_player(key: str) -> bool:
+    return key in _KNOWN_IN_A_ROSTER
+
+
+def is_about_a_match(key: str) -> bool:
     kinds = "|".join(_SCORE_KINDS)
-    return bool(mark_of(key)) or any(
+    return bool(is_known(key) or mark_of(key)) or any(
         _beside(marks, side, kinds).fullmatch(key) for marks in (*PAIRS, WINNER) for side in (0, 1)
     )
 

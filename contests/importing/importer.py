@@ -1,7 +1,12 @@
-"""One file, from its bytes to the database. The commands and the admin both come through here."""
+"""One file, from its bytes to the database. The commands and the admin both come through here.
+
+A file becomes a spec (`spec`), then records (`layouts`), then a plan (`planning`), then rows
+(`saving`).
+"""
 
 import hashlib
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
 from django.utils import timezone
@@ -11,16 +16,35 @@ from contests.core.progress import Progress, no_progress
 from contests.importing.categories import Categories, CreateCategory
 from contests.importing.files import Source
 from contests.importing.import_lock import importing
-from contests.importing.mapping import map_columns
-from contests.importing.options import Options
+from contests.importing.layouts.duels import DuelReader
+from contests.importing.layouts.fields import (
+    FieldReader,
+    ParticipantReader,
+    check_places_follow_scores,
+)
+from contests.importing.layouts.roster import RosterReader
+from contests.importing.mapping import FIELDS, Layout, chosen_columns
+from contests.importing.options import Options, Question, asked_once
 from contests.importing.people import check_not_garbled
-from contests.importing.planning import Plan, plan_results
+from contests.importing.planning import Plan, plan_results, plan_roster
 from contests.importing.problems import Refused
-from contests.importing.reading import open_results, put_in_order, read_results
 from contests.importing.report import Report
-from contests.importing.roster import map_roster, open_roster, plan_roster
+from contests.importing.rounds import put_in_order
 from contests.importing.saving import Saver
+from contests.importing.spec import (
+    headers_digest,
+    open_remembered,
+    propose_columns,
+    recalled,
+    settle,
+)
 from contests.models import Import
+
+READERS = {
+    Layout.DUEL: DuelReader,
+    Layout.PARTICIPANT: ParticipantReader,
+    Layout.ROSTER: RosterReader,
+}
 
 
 class Importer:
@@ -39,54 +63,75 @@ class Importer:
         self.is_roster, self.progress = is_roster, progress
         self.report = Report()
         self.category_slugs: list[str] = []
-        self._not_played: list[int] = []
         self._digest = ""
 
     def preview(self) -> None:
-        self._check(self._read()())
+        self.report.add_tallies(self._check(self._plan_maker()()))
 
-    def run(self, create_category: CreateCategory) -> Import | None:
-        """Returns None if the file holds nothing new."""
-        make_plan = self._read()
+    def run(self, create_category: CreateCategory, shown: list[str] | None = None) -> Import | None:
+        """Returns None if the file holds nothing new. `shown` are the counts of its preview."""
+        make_plan = self._plan_maker()
         # Planned only once its turn has come: the import before it may have added these rows.
         with importing(self.file_name, self._digest, self.progress) as source:
             plan = self._check(make_plan())
-            if plan.is_empty:
+            if shown not in (None, self.report.counts):
+                raise Refused(_("The site has changed since the preview. Read the file again."))
+            if not self.report.has_work:
                 return None
+            source.headers, source.spec = self._headers, self.spec.to_remember()
             saver = Saver(plan, source, self.progress)
             saver.save(create_category, timezone.get_current_timezone_name())
         return source
 
-    def _read(self) -> Callable[[], Plan]:
-        options, report = self.options, self.report
+    def read(self) -> None:
+        """Set `spec` and `reading`. `options` gains what is remembered of such files."""
+        given, report = self.options, self.report
         self.progress(_("Opening the file"), 0, 0)
-        table = (open_roster if self.is_roster else open_results)(self.source, options)
+        self.source, table, remembered = open_remembered(
+            self.source, given, Categories(given).named, is_roster=self.is_roster
+        )
+        if remembered:
+            self.options = replace(recalled(given, remembered), afresh=True)
+            report.notes.append(_("The answers given for these headers last time were used."))
+        self._headers = headers_digest(table, is_roster=self.is_roster)
         report.add_table(self.source, table)
         if not report.samples and not any(line > table.header_line for line, _c in table.read()):
             raise Refused(_("The file has no rows below its header."))
-        if self.is_roster:
-            columns = map_roster(table, options)
-            report.add_columns(table, columns)
-            return partial(plan_roster, table, columns, options)
+        report.chosen = chosen_columns(table, self.options.mapping, FIELDS)
+        self.spec = spec = propose_columns(table, self.options, is_roster=self.is_roster)
+        report.add_spec(spec)
+        # An answer is worth keeping even if the file has no new row.
+        self._has_new_answers = bool(self._headers) and spec.to_remember() != remembered
+        settle(spec, given)
+        if self.options.decimal:
+            self.options = replace(self.options, decimal=spec.options.decimal)
+        report.answers = spec.as_answers()
 
-        mapping = map_columns(table, options.mapping)
-        report.add_columns(table, mapping.columns)
-        reading = read_results(
-            table, mapping, options, Categories(options).lower_wins, self.progress
-        )
-        report.add_reading(reading, put_in_order(reading.records))
-        self._not_played = reading.not_played
+        categories = Categories(self.options, spec.rules)
+        self.reading = READERS.get(spec.layout, FieldReader)(spec, categories.lower_wins)
+        self.reading.read(self.progress)
+        check_places_follow_scores(self.reading, lambda name: categories[name].pk is None)
+
+    def _plan_maker(self) -> Callable[[], Plan]:
+        self.read()
+        reading, categories = self.reading, partial(Categories, self.options, self.spec.rules)
+        if isinstance(reading, RosterReader):
+            return lambda: plan_roster(reading, categories())
+        self.report.add_reading(reading, put_in_order(reading.records))
         with self.source.path.open("rb") as file:
             digest = hashlib.file_digest(file, "sha256")
-        digest.update(table.sheet.encode())
+        digest.update(reading.table.sheet.encode())
         self._digest = digest.hexdigest()
-        return lambda: plan_results(reading, Categories(options), self.file_name, self._digest)
+        return lambda: plan_results(reading, categories(), self.file_name, self._digest)
 
     def _check(self, plan: Plan) -> Plan:
         check_not_garbled(self.source, plan.enrolment.numbers)
-        if plan.problems and not self.options.skip_invalid:
-            self.report.can_skip = True
-            raise Refused(plan.problems)
-        self.report.add_plan(plan, self._not_played, is_roster=self.is_roster)
+        open_questions = [p for p in plan.problems if isinstance(p, Question) and not p.skippable]
+        if open_questions or (plan.problems and not self.options.skip_invalid):
+            self.report.can_skip = not open_questions
+            raise Refused(asked_once(plan.problems))
+        self.report.add_plan(plan, self.reading.not_played, is_roster=self.is_roster)
+        known = self._has_new_answers and plan.categories.named
+        self.report.has_work = not plan.is_empty or bool(known)
         self.category_slugs = [target.slug for target in plan.targets]
         return plan

@@ -9,7 +9,7 @@ from contests.core.spreadsheets import as_text_cell, from_text_cell
 from contests.importing.files import Source
 from contests.importing.problems import BadValue, Problem, Refused
 from contests.importing.records import Person
-from contests.importing.words import NO_NAME
+from contests.importing.words import NO_NAME, STAND_INS
 from contests.names import MAX_NAME_LENGTH, clean_name, name_key
 from contests.players.resolver import MAX_ID_LENGTH
 
@@ -37,11 +37,15 @@ def check_not_garbled(source: Source, people: Iterable[Person]) -> None:
 
 def as_name_cell(name: str) -> str:
     """A name as a cell that neither a spreadsheet nor the importer takes for anything else."""
-    return f"'{name}" if name and name.lstrip("'") in NO_NAME else as_text_cell(name)
+    return f"'{name}" if name and _needs_quoting(name) else as_text_cell(name)
 
 
 def from_name_cell(cell: str) -> str:
-    return cell.removeprefix("'") if cell.lstrip("'") in NO_NAME else from_text_cell(cell)
+    return cell.removeprefix("'") if _needs_quoting(cell) else from_text_cell(cell)
+
+
+def _needs_quoting(name: str) -> bool:
+    return (bare := name.lstrip("'")) in NO_NAME or bare.casefold() in STAND_INS
 
 
 class People:

@@ -9,18 +9,20 @@ from django.utils.translation import gettext as _
 from contests.importing import limits
 from contests.importing.categories import Categories, Target
 from contests.importing.comparing import Comparison
-from contests.importing.layouts.base import LayoutReader, listed_twice
-from contests.importing.options import ADD, KEEP, REPLACE
+from contests.importing.layouts.base import Reader, listed_twice
+from contests.importing.layouts.roster import RosterReader
+from contests.importing.options import ADD, KEEP, RENUMBERED, REPLACE, Options, Question, answer
 from contests.importing.problems import PROBLEMS_SHOWN, Problem, Refused
 from contests.importing.receipts import claim_receipts, row_digests
-from contests.importing.records import Person, Record, Start
+from contests.importing.records import Person, Record, Side, Start
+from contests.importing.undoing import stored_starts
 from contests.models import Match, Player, StartingRating
+from contests.players.mentions import TitleFilter
 from contests.players.resolver import PlayerResolver
 from contests.results import result_of
 
 # An export gives this id, with the player's slug, to namesakes who have no id of their own.
 EXPORT_ID_PREFIX = "arena:"
-"""Makes a category from a name and a slug. Its rating rules are not this app's to set."""
 
 
 class Enrolment:
@@ -62,7 +64,9 @@ class Plan:
     same: dict[int, int] = field(default_factory=dict)
     kept: dict[int, int] = field(default_factory=dict)
     replaced: dict[int, int] = field(default_factory=dict)
-    imported_before: int = 0
+    # How many of its rows each earlier import gave, and the starting ratings that it replaces.
+    imported_before: dict[int, int] = field(default_factory=dict)
+    starts_before: dict[Person, Start] = field(default_factory=dict)
     no_longer_listed: list[int] = field(default_factory=list)
     continues: int | None = None
 
@@ -80,33 +84,36 @@ class Plan:
         return not (rows or self.starts or roll.newcomers or roll.new_ids)
 
 
-def plan_results(
-    reading: LayoutReader, categories: Categories, file_name: str, file_digest: str
-) -> Plan:
+def plan_results(reading: Reader, categories: Categories, file_name: str, file_digest: str) -> Plan:
     records, options = reading.records, reading.options
     digests = row_digests(records)
     claims = claim_receipts(records, digests, categories)
-    imported_before = len(records) - len(claims.fresh)
     enrolment = Enrolment(_people(records, claims.fresh, reading.starts))
     problems = list(reading.problems)
     fresh = len(claims.fresh)
     claims.fresh = [i for i in claims.fresh if _has_players(records[i], enrolment, problems)]
+    titles = TitleFilter()
+    for index in claims.fresh:
+        if (record := records[index]).title:
+            players = map(enrolment.numbers.__getitem__, record.people)
+            records[index] = record._replace(title=titles.clean(record.title, players))
 
-    comparison = Comparison(records, claims, categories, enrolment.numbers)
+    comparison = Comparison(records, claims, categories, enrolment.numbers, options)
     no_longer_listed = comparison.compare(file_name, file_digest)
-    changed, new = comparison.changed, comparison.unpaired()
-    if options.changed == ADD:
-        new = sorted([*new, *changed])
-    elif options.changed == REPLACE and len(changed) > limits.REPLACED_MATCHES:
+    chosen: dict[str, dict[int, int]] = {"": {}, ADD: {}, KEEP: {}, REPLACE: {}}
+    for index, pk in comparison.changed.items():
+        together = options.lines.get(RENUMBERED) if index in comparison.renumbered else ""
+        chosen[options.lines.get(str(records[index].line)) or together or options.changed][
+            index
+        ] = pk
+    new, replaced = sorted([*comparison.unpaired(), *chosen[ADD]]), chosen[REPLACE]
+    if len(replaced) > limits.REPLACED_MATCHES:
         message = _(
             "{count:,} rows have changed, which is over the limit of {limit}. "
             "Undo the earlier import in the admin, and import this file instead."
         )
-        raise Refused(message.format(count=len(changed), limit=limits.REPLACED_MATCHES))
-    elif not options.changed:
-        problems += _disagreements(records, changed)
-
-    replaced = changed if options.changed == REPLACE else {}
+        raise Refused(message.format(count=len(replaced), limit=limits.REPLACED_MATCHES))
+    problems += _disagreements(comparison, chosen[""], options)
     starts = _missing_starts(reading.starts, enrolment, categories, problems)
     if len(new) + len(replaced) < fresh:
         # Whoever is only in rows that are left out is not created.
@@ -120,12 +127,54 @@ def plan_results(
         digests=digests,
         new=new,
         same=comparison.same,
-        kept=changed if options.changed == KEEP else {},
+        kept=chosen[KEEP],
         replaced=replaced,
-        imported_before=imported_before,
+        imported_before=claims.related,
         no_longer_listed=no_longer_listed,
         continues=comparison.continues,
     )
+
+
+def plan_roster(reading: RosterReader, categories: Categories) -> Plan:
+    options = reading.options
+    category_id = categories[options.category].pk or 0
+    stored = stored_starts({category_id})
+    enrolment = Enrolment(dict.fromkeys(row.person for row in reading.listed))
+    plan = Plan(categories, enrolment, {}, list(reading.problems))
+    first: dict[int, tuple[int, Start | None]] = {}
+    for line, name, person, start in reading.listed:
+        if (number := enrolment.numbers.get(person)) is None:
+            plan.problems.append(Problem(enrolment.refused[person], line, value=name))
+        elif not _is_called(enrolment, person, name) and options.lines.get(str(line)) != KEEP:
+            message = _("The player with the id {0} has another name here.")
+            answers = (
+                answer(_("It is the same player"), f"changed={line}={KEEP}"),
+                answer(_("The ids only number the rows"), "map=player_id="),
+            )
+            plan.problems.append(
+                Question(message.format(person.external_id), line, "", name, answers)
+            )
+        elif first.setdefault(number, (line, start))[1] != start:
+            message = _(
+                "Line {line} gives this player another rating. "
+                "Remove one row, or give namesakes an id each."
+            )
+            plan.problems.append(Problem(message.format(line=first[number][0]), line, value=name))
+        elif start and (before := stored.get((category_id, number))) != start:
+            plan.starts[options.category, person] = start
+            plan.starts_before |= {person: before} if before else {}
+    plan.problems.sort(key=lambda problem: problem.line or 0)
+    return plan
+
+
+def _is_called(enrolment: Enrolment, person: Person, name: str) -> bool:
+    try:
+        return (
+            not (name and person.external_id)
+            or enrolment.roll.find(name) == enrolment.numbers[person]
+        )
+    except ValidationError:  # several are, and the id says which
+        return True
 
 
 def _people(
@@ -168,26 +217,43 @@ def _missing_starts(
     return missing
 
 
-def _disagreements(records: list[Record], changed: dict[int, int]) -> list[Problem]:
-    message = _(
-        "This row disagrees with match {id}{summary}, which seems to be the same match. "
-        "Give --changed replace to take the file's version, --changed keep to keep the site's, "
-        "or --changed add if they are different matches."
-    )
+def _disagreements(
+    comparison: Comparison, changed: dict[int, int], options: Options
+) -> list[Problem]:
     shown = Match.objects.in_bulk(list(changed.values())[:PROBLEMS_SHOWN])
-    return [
-        Problem(message.format(id=pk, summary=_summary(shown.get(pk))), records[index].line)
-        for index, pk in changed.items()
-    ]
+    labels = {
+        REPLACE: _("Take the file's version"),
+        KEEP: _("Keep the site's version"),
+        ADD: _("They are different matches"),
+    }
+    questions: list[Problem] = []
+    for index, pk in changed.items():
+        record = comparison.records[index]
+        key, message = str(record.line), _("This row disagrees with match {0}.")
+        if index in comparison.renumbered:
+            key, message = RENUMBERED, _("This row is match {0} under another number or title.")
+        answers = [answer(label, f"changed={key}={said}") for said, label in labels.items()]
+        if index in comparison.earlier and not options.latest_only:
+            answers.append(answer(_("The file lists only the latest matches"), "latest-only"))
+        questions.append(
+            Question(
+                message.format(pk),
+                record.line,
+                answers=tuple(answers),
+                versions=(record.describe(), _as_record(shown[pk]).describe())
+                if pk in shown
+                else None,
+                skippable=True,
+            )
+        )
+    return questions
 
 
-def _summary(match: Match | None) -> str:
-    if match is None:
-        return ""
-    sides = sorted(result_of(match).sides, key=lambda side: side.place)
-    listed = [
-        f"{side.place}. {' & '.join(player.name for player in side.players)}"
-        + ("" if side.score is None else f" ({side.score:g})")
-        for side in sides[:4]
-    ]
-    return f" [{match.played:%Y-%m-%d}: {', '.join(listed)}{', …' if sides[4:] else ''}]"
+def _as_record(match: Match) -> Record:
+    sides = (
+        Side(
+            tuple(Person(player.name, "", "", 0) for player in side.players), side.place, side.score
+        )
+        for side in result_of(match).sides
+    )
+    return Record(0, match.played, "", tuple(sides), match.status, title=match.title)

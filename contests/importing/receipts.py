@@ -1,7 +1,7 @@
 """Recognising the rows that have been imported before, by what the file itself says."""
 
 from array import array
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timezone
@@ -30,7 +30,7 @@ class Claims:
     fresh: list[int] = field(default_factory=list)
     matches: set[int] = field(default_factory=set)
     # The imports that share rows with this file, and those where a row is on the same line too.
-    related: set[int] = field(default_factory=set)
+    related: Counter[int] = field(default_factory=Counter)
     in_place: set[int] = field(default_factory=set)
     unclaimed: list[Given] = field(default_factory=list)
 
@@ -76,7 +76,7 @@ def claim_receipts(
             continue
         given = waiting.pop()
         claims.matches.add(given.match_id)
-        claims.related.add(given.source_id)
+        claims.related[given.source_id] += 1
         if given.line == record.line:
             claims.in_place.add(given.source_id)
     claims.unclaimed = [

@@ -1,10 +1,9 @@
 """How a file was read and what importing it does, in words, for a terminal or a page."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from datetime import datetime
 from itertools import islice
 
 import numpy as np
@@ -15,11 +14,13 @@ from rapidfuzz.process import cdist
 
 from contests.importing.files import Source, Table
 from contests.importing.headers import Columns
-from contests.importing.layouts.base import LayoutReader
+from contests.importing.layouts.base import Reader
 from contests.importing.layouts.duels import DuelReader
+from contests.importing.mapping import listed
 from contests.importing.planning import Plan
-from contests.importing.problems import printable
-from contests.importing.records import FORFEIT, UNRATED, VOID, Record
+from contests.importing.problems import Problem, printable
+from contests.importing.records import FORFEIT, PLAYED, UNRATED, VOID
+from contests.importing.spec import Spec
 from contests.models import Player
 from contests.names import search_key
 
@@ -30,6 +31,7 @@ SHORTEST_WITH_A_TYPO = 4
 SAMPLE_ROWS = 3
 SAMPLE_MATCHES = 5
 NAMES_SHOWN = 100
+STARTS_SHOWN = 1000
 LISTED = 10
 
 
@@ -88,7 +90,11 @@ class Report:
     header: list[str] = field(default_factory=list)
     samples: list[list[str]] = field(default_factory=list)
     fields: dict[str, Columns] = field(default_factory=dict)
-    matches: list[tuple[int, str, str]] = field(default_factory=list)
+    chosen: dict[str, Columns] = field(default_factory=dict)
+    answers: list[str] = field(default_factory=list)  # those that will be remembered
+    matches: list[tuple[int, str]] = field(default_factory=list)
+    tallies: list[tuple[str, int, int, int]] = field(default_factory=list)
+    starts: list[tuple[str, str, str]] = field(default_factory=list)
     new_players: list[str] = field(default_factory=list)
     # `counts` name nobody, so they may be kept. `notes` may name players.
     counts: list[str] = field(default_factory=list)
@@ -110,23 +116,24 @@ class Report:
             message = _("Read the text as {encoding}. If accents look wrong, give --encoding.")
             self.notes.append(message.format(encoding=source.text_encoding))
 
-    def add_columns(self, table: Table, fields: dict[str, Columns]) -> None:
-        self.fields = {name: columns for name, columns in fields.items() if name != "ignore"}
+    def add_spec(self, spec: Spec) -> None:
+        table = spec.table
+        self.fields = {name: columns for name, columns in spec.columns.items() if name != "ignore"}
         read = [
             f"{name}={_some([printable(table.label(column)) for column in columns])}"
             for name, columns in self.fields.items()
         ]
         self.notes.append(_("Columns: {0}.").format("; ".join(read)))
+        if unused := [c for c in sorted(spec.unused + spec["ignore"]) if table.header[c]]:
+            self.notes.append(_("Columns not used: {0}.").format(listed(table, unused)))
 
-    def add_reading(self, reading: LayoutReader, unordered_rounds: set[str]) -> None:
+    def add_reading(self, reading: Reader, unordered_rounds: set[str]) -> None:
         records = reading.records
-        self.matches = [_describe(record) for record in records[:SAMPLE_MATCHES]]
         if records:
             first, last = (
                 date_format(record.when, "j F Y") for record in (records[0], records[-1])
             )
-            order = f" ({reading.dates.order})" if reading.dates.order else ""
-            self.notes.append(_("Dates: {0} to {1}{2}.").format(first, last, order))
+            self.notes.append(_("Dates: {0} to {1}.").format(first, last))
         if isinstance(reading, DuelReader) and reading.first_side is not None:
             column = reading.table.label(reading.names[reading.first_side][0])
             self.notes.append(_('"{0}" is the first side (home or White).').format(column))
@@ -144,7 +151,7 @@ class Report:
         sometimes = {
             _("Forfeits, stored but not rated"): statuses[FORFEIT],
             _("Unrated or void, stored but not rated"): statuses[UNRATED] + statuses[VOID],
-            _("Matches already on the site"): plan.imported_before + len(plan.same),
+            _("Matches already on the site"): sum(plan.imported_before.values()) + len(plan.same),
             _("Changed matches replaced"): len(plan.replaced),
             _("Changed matches kept as they were"): len(plan.kept),
             _("Fixtures with no result and byes, left out"): len(not_played),
@@ -154,10 +161,16 @@ class Report:
         }
         counts = always | {label: count for label, count in sometimes.items() if count}
         self.counts = [f"{label}: {count}" for label, count in counts.items()]
-        self.skipped = [str(problem) for problem in plan.problems]
+        self.skipped = [Problem.__str__(problem) for problem in plan.problems]
         self.new_players = [newcomer.name for newcomer in newcomers[:NAMES_SHOWN]]
         self.more_new_players = len(newcomers) > NAMES_SHOWN
-        self.has_work = not plan.is_empty
+        shown = [*plan.replaced, *plan.new[:SAMPLE_MATCHES]]
+        self.matches = [(plan.records[i].line, plan.records[i].describe()) for i in shown]
+        before = {person: f"{start.rating:g}" for person, start in plan.starts_before.items()}
+        self.starts = [
+            (person.name, f"{start.rating:g}", before.get(person, ""))
+            for (_category, person), start in islice(plan.starts.items(), STARTS_SHOWN)
+        ]
 
         if not_played:
             self.notes.append(_("No result on line {0}.").format(_some(sorted(not_played))))
@@ -175,22 +188,24 @@ class Report:
             message = _("Possible duplicates, kept apart (merge them in the admin): {0}.")
             self.notes.append(message.format("; ".join(f'"{a}" and "{b}"' for a, b in pairs)))
         joined = [name for name in self.new_players if any(mark in name for mark in "&+/")]
-        if len(joined) * 2 > len(self.new_players):
+        if joined:
             message = _('"{0}" was read as one name. --split separates teammates.')
             self.notes.append(message.format(joined[0]))
+
+    def add_tallies(self, plan: Plan) -> None:
+        """Each player's wins, draws and losses in the new matches, busiest first."""
+        counts: dict[str, list[int]] = defaultdict(lambda: [0, 0, 0])
+        for record in (plan.records[index] for index in plan.new):
+            is_draw = all(side.place == 1 for side in record.sides)
+            for side in record.sides if record.status == PLAYED else ():
+                for person in side.people:
+                    name = person.name + (person.external_id and f" ({person.external_id})")
+                    counts[name][1 if is_draw else 0 if side.place == 1 else 2] += 1
+        busiest = sorted(counts.items(), key=lambda each: -sum(each[1]))[:NAMES_SHOWN]
+        self.tallies = [(name, won, drawn, lost) for name, (won, drawn, lost) in busiest]
 
 
 def _some(items: Sequence[object]) -> str:
     listed = ", ".join(map(str, items[:LISTED]))
     more = len(items) - LISTED
     return _("{listed} and {more} more").format(listed=listed, more=more) if more > 0 else listed
-
-
-def _describe(record: Record) -> tuple[int, str, str]:
-    sides = [
-        f"{side.place}. {' & '.join(person.name for person in side.people)}"
-        + ("" if side.score is None else f" ({side.score:g})")
-        for side in sorted(record.sides, key=lambda side: side.place)[:LISTED]
-    ]
-    when = date_format(record.when, "j F Y, H:i" if isinstance(record.when, datetime) else "j F Y")
-    return record.line, when, ", ".join(sides) + (", …" if record.sides[LISTED:] else "")

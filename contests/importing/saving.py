@@ -129,7 +129,9 @@ class Saver:
     def _publish(self) -> None:
         plan, changes = self.plan, self.source.changes
         self.source.continues = plan.continues
+        self.source.category_id = plan.categories.named
         publish(self.source)
+        changes["listed"] = plan.imported_before
         plan.enrolment.roll.store_new_ids()
         changes["ids"] = list(plan.enrolment.roll.new_ids)
         changes["starts"] = set_starts(

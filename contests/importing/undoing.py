@@ -8,7 +8,7 @@ from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.db import models
-from django.db.models import Exists, Min, OuterRef, ProtectedError, Subquery
+from django.db.models import Count, Exists, Min, OuterRef, ProtectedError, Subquery
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -108,6 +108,21 @@ def _as_note(result: Result) -> Note:
     sides = [[[player.pk for player in s.players], s.place, s.score] for s in result.sides]
     details = str(result.status), result.first_side, result.neutral
     return [result.category.pk, result.played.isoformat(), *details, sides]
+
+
+def also_listed_by(source: Import) -> list[tuple[Import, int]]:
+    """Later imports that found this one's matches in place, with how many, or 0 if unknown."""
+    later = Import.objects.filter(state=Import.State.DONE, pk__gt=source.pk).defer("changes")
+    matches = Match.everything.filter(source=source).values("pk")
+    receipts = Receipt.objects.filter(source__in=later, match_id__in=matches)
+    counts = dict(receipts.values_list("source").annotate(Count("pk")))
+    for pk, listed, continues in later.values_list("pk", "changes__listed", "continues"):
+        # Release 0.1.0 noted only that a file was a later version.
+        if count := (listed or {}).get(str(source.pk), 0):
+            counts[pk] = counts.get(pk, 0) + count
+        elif listed is None and continues == (source.continues or source.pk):
+            counts.setdefault(pk, 0)
+    return [(each, counts[each.pk]) for each in later.filter(pk__in=counts).order_by("pk")]
 
 
 def hide(source: Import) -> None:

@@ -20,6 +20,7 @@ def _words(text: str) -> frozenset[str]:
 # Matched in their exact case, because Na, Nan and Null are also names.
 NO_NAME = _words(",-,--,–,—,?,??,???,NA,N/A,n/a,#N/A,NaN,nan,NULL,null,\\N,TBD,TBA,tbd,#REF!")
 NO_VALUE = _words(",-,--,---,?,*,na,n/a,\\n,null,none,tbd,tba,v,vs,-:-,?-?,?:?,:")
+STAND_INS = _words("void,guest,unknown,none,nobody,ghost,dummy,empty,vacant")
 BYE = _words("bye,(bye),-bye-,[bye]")
 WIN = _words("w,win,won,winner,victory,true,yes,y")
 LOSS = _words("l,loss,lost,lose,loser,defeat,false,no,n")
@@ -30,7 +31,6 @@ STRUCK_OUT = _words("void,voided,annulled,cancelled,canceled")
 
 _TRUE = _words("1,true,t,yes,y,x,neutral,wahr,vrai")
 _FALSE = _words("0,false,f,no,n,falsch,faux") | NO_VALUE
-_FLAGS = _TRUE | _FALSE | DRAW
 _NO_SHOW = _words("defaulted,awarded,no show,no-show,noshow")
 _STATUSES = {
     PLAYED: _words(
@@ -79,26 +79,6 @@ def is_forfeit(text: str) -> bool:
         return True
     rest = without_forfeit(text)
     return bool(_FORFEIT_WORD.search(word(text)) and _AROUND_A_FORFEIT.fullmatch(rest))
-
-
-def is_flag(text: str) -> bool:
-    return word(text) in _FLAGS
-
-
-def is_win_flag(text: str) -> bool:
-    return word(text) in WIN | LOSS | {"0", "1"}
-
-
-@lru_cache(maxsize=256)
-def read_status(text: str) -> str:
-    if status := PLAYED if word(text) in NO_VALUE else status_in(text):
-        return status
-    raise BadValue(
-        _(
-            "This is not a status. Write played, forfeit, unrated or void, "
-            "or ignore the column with --map status="
-        )
-    )
 
 
 @lru_cache(maxsize=256)

@@ -28,6 +28,13 @@ class Import(models.Model):
     players_created = models.PositiveIntegerField(_("players created"), default=0)
     # What it changed besides adding matches and players, for undo. Players appear by id only.
     changes = models.JSONField(default=dict)
+    # None where the file's own column named the categories.
+    category = models.ForeignKey(
+        "Category", models.SET_NULL, null=True, related_name="+", verbose_name=_("category")
+    )
+    # A salted hash of the file's headers, and the answers that serve the next file with them.
+    headers = models.CharField(max_length=64, blank=True)
+    spec = models.JSONField(default=dict)
     # The lease of whoever is writing its rows or clearing them away.
     seen_at = models.DateTimeField(null=True)
 

@@ -2,8 +2,8 @@ from typing import Any
 
 from django.core.management import CommandParser
 
+from arena_site.imports.results import export_results
 from arena_site.management.base import ArenaCommand
-from contests.importing.exporting import write_results
 
 
 class Command(ArenaCommand):
@@ -13,4 +13,4 @@ class Command(ArenaCommand):
         parser.add_argument("--category", metavar="SLUG", required=True)
 
     def run(self, **options: Any) -> None:
-        write_results(self.stdout, self.category(options["category"]))
+        export_results(self.stdout, self.category(options["category"]))

@@ -1,1 +1,1 @@
-"""One module for each way of laying results out in a table."""
+"""The readers of rows: one for two sides on a row, and one for fields of any size."""

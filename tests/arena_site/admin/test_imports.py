@@ -74,10 +74,11 @@ def test_each_question_is_followed_by_the_field_that_answers_it(client, admin):
     assert asked(page) == ["category"]
     assert page.text.count('name="category"') == 1
     Upload.objects.all().delete()
-    assert asked(upload(client, "date,winner,loser\n3/4/2025,Ann,Bob\n")) == ["date_order"]
+    assert asked(upload(client, "date,winner,loser\n3/4/2025,Ann,Bob\n")) == []
+    assert "4 March 2025" in answer(client, question_0="date-order=mdy").text
     Upload.objects.all().delete()
     page = upload(client, "date,winner,loser\n2025-03-04,Ann,Bob\n,Ann,Bob\n")
-    assert asked(page) == ["fill_down", "skip_invalid"]
+    assert asked(page) == ["date", "skip_invalid"]
 
 
 def test_a_sites_only_category_is_offered(client, admin, load):
@@ -91,9 +92,45 @@ def test_a_choice_changed_since_the_preview_is_previewed_first(client, admin):
     assert not Match.everything.exists()
 
 
+def as_shown(page, **changes):
+    """What a browser would send back."""
+    values = {field.name: field.value() for field in page.context["form"]}
+    return {name: value for name, value in values.items() if value} | changes
+
+
+def test_answers_are_controls_and_serve_next_months_file(client, admin):
+    content = "date,p1,p2,score1,score2\n3/4/2025,Ann,Bob,-1,0\n"
+    page = upload(client, content)
+    for said in ("date-order=dmy", "means=score:-1=forfeit"):
+        assert f'value="{said}"' in page.text
+        page = answer(client, **as_shown(page, question_0=said))
+    assert "Bob beat Ann, 3 April 2025 (forfeit)" in page.text
+    answer(client, **as_shown(page, confirm="1"))
+    page = upload(client, content + "5/6/2025,Ann,Cy,2,-1\n")
+    assert "Ann beat Cy, 5 June 2025 (forfeit)" in page.text
+    assert 'name="question_0"' in answer(client, **as_shown(page, withdrawn="score:-1")).text
+
+
+def test_a_changed_row_shows_both_versions_and_replacing_needs_permission(client, load, log_in):
+    load(CLEAN)
+    log_in("add_import")
+    page = upload(client, CLEAN.replace("Björn,11,7", "Björn,7,11")).text
+    assert "<dd>Björn beat Zoë 11–7" in page
+    assert "<dd>Zoë beat Björn 11–7" in page
+    assert answer(client, question_0="changed=2=replace").status_code == 403
+
+
+def test_nothing_is_stored_that_the_preview_did_not_show(client, admin, load):
+    load(CLEAN)
+    upload(client, CLEAN + "2025-04-06,Eve,Zoë,1,0\n")
+    results.undo_import(lambda *_: None, Import.objects.get().pk)
+    assert "changed since the preview" in answer(client, confirm="1").text
+    assert not Match.everything.exists()
+
+
 def test_a_roster(client, admin):
     upload(client, "Member,Level\nAnn,1700\n", page="roster")
-    answer(client, column_1="rating")
+    assert "<td>Ann</td><td>1700</td>" in answer(client, column_1="rating").text
     answer(client, column_1="rating", confirm="1")
     assert StartingRating.objects.get().rating == 1700
 
@@ -161,7 +198,7 @@ def test_upload_map_import_and_undo_on_a_phone(open_page, admin):
     for column, field in choices.items():
         page.get_by_label(column, exact=True).select_option(field)
     page.get_by_role("button", name="Read it again").click()
-    page.get_by_text("1. Zoë (11), 2. Björn (7)").wait_for()
+    page.get_by_text("Zoë beat Björn 11–7, 1 March 2025").wait_for()
     assert (page.problems, scrolls_sideways(page)) == ([], False)
     assert serious_axe_findings(page) == []
     page.problems.clear()  # axe styles elements to measure them, which the policy reports

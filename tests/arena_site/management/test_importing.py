@@ -147,3 +147,9 @@ def test_a_roster_after_the_results_replays_them(load):
     assert Player.objects.get(external_id="1").name == "Zoë"
     assert ratings()["Dmitri"] > before["Dmitri"]
     league.assert_exact()
+
+
+def test_a_new_category_can_use_scores(load, refused):
+    assert "cannot be created" in refused(CLEAN, "--system", "elo", "--use-scores")
+    load(CLEAN, "--system", "adaptive", "--use-scores")
+    assert Category.objects.get().rules.as_rules().use_scores

@@ -6,10 +6,9 @@ import pytest
 from django.core.management import CommandError, call_command
 
 from contests.importing.files import Source
-from contests.importing.mapping import map_columns
+from contests.importing.importer import Importer
 from contests.importing.options import Options
 from contests.importing.problems import Refused
-from contests.importing.reading import open_results, read_results
 from contests.models import Category, Import, Match, Player
 
 
@@ -26,15 +25,16 @@ def write(tmp_path):
 
 
 @pytest.fixture
-def read(write):
+def read(db, write):
     """The records in a file. `map` is written as on the command line."""
 
-    def read(content, map=(), **options):
-        mapping = dict(choice.split("=", 1) for choice in map)
-        options = Options(**{"category": "club", "mapping": mapping, **options})
-        table = open_results(Source(write(content), options.encoding), options)
-        columns = map_columns(table, mapping)
-        reading = read_results(table, columns, options, lambda _category: options.lower_score_wins)
+    def read(content, map=(), answers=(), **options):
+        options = Options(**{"category": "club", **options})
+        for answer in (*(f"map={choice}" for choice in map), *answers):
+            options = options.answered(answer)
+        importer = Importer(Source(write(content), options.encoding), "", options)
+        importer.read()
+        reading = importer.reading
         if reading.problems and not options.skip_invalid:
             raise Refused(reading.problems)
         return reading

@@ -1,15 +1,16 @@
 """Importing again never counts a match twice, and never loses a new one."""
 
+import json
 from dataclasses import replace
 
 import pytest
 
-from contests.models import Category, Match, Player, Site
+from contests.models import Category, Match, Player, Receipt, Site
 from contests.players.anonymising import anonymise
 from contests.players.merging import merge_players
 from contests.results import correct_match, result_of
 from tests import league
-from tests.contests.importing.logs import CLEAN, log, ratings
+from tests.contests.importing.logs import CLEAN, INPUTS, log, ratings
 
 MORE = "2025-04-05,Zoë,Chloé,11,2\n"
 EDITS = {
@@ -121,7 +122,7 @@ def test_keeping_the_sites_version_is_remembered_and_creates_nobody(load):
 
 def test_a_second_match_of_the_same_pair_on_the_same_day_can_be_added(load, refused):
     load(log("winner,loser", "Ann,Bob"))
-    assert "--changed add" in refused(log("winner,loser", "Bob,Ann"))
+    assert "--changed 2=add" in refused(log("winner,loser", "Bob,Ann"))
     assert "Matches added: 1" in load(log("winner,loser", "Bob,Ann"), "--changed", "add")
 
 
@@ -137,12 +138,44 @@ def test_one_file_read_in_two_ways_is_not_counted_twice(load, refused):
     assert "disagrees" in refused(content, "--date-order", "mdy")
 
 
-def test_a_log_of_only_the_latest_matches_adds_its_new_ones(load):
+def test_a_log_of_only_the_latest_matches_adds_its_new_ones(load, refused):
     def days(numbers):
         return "date,winner,loser\n" + "".join(f"2025-03-0{n},Ann,Bob\n" for n in numbers)
 
     load(days([1, 2, 3, 4]))
-    assert "Matches added: 2" in load(days([3, 4, 5, 6]))
+    assert "--latest-only" in refused(days([3, 4, 5, 6]))
+    assert "Matches added: 2" in load(days([3, 4, 5, 6]), "--latest-only")
+    assert "Matches added: 2" in load(days([5, 6, 7, 8]))
+
+
+@pytest.mark.parametrize("corrected", [2, 3])
+def test_one_correction_and_one_rematch_each_get_their_answer(load, refused, corrected):
+    header = "p1,p2,score1,score2"
+    load(log(header, "Ann,Bob,3,1"))
+    rows = ["Ann,Bob,3,2", "Ann,Bob,0,3"]
+    edited = log(header, *(rows if corrected == 2 else rows[::-1]))
+    assert "On the site: Ann beat Bob 3–1, 1 March 2025" in refused(edited)
+    load(edited, f"--changed={corrected}=replace", f"--changed={5 - corrected}=add")
+    scores = [[side.score for side in result_of(m).sides] for m in Match.objects.order_by("pk")]
+    assert scores == [[3, 2], [0, 3]]
+
+
+def test_renumbered_games_are_one_question(load, refused):
+    def numbered(first):
+        return log("game,winner,loser", *(f"{first + n},Ann,P{n}" for n in range(50)))
+
+    load(numbered(1))
+    said = refused(numbered(101))
+    assert (said.count("line "), "49 more rows" in said) == (1, True)
+    assert "Matches added: 0" in load(numbered(101), "--changed", "renumbered=keep")
+    assert "already on the site: 50" in load(numbered(101))
+
+
+def test_an_anonymised_name_stays_out_of_new_titles(load):
+    load(log("winner,loser", "Orla Finch,Bob"))
+    anonymise(league.player("Orla Finch"))
+    load("date,title,winner,loser\n2025-04-01,Orla Finch v Bob,Orla Finch,Bob\n")
+    assert "Orla" not in Match.objects.latest("pk").title
 
 
 def test_a_removed_row_is_pointed_out_and_its_match_stays(load):
@@ -155,3 +188,12 @@ def test_each_category_gets_its_own_copy(load):
     load(CLEAN)
     load(CLEAN, category="other")
     assert [category.matches.count() for category in Category.objects.all()] == [6, 6]
+
+
+def test_rows_get_the_receipts_that_the_first_release_gave_them(load):
+    """The kept digests are those that 0.1.0 stored for each layout, with the salt "salt"."""
+    Site.objects.filter(pk=Site.load().pk).update(salt="salt")
+    for number, case in enumerate(json.loads((INPUTS / "receipts-0.1.0.json").read_bytes())):
+        load(case["file"], *case["options"], category=f"c{number}")
+        receipts = Receipt.objects.filter(source__category__slug=f"c{number}").order_by("line")
+        assert [receipt.digest for receipt in receipts] == case["digests"], case["file"]

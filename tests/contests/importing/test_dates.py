@@ -3,7 +3,7 @@ from datetime import UTC, date, datetime
 import pytest
 from django.utils import timezone
 
-from contests.importing.reading import put_in_order
+from contests.importing.rounds import put_in_order
 
 
 def dated(*dates):
@@ -39,7 +39,7 @@ def test_times_are_in_the_sites_zone_unless_they_name_another(read, text):
 @pytest.mark.parametrize(
     ("dates", "cause"),
     [
-        (["03/04/2025"], "3 April 2025 (--date-order dmy) or 4 March 2025 (--date-order mdy)"),
+        (["03/04/2025"], "3 April 2025: --date-order dmy\n  4 March 2025: --date-order mdy"),
         (["25-03-01", "25-03-14"], "--date-order ymd"),
         (["14/03/2025", "03/15/2025"], "fits only dmy"),
         (["14 Mar"], "--year"),
@@ -49,7 +49,7 @@ def test_times_are_in_the_sites_zone_unless_they_name_another(read, text):
         (["2025-02-30"], "no such day"),
         (["45730"], "day number"),
         (["0225-03-14"], "too early"),
-        (["2025-03-14 18:30 CST"], "offset"),
+        (["2025-03-14 18:30 CST"], "--zone"),
     ],
 )
 def test_unclear_dates_are_asked_about(refusal, dates, cause):

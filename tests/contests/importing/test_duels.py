@@ -8,7 +8,7 @@ from tests.contests.importing.logs import log
     [
         ("Ann > Bob", ["1-0", "11-7", "11 – 7", "3:1", "1", "1.0", "W", "won", "W 3-1", "2-1 aet"]),
         ("Ann > Bob", ["6-3 4-6 7-6(5)", '"11-7, 9-11, 11-5"', "2-1 (0-1)", "2½-1½", "Player 1"]),
-        ("Bob > Ann", ["0-1", "9-11", "0", "L", "L 3-1", "loss", "2"]),
+        ("Bob > Ann", ["0-1", "9-11", "0", "L", "L 3-1", "loss"]),
         ("Ann = Bob", ["1/2-1/2", "½-½", "0.5-0.5", ".5", "0.5", "½", "draw", "D", "1:1 (0:1)"]),
         ("Ann > Bob (forfeit)", ["+/-", "+ -", "1-0 ff", "1-0 (forfeit)", "1F-0F"]),
         ("Ann = Bob (forfeit)", ["W/O", "Forfeit", "walkover", "w.o."]),
@@ -25,13 +25,15 @@ def test_a_result_that_names_no_sure_winner_is_refused(refusal, result):
     assert f'line 2, column "result", value "{result}"' in message
 
 
-def test_bare_numbers_are_read_by_their_whole_column(outcomes, refusal):
+def test_a_number_that_is_not_documented_is_asked_about(outcomes, refusal):
     def coded(*codes):
         return log("player1,player2,result", *(f"Ann,Bob,{code}" for code in codes))
 
-    assert outcomes(coded(1, 0, -1)) == ["Ann > Bob", "Ann = Bob", "Bob > Ann"]
-    assert outcomes(coded(1, "X", 2)) == ["Ann > Bob", "Ann = Bob", "Bob > Ann"]
-    assert "could be points" in refusal(coded(2, 1, 0), skip_invalid=True)
+    lost = ["means=result:2=loss"]
+    assert outcomes(coded(1, "X", 2), answers=lost) == ["Ann > Bob", "Ann = Bob", "Bob > Ann"]
+    assert "--means result:2=win" in refusal(coded(2, 1, 0))
+    # Beside a 2 that is a win, 1 is hardly one too.
+    assert "--means result:1=draw" in refusal(coded(2, 1, 0), answers=["means=result:2=win"])
 
 
 @pytest.mark.parametrize(
@@ -45,7 +47,6 @@ def test_bare_numbers_are_read_by_their_whole_column(outcomes, refusal):
         ("white,black,winner", "Ann,Bob,black", "Bob > Ann"),
         ("model_a,model_b,winner", "Ann,Bob,model_b", "Bob > Ann"),
         ("model_a,model_b,winner", "Ann,Bob,tie", "Ann = Bob"),
-        ("p1,p2,winner", "Ann,Bob,2", "Bob > Ann"),
         ("p1,p2,winner", "Ann,Draw,draw", "Draw > Ann"),
         ("p1,p2,winner,loser", "Ann,Bob,BOB,Ann", "Bob > Ann"),
         ("p1,p2,score,winner", "Ann,Bob,11-7,Bob", "Bob > Ann"),
@@ -103,7 +104,8 @@ def test_usual_headers(outcomes, header, row, outcome):
         ("p1,p2,score1,score2", "A,B,#N/A,#N/A", "not a number"),
         ("p1,p2,score1,score2", "A,B,1.200,950", "--decimal"),
         ("p1,p2,winner", "A,B,C", "neither side"),
-        ("p1,p2,winner", "A,B,0", "could be points"),
+        ("p1,p2,winner", "A,B,1", "--means result:1=loss"),
+        ("p1,p2,score1,score2,result", "A,B,3,1,0", "disagrees"),
         ("p1,p2,result", "A,N/A,1-0", "not a name"),
         ("p1,p2,result", "A,,1-0", "missing"),
         ("p1,p2,result", f"A,{'B' * 999},1-0", "Shorten"),
@@ -111,7 +113,7 @@ def test_usual_headers(outcomes, header, row, outcome):
         ("winner,loser,winner score,loser score", "A,B,2,2", "level"),
         ("winner,loser", "Draw,Ann/Bob", "Name both"),
         ("winner,loser", "Ng, Cy,Bob", "more cells"),
-        ("p1,p2,score,score", "A,B,1,3", "could each be"),
+        ("p1,p2,score,score", "A,B,1,3", "Which columns"),
     ],
 )
 def test_two_readings_are_never_guessed(refusal, header, row, cause):
@@ -192,4 +194,4 @@ def test_wins_in_one_players_diary_are_asked_about(outcomes, refusal):
 
 def test_every_bad_row_is_reported_at_once(refusal):
     message = refusal(log("p1,p2,score1,score2", "A,B,x,1", "A,B,1,0", "A,a,1,0"))
-    assert [line.split(":")[0][:6] for line in message.splitlines()] == ["line 2", "line 4"]
+    assert [line[:6] for line in message.splitlines() if line[0] != " "] == ["line 2", "line 4"]

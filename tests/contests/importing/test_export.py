@@ -92,9 +92,9 @@ def test_an_export_imports_into_an_empty_site_with_identical_ratings(
     assert "Matches added: 0\nPlayers created: 0" in load(exported)
 
     empty_database()
-    category = open_site(preset)
+    Site.objects.filter(pk=Site.load().pk).update(time_zone="Europe/Berlin")
     load(exported)
-    assert everything(category) == before
+    assert everything(Category.objects.get()) == before
 
 
 def test_names_stay_text_in_a_spreadsheet_and_come_back(load, empty_database):
@@ -105,3 +105,15 @@ def test_names_stay_text_in_a_spreadsheet_and_come_back(load, empty_database):
     empty_database()
     load(exported)
     assert set(league.ratings(Category.objects.get())) == set(NAMES) - {"ann"}
+
+
+def test_rules_travel_with_an_export_and_an_older_one_asks(load, refused):
+    rounds = "date,p1,p2,score1,score2\n2025-03-01,Ann,Bob,68,72\n"
+    load(rounds, "--lower-score-wins", "--system", "elo", "--provisional", 3, category="golf")
+    exported = league.command("export_results", "--category", "golf")
+    load(exported, category="copy")
+    golf, copy = (Category.objects.get(slug=slug) for slug in ("golf", "copy"))
+    assert (copy.lower_score_wins, copy.rules.as_rules()) == (True, golf.rules.as_rules())
+    older = "".join(",".join(row[:-1]) + "\n" for row in csv.reader(exported.splitlines()))
+    assert "--lower-score-wins" in refused(older)
+    assert "--system" in refused(exported.replace('""elo""', '""unheard-of""'))

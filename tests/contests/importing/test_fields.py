@@ -21,11 +21,11 @@ def test_a_match_whose_rows_have_two_dates_is_refused(refusal):
     assert "line 4" in refusal(content)
 
 
-def test_a_place_of_zero_is_first_only_where_places_count_from_zero(outcomes, refusal):
-    rows = ["1,A,1", "1,B,0", "2,A,0", "2,B,1"]
-    assert outcomes(log("match,player,place", *rows)) == ["B > A", "A > B"]
-    assert "place of 0" in refusal(log("match,player,place", *rows, "3,A,1", "3,B,2"))
-    assert "place of 0" in refusal(log("A,B,C,D", "1,2,0,0"), map=["place=A..D"])
+def test_a_place_of_zero_is_asked_about(outcomes, refusal):
+    content = log("match,player,place", "1,A,1", "1,B,0")
+    assert "--means place:0=dnf" in refusal(content)
+    assert outcomes(content, answers=["means=place:0=number"]) == ["B > A"]
+    assert outcomes(content, answers=["means=place:0=dnf"]) == ["A > B"]
 
 
 def test_teams(outcomes):
@@ -75,7 +75,7 @@ def test_a_row_that_fits_no_match_cannot_be_skipped(refusal):
 
 def test_a_column_per_player_is_read_once_its_cells_are_explained(outcomes, refusal):
     content = log("game,Ann,Bob,Cy", "Catan,1,2,3", "Azul,,2,1", "Go,DNF,-,5")
-    assert '--map "score=Ann..Cy" or --map "place=Ann..Cy"' in refusal(content)
+    assert "--map score=Ann,Bob,Cy" in refusal(content)
     assert outcomes(content, map=["score=Ann..Cy"]) == ["Cy > Bob > Ann", "Bob > Cy", "Cy > Ann"]
     assert outcomes(content, map=["place=Ann,Bob,Cy"]) == ["Ann > Bob > Cy", "Cy > Bob", "Cy > Ann"]
 

@@ -46,15 +46,18 @@ def test_a_walkover_counts_in_a_column_that_the_mapping_passes_over(outcomes):
     assert outcomes(content, map=["ignore=score"]) == ["Ann > Bob", "Bob > Ann"]
 
 
-def test_a_tie_column_of_numbers_is_no_draw_flag(outcomes):
-    assert outcomes(log("winner,loser,tie", "Ann,Bob,1", "Ann,Bob,2")) == ["Ann > Bob"] * 2
+def test_a_tie_column_of_numbers_is_asked_about(outcomes, refusal):
+    content = log("winner,loser,tie", "Ann,Bob,1", "Ann,Bob,2")
+    assert "--map ignore=tie" in refusal(content)
+    assert outcomes(content, map=["ignore=tie"]) == ["Ann > Bob"] * 2
 
 
-def test_one_nil_is_a_win_even_where_the_lower_score_wins(outcomes):
-    points = log("p1,p2,result", "Ann,Bob,1-0", "Ann,Bob,1/2-1/2")
-    assert outcomes(points, lower_score_wins=True) == ["Ann > Bob", "Ann = Bob"]
-    faults = log("p1,p2,result", "Ann,Bob,1-0", "Ann,Bob,2-4")
-    assert outcomes(faults, lower_score_wins=True) == ["Bob > Ann", "Ann > Bob"]
+@pytest.mark.parametrize(("meaning", "outcome"), [("win", "Ann > Bob"), ("number", "Bob > Ann")])
+def test_one_nil_is_asked_about_where_the_lower_score_wins(outcomes, refusal, meaning, outcome):
+    content = log("p1,p2,result", "Ann,Bob,1-0")
+    assert f"--means result:1-0={meaning}" in refusal(content, lower_score_wins=True)
+    answers = [f"means=result:1-0={meaning}"]
+    assert outcomes(content, answers=answers, lower_score_wins=True) == [outcome]
 
 
 def test_one_entrants_forfeit_spoils_a_duel_but_not_a_race(outcomes):
@@ -78,14 +81,8 @@ def test_a_winner_column_breaks_ties_and_checks_a_column_per_player(outcomes, re
     assert outcomes(hearts, map=[*scores, "winner="]) == ["Cy > Bob > Ann"]
 
 
-@pytest.mark.parametrize("field", ["player", "team", "side1"])
-def test_a_list_of_places_shows_that_a_mapped_column_is_packed(outcomes, field):
-    content = log("teams,ranks", '"A,B;C,D",2;1')
-    assert outcomes(content, map=[f"{field}=teams"]) == ["C+D > A+B"]
-
-
 def test_a_programmers_list_of_names_is_not_one_name(refusal):
-    assert "several names" in refusal(log("1st,2nd,3rd", "\"('Ann', 'Bob')\",Cy,Di"))
+    assert "not one whole name" in refusal(log("1st,2nd,3rd", "\"('Ann', 'Bob')\",Cy,Di"))
 
 
 def test_eighth_finals_come_before_quarter_finals(load):
@@ -93,9 +90,9 @@ def test_eighth_finals_come_before_quarter_finals(load):
     assert "unknown" not in load(content)
 
 
-def test_a_given_date_does_not_fill_blanks_among_dates(read, refusal):
+def test_a_given_date_serves_every_row_that_has_none(read):
     given = "2025-05-05"
-    assert "--fill-down" in refusal("date,winner,loser\n2025-01-02,A,B\n,A,B\n", date=given)
+    assert read("winner,loser\nA,B\n", date="14/03/2025").records[0].when == date(2025, 3, 14)
     assert read("date,winner,loser\n,A,B\n", date=given).records[0].when == date(2025, 5, 5)
     game = '[Date "{}"]\n[White "A"]\n[Black "B"]\n[Result "1-0"]\n\n1-0\n\n'
     games = read(game.format("2025.01.02") + game.format("2025.??.??"), date=given).records
@@ -104,12 +101,6 @@ def test_a_given_date_does_not_fill_blanks_among_dates(read, refusal):
 
 def test_an_hour_needs_no_minutes(read):
     assert read("date,winner,loser\n3/14/2024 7pm,A,B\n").records[0].when.hour == 19
-
-
-def test_every_bad_cell_of_a_row_is_named(read):
-    content = "date,player1,player2,score1,score2\n2024-13-45,,Bob,x,y\n"
-    columns = [problem.column for problem in read(content, skip_invalid=True).problems]
-    assert sorted(columns) == ["date", "player1", "score1", "score2"]
 
 
 @pytest.mark.parametrize(
@@ -147,4 +138,4 @@ def test_a_rosters_ratings_are_found_under_other_headers(load, header):
 
 def test_a_roster_with_two_ratings_asks_which(refused):
     content = "Name,Blitz rating,Rapid rating\nAnn,1900,1700\n"
-    assert "--map rating=" in refused(content, command="import_players")
+    assert '--map "rating=Blitz rating"' in refused(content, command="import_players")

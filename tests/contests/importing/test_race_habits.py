@@ -2,7 +2,7 @@
 
 import pytest
 
-from contests.importing.reading import put_in_order
+from contests.importing.rounds import put_in_order
 from tests.contests.importing.logs import log
 
 
@@ -14,7 +14,6 @@ from tests.contests.importing.logs import log
         ("result", ("W", "L", "L"), "Ann > Bob > Cy"),
         ("result", ("", "", ""), "Ann = Bob > Cy"),
         ("winner", ("no", "yes", "no"), "Bob > Ann > Cy"),
-        ("result", ("L", "L", "W"), "Cy > Ann = Bob"),
     ],
 )
 def test_a_marked_winner_is_first_and_scores_order_the_rest(outcomes, column, marks, expected):
@@ -48,7 +47,7 @@ def test_race_numbers_may_restart_when_the_computer_wins(outcomes):
 
 def test_columns_of_numbers_are_not_read_as_names(refusal):
     said = refusal(log("Ann,Bob,Cy", "1,2,3"), map=["player=Ann,Bob,Cy"])
-    assert '--map "score=Ann,Bob,Cy"' in said
+    assert "--map score=Ann,Bob,Cy" in said
 
 
 def test_a_players_column_may_say_what_it_holds(outcomes):

@@ -2,6 +2,7 @@ from datetime import timedelta
 
 import pytest
 from django.core.exceptions import ValidationError
+from django.urls import reverse
 from django.utils import timezone
 
 from arena_site.imports.results import undo_import
@@ -75,6 +76,18 @@ def test_rows_that_a_later_file_found_in_place_are_added_again(load):
     load(log("winner,loser", "Ann,Bob"))
     undo(first)
     assert "Matches added: 1" in load(log("winner,loser", "Ann,Bob"))
+
+
+def test_undo_names_the_later_files_that_lose_matches(load, admin_client):
+    load(CLEAN)
+    first = Import.objects.get()
+    load(CLEAN + "2025-04-06,Eve,Zoë,1,0\n")
+    load("date,winner,loser\n2025-03-01,Zoë,Björn\n")
+    page = admin_client.get(first.get_absolute_url())
+    assert [count for _import, count in page.context["later"]] == [6, 1]
+    assert ">Club<" in admin_client.get(reverse("admin:contests_import_changelist")).text
+    assert "Import that file again" in undo_import(no_progress, first.pk)["message"]
+    assert "Matches added: 6" in load(CLEAN + "2025-04-06,Eve,Zoë,1,0\n")
 
 
 def test_undo_puts_replaced_matches_back(load):

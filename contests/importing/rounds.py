@@ -1,25 +1,10 @@
-"""A file of results, read into match records in order of play. Nothing here is stored."""
+"""The order in which a file's matches were played."""
 
 import re
-from collections.abc import Collection, Iterator
-from contextlib import suppress
-from dataclasses import replace
-from functools import partial
-from itertools import groupby, takewhile
+from collections.abc import Collection
+from itertools import groupby
 
-from django.utils.translation import gettext as _
-
-from contests.core.progress import Progress, no_progress
-from contests.importing.dates import moment, read_date
-from contests.importing.files import Row, Source, Table
-from contests.importing.layouts.base import LayoutReader, LowerWins
-from contests.importing.layouts.duels import DuelReader
-from contests.importing.layouts.fields import ColumnPerPlayerReader, PackedReader, SlotReader
-from contests.importing.layouts.participants import ParticipantReader
-from contests.importing.mapping import Layout, Mapping, open_mapped_table, recogniser
-from contests.importing.options import Options
-from contests.importing.pgn import is_pgn, pgn_table
-from contests.importing.problems import BadValue, Problem, Refused
+from contests.importing.dates import moment
 from contests.importing.records import Record
 from contests.importing.words import word
 
@@ -39,14 +24,6 @@ _NUMBERED = re.compile(
     r"(?:(?:r|rd|round|week|day|match ?day|game|leg|heat) ?)?"
     r"(\d{1,6}(?:\.\d{1,6})*)(?:st|nd|rd|th)?\.?(?: round)?"
 )
-
-READERS: dict[Layout, type[LayoutReader]] = {
-    Layout.DUEL: DuelReader,
-    Layout.PARTICIPANT: ParticipantReader,
-    Layout.SLOTS: SlotReader,
-    Layout.COLUMN_PER_PLAYER: ColumnPerPlayerReader,
-    Layout.PACKED: PackedReader,
-}
 
 
 def put_in_order(records: list[Record]) -> set[str]:
@@ -106,52 +83,3 @@ def _position(label: str, by_size: set[int]) -> Position | None:
     if re.fullmatch(r"rr|round robin|(?:group|pool)s?(?: \w+)?|regular season", text):
         return (GROUP,)
     return None
-
-
-def open_results(source: Source, options: Options) -> Table:
-    if is_pgn(source):
-        return pgn_table(source, options.category, options.date_order, options.date)
-    return open_mapped_table(source, options, recogniser(options.mapping), known_in_a_header=2)
-
-
-def read_results(
-    table: Table,
-    mapping: Mapping,
-    options: Options,
-    lower_wins: LowerWins,
-    progress: Progress = no_progress,
-) -> LayoutReader:
-    if not mapping["category"] and not options.category:
-        raise Refused(_("Say which category these results belong to, with --category."))
-    if options.fill_down:
-        table = replace(table, read=partial(_filled_down, table, mapping))
-    reader = READERS[mapping.layout](table, mapping, options, lower_wins)
-    _check_nothing_above(reader)
-    reader.read(progress)
-    return reader
-
-
-def _check_nothing_above(reader: LayoutReader) -> None:
-    """Titles above the header are skipped. A row as full as the header, with a date, is none."""
-    table = reader.table
-    if not reader.mapping["date"] or reader.options.header_line:
-        return
-    for line, cells in takewhile(lambda row: row[0] < table.header_line, table.read()):
-        if len(cells) == len(table.header) and sum(map(bool, cells)) >= max(3, len(cells) // 2):
-            with suppress(BadValue):
-                read_date(cells[reader.mapping["date"][0]], reader.dates.order or "dmy")
-                message = _(
-                    "This looks like a result, but the header is on line {header}. Move the "
-                    "header up, or give --header-line {header} to leave out what is above it."
-                )
-                raise Refused(Problem(message.format(header=table.header_line), line))
-
-
-def _filled_down(table: Table, mapping: Mapping) -> Iterator[Row]:
-    above = dict.fromkeys(mapping["date"][:1] + mapping["match"] + mapping["round"], "")
-    for line, cells in table.read():
-        if any(cells) and line > table.header_line and cells != table.header:
-            for column in above:
-                if column < len(cells):
-                    above[column] = cells[column] = cells[column] or above[column]
-        yield line, cells

@@ -1,0 +1,32 @@
+"""A row per player, with an id and a starting rating."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from contests.importing import words
+from contests.importing.files import Row
+from contests.importing.layouts.base import Reader
+from contests.importing.people import from_name_cell
+from contests.importing.records import Person, Start
+from contests.importing.spec import Spec
+
+# Federations' lists write 0 for a player who has no rating yet.
+NO_RATING = words.NO_VALUE | {"0", "unrated", "unr"}
+
+
+class Member(NamedTuple):
+    line: int
+    name: str  # as this row has it
+    person: Person
+    start: Start | None
+
+
+class RosterReader(Reader):
+    def __init__(self, spec: Spec, lower_wins: Callable[[str], bool]) -> None:
+        super().__init__(spec, lower_wins)
+        self.listed: list[Member] = []
+
+    def read_row(self, row: Row) -> None:
+        start = None if words.word(self.text(row, "rating")) in NO_RATING else self.start(row)
+        for person in self.player(row):
+            self.listed.append(Member(row[0], from_name_cell(self.name(row)), person, start))

@@ -1,0 +1,309 @@
+"""How a file is to be read. This proposes a spec; a reader then has the spec and the row alone.
+
+A file's cells may settle its order of dates and its decimal mark, or raise a question. They never
+change what a column or a word means.
+"""
+
+import hashlib
+import json
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from functools import partial
+from itertools import islice, takewhile
+from typing import Any
+
+from django.utils.translation import gettext as _
+
+from contests.importing import headers, words
+from contests.importing.dates import (
+    DateColumn,
+    check_not_half_converted,
+    read_date,
+    unordered_numbers,
+    with_year,
+)
+from contests.importing.files import NO_HEADER, Row, Source, Table, header_key, open_table
+from contests.importing.headers import Columns
+from contests.importing.mapping import (
+    FIELDS,
+    Fields,
+    Layout,
+    as_map,
+    chosen_columns,
+    chosen_keys,
+    free_keys,
+    listed,
+    map_columns,
+    missing,
+    which,
+)
+from contests.importing.numbers import decimal_mark
+from contests.importing.options import DECIMAL_MARKS, Options, Question, answer
+from contests.importing.pgn import is_pgn, pgn_table
+from contests.importing.problems import BadValue, Refused
+from contests.models import Import, Site
+
+ROSTER_FIELDS = (*headers.ROSTER, "ignore")
+REMEMBERED = (
+    *("mapping", "means", "encoding", "date_order", "date_format", "zone", "fill_down", "decimal"),
+    *("split", "first_side", "listed_twice", "rematches", "sum_team_scores", "latest_only"),
+)
+ROWS_LOOKED_AT = 200
+SPECS_TRIED = 20
+
+
+@dataclass
+class Spec:
+    table: Table
+    layout: Layout
+    columns: Fields
+    options: Options
+    rules: dict[str, Any] = field(default_factory=dict)  # those that an export carries
+
+    def __getitem__(self, name: str) -> Columns:
+        return self.columns.get(name, ())
+
+    @property
+    def keys(self) -> list[str]:
+        return [header_key(name) for name in self.table.header]
+
+    @property
+    def unused(self) -> Columns:
+        used = {column for columns in self.columns.values() for column in columns}
+        return tuple(column for column in range(len(self.table.header)) if column not in used)
+
+    def date_text(self, cells: list[str]) -> str:
+        columns = self.columns.get("date")
+        if not columns or not (text := cells[columns[0]]):
+            return ""
+        if self.options.year:
+            text = with_year(text, self.options.year)
+        return " ".join([text, *(cells[c] for c in columns[1:])]).rstrip() if columns[1:] else text
+
+    def to_remember(self) -> dict[str, Any]:
+        """Columns go by number, since a header may be a player's name."""
+        mapping = {name: ",".join(str(c + 1) for c in self[name]) for name in self.options.mapping}
+        options = replace(self.options, mapping=mapping)
+        return {name: value for name in REMEMBERED if (value := getattr(options, name))}
+
+    def as_answers(self) -> list[str]:
+        answers = [as_map(self.table, name, self[name]) for name in self.options.mapping]
+        answers += [f"means={text}={meaning}" for text, meaning in self.options.means.items()]
+        for name, value in self.to_remember().items():
+            if not isinstance(value, dict):
+                answers.append(name.replace("_", "-") + ("" if value is True else f"={value}"))
+        return answers
+
+
+def headers_digest(table: Table, *, is_roster: bool) -> str:
+    """Nothing for a file without headers, which could hold anything."""
+    keys = [header_key(name) for name in table.header]
+    text = repr((Site.load().salt, is_roster, keys))
+    return hashlib.sha256(text.encode()).hexdigest() if any(keys) else ""
+
+
+def open_remembered(
+    source: Source, options: Options, category_id: int | None, *, is_roster: bool
+) -> tuple[Source, Table, dict[str, Any]]:
+    """The file's table, and what was last said of such headers in this category."""
+    earlier = Import.objects.filter(state=Import.State.DONE, category=category_id)
+    earlier = earlier.exclude(headers="")
+    if options.afresh or (options.category and not category_id):
+        earlier = earlier.none()
+    sources = [source]
+    if earlier.exists() and not source.encoding and source.is_legacy_text:
+        specs = earlier.values_list("spec", flat=True)[:SPECS_TRIED]
+        named = dict.fromkeys(spec["encoding"] for spec in specs if "encoding" in spec)
+        sources = [*(Source(source.path, encoding) for encoding in named), source]
+    for each in sources:
+        try:
+            table = open_file(each, options, is_roster=is_roster)
+        except Refused:
+            if each is source:
+                raise
+            continue
+        found = earlier.filter(headers=headers_digest(table, is_roster=is_roster))
+        spec = found.values_list("spec", flat=True).first() or {}
+        if each is source or spec.get("encoding") == each.encoding:
+            break
+    return each, table, spec | ({"encoding": each.encoding} if "encoding" in spec else {})
+
+
+def recalled(options: Options, remembered: dict[str, Any]) -> Options:
+    """What is said now comes before what was said last time."""
+    said = {name: getattr(options, name) for name in remembered}
+    if options.listed_twice or options.rematches:
+        remembered = remembered | {"listed_twice": False, "rematches": False}
+    merged: dict[str, Any] = {
+        name: remembered[name] | now if isinstance(now, dict) else now or remembered[name]
+        for name, now in said.items()
+    }
+    return replace(options, **merged)
+
+
+def open_file(source: Source, options: Options, *, is_roster: bool = False) -> Table:
+    if not is_roster and is_pgn(source):
+        return pgn_table(source, options.category, options.date_order, options.date)
+    chosen = chosen_keys(options.mapping)
+    known = headers.is_about_a_player if is_roster else headers.is_about_a_match
+
+    def recognise(cells: list[str]) -> int:
+        return sum(key in chosen or known(key) for key in set(map(header_key, cells)))
+
+    table = open_table(source, recognise, sheet=options.sheet, header_line=options.header_line)
+    # Columns chosen by number suggest that there is no header, unless a row is clearly one.
+    if any(options.mapping.values()) and not chosen and options.header_line is None:
+        is_header = not _has_numbers(table.header) and (
+            table.recognised >= (1 if is_roster else 2)
+            or _has_numbers(next(table.rows(), (0, []))[1])
+        )
+        if not is_header:
+            return open_table(source, recognise, sheet=options.sheet, header_line=NO_HEADER)
+    return table
+
+
+def _has_numbers(cells: list[str]) -> bool:
+    return any(cell[:1].isdigit() for cell in cells)
+
+
+def propose_columns(table: Table, options: Options, *, is_roster: bool = False) -> Spec:
+    if is_roster:
+        return _roster_spec(table, options)
+    if options.player:
+        read = partial(_with_player, table, options.player)
+        table = replace(table, header=[*table.header, "player"], read=read)
+    layout, columns = map_columns(table, chosen_columns(table, options.mapping, FIELDS))
+    if options.fill_down:
+        table = replace(table, read=partial(_filled_down, table, columns))
+    return Spec(table, layout, columns, options)
+
+
+def settle(spec: Spec, given: Options) -> None:
+    """Take the order of dates and the decimal mark from the file, where only one fits it.
+
+    `given` are the options without what is remembered.
+    """
+    table, options = spec.table, spec.options
+    if spec.layout is not Layout.ROSTER:
+        if not spec["category"] and not options.category:
+            raise Refused(_("Say which category these results belong to, with --category."))
+        if not spec["date"] and not options.date:
+            what = _("the dates (--date 2025-03-14 gives one to every match)")
+            raise missing(table, what, _("Name the column with --map date=COLUMN."))
+        _check_no_player_left(spec)
+        _check_nothing_above(spec)
+    numeric = [
+        c for name in ("score", "score1", "score2", "rating", "deviation") for c in spec[name]
+    ]
+    dates: dict[str, int] = {}
+    numbers: set[str] = set()
+    for line, cells in table.rows():
+        dates.setdefault(spec.date_text(cells), line)
+        for column in numeric:
+            numbers.add(cells[column])
+        for column in spec["rules"]:
+            spec.rules = spec.rules or _read_rules(cells[column], line)
+    if not given.date_order and not options.date_format:
+        label = ", ".join(map(table.label, spec["date"]))
+        cells_read = [(line, text) for text, line in dates.items()]
+        order = DateColumn(cells_read, label, options.date_order).order
+        if table.sheet and order and any(map(unordered_numbers, dates)):
+            check_not_half_converted(cells_read, label, order)
+        options = replace(options, date_order=order)
+    marks = set(map(decimal_mark, numbers))
+    fitting = [name for name, mark in DECIMAL_MARKS.items() if mark in marks]
+    if len(fitting) == 1 and not given.decimal:
+        options = replace(options, decimal=fitting[0])
+    spec.options = options
+
+
+def _read_rules(text: str, line: int) -> dict[str, Any]:
+    try:
+        return dict(json.loads(text or "{}"))
+    except (ValueError, TypeError, RecursionError):
+        leave_out = answer(_("Leave them out"), "map=rules=")
+        message = _("The category's rules cannot be read.")
+        raise Refused(Question(message, line, answers=(leave_out,))) from None
+
+
+def _check_no_player_left(spec: Spec) -> None:
+    """Doubles must not be read as singles because two of the headers are unusual."""
+    if spec.layout is not Layout.DUEL or {"side1", "side2", "loser"} & spec.options.mapping.keys():
+        return
+    sides = spec["side1"] + spec["side2"] or spec["winner"] + spec["loser"]
+    sample = [cells for _line, cells in islice(spec.table.rows(), ROWS_LOOKED_AT)]
+    playing = [{row[c] for c in sides if not row[c].isdigit()} - words.NO_NAME for row in sample]
+    everyone = set().union(*playing)
+    others = [
+        column
+        for column in spec.unused
+        if any(row[column] in everyone for row in sample)
+        and not any(row[column] in names for row, names in zip(sample, playing, strict=True))
+    ]
+    keys = spec.keys
+    by_header = [column for column in spec.unused if headers.ANOTHER_PLAYER.fullmatch(keys[column])]
+    # One such column is as likely to be a referee.
+    if suspects := tuple(by_header or (others if others[1:] else ())):
+        message = _("{0} may hold players. If so, say which side each column is on.")
+        question = Question(
+            message.format(listed(spec.table, suspects)),
+            answers=(answer(_("They did not play"), as_map(spec.table, "ignore", suspects)),),
+            usage="--map side1=COLUMN,COLUMN --map side2=COLUMN,COLUMN",
+        )
+        raise Refused(question)
+
+
+def _check_nothing_above(spec: Spec) -> None:
+    """Titles above the header are skipped. A row with a date and two more cells is none."""
+    table = spec.table
+    if not spec["date"] or spec.options.header_line:
+        return
+    for line, cells in takewhile(lambda row: row[0] < table.header_line, table.read()):
+        if len(cells) == len(table.header) and sum(map(bool, cells)) >= 3:
+            with suppress(BadValue):
+                read_date(cells[spec["date"][0]], "dmy")
+                message = _(
+                    "This looks like a result, but is above the header. Move the header up."
+                )
+                leave_out = answer(_("Leave it out"), f"header-line={table.header_line}")
+                raise Refused(Question(message, line, answers=(leave_out,)))
+
+
+def _roster_spec(table: Table, options: Options) -> Spec:
+    chosen = chosen_columns(table, options.mapping, ROSTER_FIELDS)
+    columns = headers.find_roster(free_keys(table, chosen)) | chosen
+    spec = Spec(table, Layout.ROSTER, {name: c for name, c in columns.items() if c}, options)
+    for name, found in spec.columns.items():
+        if found[1:] and name not in ("player", "ignore"):
+            if name in chosen:
+                raise Refused(_("--map {field} takes one column.").format(field=name))
+            raise which(table, name, [{name: (column,)} for column in found])
+    if not spec["player"]:
+        usage = _("Name it with --map player=COLUMN. With no header, number it: --map player=1")
+        raise missing(table, _("the names"), usage)
+    if not spec["rating"] and "rating" not in chosen:
+        sample = [cells for _line, cells in islice(table.rows(), ROWS_LOOKED_AT)]
+        like = re.compile(r"\d{3,4}(?:[.,]\d+)?").fullmatch
+        if rivals := [(c,) for c in spec.unused if any(like(row[c]) for row in sample)]:
+            raise which(table, _("the ratings"), [{"rating": each} for each in (*rivals, ())])
+    return spec
+
+
+def _with_player(table: Table, player: str) -> Iterator[Row]:
+    width = len(table.header)
+    for line, cells in table.read():
+        if any(cells) and cells != table.header:
+            yield line, [*(cells + [""] * width)[:width], player, *cells[width:]]
+
+
+def _filled_down(table: Table, columns: Fields) -> Iterator[Row]:
+    filled = columns.get("date", ())[:1] + columns.get("match", ()) + columns.get("round", ())
+    above = dict.fromkeys(filled, "")
+    for line, cells in table.read():
+        if any(map(str.isalnum, "".join(cells))) and line > table.header_line:
+            for column in above if cells != table.header else ():
+                if column < len(cells):
+                    above[column] = cells[column] = cells[column] or above[column]
+        yield line, cells
