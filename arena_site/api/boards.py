@@ -12,6 +12,7 @@ from pydantic import BaseModel, Field
 from arena_site.api.schemas import Page, Paging, PlayerOut, RecordsOut, StandingOut, or_problem
 from arena_site.pages.formatting import OUTCOME_STYLES
 from contests.core.page_cache import public_page
+from ratings.engine.rules import SYSTEMS
 from ratings.engine.tiers import shown
 from ratings.queries.disclosure import PublicStanding
 from ratings.queries.leaderboard import BoardRow, Leaderboard
@@ -137,13 +138,14 @@ def category_on_the_way(request: HttpRequest, slug: str, query: Query[BoardQuery
 
 def _category(ledger: Ledger) -> dict[str, Any]:
     category = ledger.category
+    kept = {k: v for name in SYSTEMS for k, v in category.rules.parameters_of(name).items()}
     return {
         "slug": category.slug,
         "name": category.name,
         "description": category.description,
         "counts_overall": category.rules.counts_overall,
         "lower_score_wins": category.lower_score_wins,
-        "rules": asdict(ledger.rules),
+        "rules": kept | asdict(ledger.rules),
         "tiers": [tier._asdict() for tier in ledger.tiers.all],
         "updating": is_updating([ledger]),
     }

@@ -61,7 +61,7 @@ def test_a_registered_system_works_everywhere(ladder, boss, client, run_jobs, tm
     }.items():
         assert text in said(client.get(address)), address
     rules = LadderRules(start=1000, provisional_matches=1, step=10)
-    assert client.get("/api/v1/categories/go").json()["rules"] == asdict(rules)
+    assert client.get("/api/v1/categories/go").json()["rules"].items() >= asdict(rules).items()
 
     backtest = f"/admin/ratings/backtest/{go.pk}/change/"
     boss.post(backtest, {"run": ""})

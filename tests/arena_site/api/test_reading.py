@@ -14,6 +14,7 @@ def test_categories_carry_their_rules_and_tiers(get):
     [chess] = get("categories")["items"]
     assert chess == get("categories/chess")
     assert (chess["rules"]["system"], chess["rules"]["provisional_matches"]) == ("elo", 10)
+    assert (chess["rules"]["k_new"], chess["rules"]["tau"]) == (40, 0.5)
     assert chess["tiers"][-1] == {"name": "Diamond", "starts": 1900}
 
 
