@@ -1,5 +1,5 @@
 from django.contrib import admin
-from django.urls import path
+from django.urls import include, path
 
 from arena_site.api.root import api
 from arena_site.pages import (
@@ -42,6 +42,7 @@ urlpatterns = [
     path("contests/players/<str:slug>/", contests.player_contests, name="player-contests"),
     path("logo", site.logo, name="logo"),
     path("changes/", site.changes, name="changes"),
+    path("", include("arena_site.members.urls")),
 ]
 handler400 = "arena_site.pages.site.bad_request"
 handler404 = "arena_site.pages.site.not_found"

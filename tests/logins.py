@@ -1,8 +1,10 @@
-"""Test clients that are logged in to the admin. Each has its `user`."""
+"""Test clients that are logged in. Each has its `user`."""
 
 import pytest
 from django.contrib.auth.models import Group, Permission
 from django.test import Client
+
+from contests.models import Player
 
 
 def logged_in(user):
@@ -35,3 +37,19 @@ def scorekeeper(staff):
     client = staff(name="keeper")
     client.user.groups.add(Group.objects.get(name="Scorekeepers"))
     return client
+
+
+@pytest.fixture
+def member(django_user_model):
+    """A function that logs in a player, or the player of that name. The client has `player` too."""
+
+    def as_player(player):
+        if isinstance(player, str):
+            player = Player.objects.get_or_create(name=player)[0]
+        users = django_user_model.objects
+        user = users.filter(player=player).first() or users.create_user(player.slug, player=player)
+        client = logged_in(user)
+        client.player = player
+        return client
+
+    return as_player

@@ -23,7 +23,7 @@ View = Callable[[], HttpResponse]
 
 KEPT_FOR = timedelta(days=14)
 # Guessing at passwords must not hold the write lock.
-LEFT_ALONE = ("admin:login", "admin:logout", "resume")
+LEFT_ALONE = ("admin:login", "admin:logout", "login", "resume")
 # These commit step by step, so that others can write meanwhile.
 IN_STEPS = ("admin:contests_import_",)
 LONGEST_WAIT_SECONDS = 20

@@ -1,0 +1,43 @@
+"""Who may open a player's own pages."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any, Concatenate
+
+from django.contrib.auth.views import redirect_to_login
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.views.decorators.cache import never_cache
+from django_htmx.http import HttpResponseClientRedirect
+
+from contests.models import Player, User
+
+
+def player_of(request: HttpRequest) -> Player | None:
+    """The player who is logged in. A barred one is too: barring only takes away a rank."""
+    user = request.user
+    return Player.objects.filter(user=user).first() if isinstance(user, User) else None
+
+
+def ask_to_log_in(request: HttpRequest) -> HttpResponse:
+    if "HX-Request" in request.headers:
+        # Or htmx would put the login page where the fragment was to go.
+        return HttpResponseClientRedirect(redirect_to_login("/", "login").url, status=403)
+    return redirect_to_login(request.get_full_path(), "login")
+
+
+def member_required(
+    view: Callable[Concatenate[HttpRequest, Player, ...], HttpResponse],
+) -> Callable[..., HttpResponse]:
+    """Calls `view(request, player, ...)` for a logged-in player, and lets nobody cache it."""
+
+    @never_cache
+    @wraps(view)
+    def members_view(request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+        if player := player_of(request):
+            return view(request, player, *args, **kwargs)
+        if request.user.is_authenticated:
+            return render(request, "members/no_player.html", status=403)
+        return ask_to_log_in(request)
+
+    return members_view
