@@ -180,7 +180,7 @@ class Boards:
             np.ascontiguousarray(states["player_id"]),
             states["rating"],
             matches,
-            matches / rules.provisional_matches,
+            np.maximum(matches / rules.provisional_matches, states["peak"] > 0),
             active,
             self._barred,
             ledger.tiers,
@@ -209,18 +209,23 @@ class Boards:
             return np.repeat([getattr(ledger.rules, name) for ledger in counted], sizes)
 
         ids, played = joined("players"), joined("matches")
-        to_play = np.maximum(setting("provisional_matches") - played, 0.0)
+        to_play = np.maximum(setting("provisional_matches") - played, 0.0) * (
+            joined("progress") < 1
+        )
         least_to_play = np.full(ids.max(initial=-1) + 1, np.inf)
         np.minimum.at(least_to_play, ids, to_play)
         # Someone established nowhere is rated on all that they have played, for staff to see.
-        weights = played * ((to_play == 0) | (least_to_play[ids] > 0))
-        matches = np.bincount(ids, weights).astype(np.int64)
+        counts = (to_play == 0) | (least_to_play[ids] > 0)
+        matches = np.bincount(ids, played * counts).astype(np.int64)
+        # An established rating that was brought, and not yet played on, weighs as one match.
+        weights = np.maximum(played, to_play == 0) * counts
+        total = np.bincount(ids, weights)
         active = np.bincount(ids, joined("active") * weights) > 0
         leads = joined("ratings") - setting("start")
-        lead: NDArray[Any] = np.bincount(ids, weights / np.maximum(matches[ids], 1) * leads)
-        players = np.flatnonzero(matches)
+        lead: NDArray[Any] = np.bincount(ids, weights / np.maximum(total[ids], 1) * leads)
+        players = np.flatnonzero(total)
         matches = matches[players]
-        progress = matches / (matches + least_to_play[players])
+        progress = total[players] / (total[players] + least_to_play[players])
         return Board(
             players, scale.rules.start + lead[players], matches, progress, active[players],
             self._barred, scale.tiers,

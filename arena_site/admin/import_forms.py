@@ -51,6 +51,7 @@ FIELD_NAMES = {
     "rating": _("Starting rating"),
     "deviation": _("Starting deviation"),
     "matches": _("Matches already played"),
+    "established": _("Ranked at once"),
     "rules": _("The category's rules"),
 }
 CHANGED = {

@@ -50,8 +50,13 @@ def category_figures(category_id: int) -> Figures:
             " AND adjustment > 0.0 AND rating = floor"
         )
 
+    brought = list(
+        ledger.category.starting_ratings.filter(established=True).values_list("player", flat=True)
+    )
+
     def ranked_at(threshold: int) -> int:
-        return len(replace(board, progress=board.matches / threshold).ranked())
+        progress = np.maximum(board.matches / threshold, np.isin(board.players, brought))
+        return len(replace(board, progress=progress).ranked())
 
     current = ledger.category.rules.provisional_matches
     in_tier = Counter(map(ledger.tiers.of, board.ranked().ratings.tolist()))

@@ -45,7 +45,7 @@ def rating_changes(match: Match, players: list[Player]) -> list[RatingChange]:
             shown(entry.rating_before),
             shown(entry.rating),
             shown_change(entry.rating_before, entry.rating),
-            entry.matches < threshold,
+            entry.matches < threshold and not entry.peak,
         )
         for player in players
         if (entry := entries.get(player.pk))

@@ -19,7 +19,7 @@ class StartingRatingForm(forms.ModelForm[StartingRating]):
 
     class Meta:
         model = StartingRating
-        fields = ["category", "player", "rating", "deviation", "matches"]
+        fields = ["category", "player", "rating", "deviation", "matches", "established"]
         widgets = {"rating": PlainNumberInput, "deviation": PlainNumberInput}
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
@@ -32,7 +32,7 @@ class StartingRatingAdmin(ReportingAdmin[StartingRating]):
     """A list of its own, not rows on the category's page, since there may be thousands."""
 
     form = StartingRatingForm
-    list_display = ["player", "category", "rating", "deviation", "matches"]
+    list_display = ["player", "category", "rating", "deviation", "matches", "established"]
     list_filter = ["category"]
     list_select_related = ["player", "category"]
     ordering = ["player__search_key", "id"]

@@ -24,7 +24,12 @@ if TYPE_CHECKING:
 
 MATCH_COLUMNS = ("match", "date", "title", "status", "neutral")
 SIDE_COLUMNS = ("team", "place", "score", "first_side")
-START_COLUMNS = ("starting_rating", "starting_deviation", "starting_matches")
+START_COLUMNS = (
+    "starting_rating",
+    "starting_deviation",
+    "starting_matches",
+    "starting_established",
+)
 
 
 def write_results(
@@ -44,7 +49,13 @@ def _rows(category: Category) -> Iterator[Sequence[object]]:
     yield (*MATCH_COLUMNS, "player", "player_id", *SIDE_COLUMNS, *START_COLUMNS[: len(no_start)])
     no_match, no_side = ("",) * len(MATCH_COLUMNS), ("",) * len(SIDE_COLUMNS)
     for (_category, player), start in sorted(starts.items()):
-        yield (*no_match, *players[player], *no_side, *map(_number, start))
+        yield (
+            *no_match,
+            *players[player],
+            *no_side,
+            *map(_number, start[:3]),
+            _flag(start.established),
+        )
 
     zone = timezone.get_current_timezone()
     rows = (
@@ -58,9 +69,9 @@ def _rows(category: Category) -> Iterator[Sequence[object]]:
     )
     for pk, at, timed, title, status, neutral, first, player, side, place, score in rows.iterator():
         yield (
-            *(pk, _date(at, timed, zone), as_text_cell(title), status, "TRUE" if neutral else ""),
+            *(pk, _date(at, timed, zone), as_text_cell(title), status, _flag(neutral)),
             *players[player],
-            *(side, place, _number(score), "TRUE" if side == first else ""),
+            *(side, place, _number(score), _flag(side == first)),
             *no_start,
         )
 
@@ -86,6 +97,10 @@ def _date(played_at: datetime, time_known: bool, zone: tzinfo) -> str:
     # Before standard time, offsets had seconds, which few programs read.
     has_seconds = (local.utcoffset() or timedelta()).seconds % 60
     return (played_at.astimezone(UTC) if has_seconds else local).isoformat()
+
+
+def _flag(value: bool) -> str:
+    return "TRUE" if value else ""
 
 
 def _number(value: float | None) -> str:

@@ -31,6 +31,7 @@ NAMES = {
     "rating": "startingrating",
     "deviation": "startingdeviation",
     "matches": "startingmatches",
+    "established": "startingestablished",
     "rules": "categoryrules",
 }
 ROSTER = {

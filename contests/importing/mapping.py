@@ -17,7 +17,7 @@ Fields = dict[str, Columns]
 
 COMMON = ("date", "match", "title", "category", "round", "status", "forfeit", "remarks", "neutral")
 DUEL = ("side1", "side2", "score1", "score2", "result", "winner", "loser", "id1", "id2", "time")
-STARTS = ("rating", "deviation", "matches")
+STARTS = ("rating", "deviation", "matches", "established")
 PARTICIPANT = ("player", "player_id", "team", "place", "score", "first", "rules", *STARTS)
 FIELDS = (*COMMON, *DUEL, *PARTICIPANT, "sides", "ignore")
 SEVERAL_COLUMNS = {

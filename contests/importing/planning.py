@@ -160,7 +160,9 @@ def plan_roster(reading: RosterReader, categories: Categories) -> Plan:
                 "Remove one row, or give namesakes an id each."
             )
             plan.problems.append(Problem(message.format(line=first[number][0]), line, value=name))
-        elif start and (before := stored.get((category_id, number))) != start:
+        elif start and (
+            not (before := stored.get((category_id, number))) or before[:3] != start[:3]
+        ):
             plan.starts[options.category, person] = start
             plan.starts_before |= {person: before} if before else {}
     plan.problems.sort(key=lambda problem: problem.line or 0)

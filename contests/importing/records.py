@@ -70,3 +70,4 @@ class Start(NamedTuple):
     rating: float
     deviation: float | None
     matches: int
+    established: bool = False

@@ -78,6 +78,11 @@ class StartingRating(AnnouncedModel):
     matches = models.PositiveIntegerField(
         _("matches already played"), default=0, validators=between(0, MAX_MATCHES_BEFORE)
     )
+    established = models.BooleanField(
+        _("ranked at once"),
+        default=False,
+        help_text=_("The player is not provisional, however few matches they have played."),
+    )
 
     objects = AnnouncedQuerySet.as_manager()
 

@@ -28,6 +28,7 @@ class Opening(NamedTuple):
     above_start: float
     deviation: float | None
     matches: int
+    established: bool = False
 
 
 Openings = Mapping[int, Opening]
@@ -37,8 +38,8 @@ class MemoryReplay:
     def __init__(self, rules: Rules, openings: Openings) -> None:
         self.rater = Rater(rules)
         self.states: defaultdict[int, State] = defaultdict(self.rater.newcomer)
-        for player, (above_start, deviation, matches) in openings.items():
-            self.states[player] = self.rater.opening(rules.start + above_start, deviation, matches)
+        for player, opening in openings.items():
+            self.states[player] = self.rater.opening(rules.start + opening[0], *opening[1:])
 
     def sides(self, match: PastMatch) -> list[Side]:
         """The match's sides with their players' present states, ready to forecast and rate."""

@@ -60,13 +60,15 @@ class Rater:
     def newcomer(self) -> State:
         return self.system.newcomer()
 
-    def opening(self, rating: float, deviation: float | None, matches: int) -> State:
+    def opening(
+        self, rating: float, deviation: float | None, matches: int, established: bool = False
+    ) -> State:
         """The state of a player who brings a starting rating."""
         state = self.system.brought()
         state.rating, state.matches = float(rating), matches
         if state.deviation and deviation is not None:
             state.deviation = float(deviation)
-        if matches >= self.rules.provisional_matches:
+        if established or matches >= self.rules.provisional_matches:
             state.peak = state.rating
         if matches >= self._floors_from:
             state.floor = self.tiers.floor_earned_by(rating)
@@ -91,7 +93,7 @@ class Rater:
             members = side.members
             ratings.append(members[0].rating if len(members) == 1 else mean_rating(members))
             for state in members:
-                if state.matches < threshold:
+                if state.matches < threshold and not state.peak:
                     settled = 0
 
         judged, advantage = ratings, 0.0
@@ -113,7 +115,7 @@ class Rater:
                 state.rating, state.deviation, state.volatility = rating, deviation, sigma
                 state.last_played = at
                 state.matches = matches = state.matches + 1
-                if matches >= threshold and rating > state.peak:
+                if rating > state.peak and (matches >= threshold or state.peak):
                     state.peak = rating
                 if matches >= self._floors_from:
                     earned = self.tiers.floor_earned_by(rating)

@@ -25,6 +25,7 @@ class State:
     deviation: float = field(default=0.0, metadata={"struct": "d"})
     volatility: float = field(default=0.0, metadata={"struct": "d"})
     matches: int = field(default=0, metadata={"struct": "i"})
+    # Only an established player has one, so it also marks whoever was established on arrival.
     peak: float = field(default=0.0, metadata={"struct": "d"})
     floor: float = field(default=0.0, metadata={"struct": "f"})
     last_played: int | None = None

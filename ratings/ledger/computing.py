@@ -84,8 +84,8 @@ class Replay:
         states, changed, rate = self._states, self._changed, self._rater.rate
         category_id, generation = self._owner
         if history.openings:
-            for player, rating, deviation, matches in history.openings:
-                states[player] = self._rater.opening(rating, deviation, matches)
+            for row in history.openings:
+                states[player := row.player_id] = self._rater.opening(*row[1:])
                 changed.append(player)
             self._newcomers = len(changed)
             batch.checkpoints.append(self._checkpoint(BEGINNING))

@@ -50,6 +50,7 @@ class StartingRow(NamedTuple):
     rating: float
     deviation: float | None
     matches: int
+    established: bool
 
 
 @dataclass(frozen=True)
@@ -145,7 +146,7 @@ def read_past(category_id: int) -> Past:
         rules = CategoryRules.objects.get(pk=category_id).as_rules()
         history = read_history(category_id)
     openings = {
-        player_id: Opening(rating - rules.start, deviation, matches)
-        for player_id, rating, deviation, matches in history.openings
+        player_id: Opening(rating - rules.start, deviation, matches, established)
+        for player_id, rating, deviation, matches, established in history.openings
     }
     return Past(rules, openings, history)

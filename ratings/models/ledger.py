@@ -5,9 +5,10 @@ from functools import cached_property
 from typing import Any, ClassVar, Self
 
 from django.db import models
-from django.db.models import F, OuterRef, Q, Subquery
+from django.db.models import Case, Exists, F, OuterRef, Q, Subquery, When
 
-from contests.models import Category, Match, Participant, Player
+from contests.models import Category, Match, Participant, Player, StartingRating
+from contests.models.categories import MAX_MATCHES_BEFORE
 from ratings.engine.rules import Rules, load_rules
 from ratings.engine.tiers import Tiers
 from ratings.ledger.points import END, Point, moment
@@ -78,6 +79,14 @@ class EntryQuerySet(models.QuerySet["Entry"]):
     def within(self, category_id: int) -> Self:
         """Narrow a few entries to a category, without tempting the planner to scan all of it."""
         return self.alias(unindexed=F("category_id") + 0).filter(unindexed=category_id)
+
+    def credited(self) -> Self:
+        """Add `credit`: the matches that count toward being established, which may be brought."""
+        brought = StartingRating.objects.filter(
+            category=OuterRef("category_id"), player=OuterRef("player_id"), established=True
+        )
+        head_start = Case(When(Exists(brought), then=MAX_MATCHES_BEFORE), default=0)
+        return self.annotate(credit=F("matches") + head_start)
 
     def in_order(self) -> Self:
         return self.order_by("at", "match_id")
@@ -152,6 +161,8 @@ class Entry(LedgerRow):
     # match, the system's beliefs after it.
     own = models.BinaryField(null=True)
     beliefs = models.BinaryField(null=True)
+
+    credit: int  # see `EntryQuerySet.credited`
 
     objects: ClassVar[VisibleEntries] = VisibleEntries()
 

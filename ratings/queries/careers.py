@@ -267,7 +267,7 @@ def rivals(
 
 def _forecast(rater: Rater, one: State | None, other: State | None) -> Forecast | None:
     """None unless both are established, since any part of it would give a rating away."""
-    if not (one and other and is_established(min(one.matches, other.matches), rater.rules)):
+    if not (one and other and all(is_established(each, rater.rules) for each in (one, other))):
         return None
     now = micros(timezone.now())
 

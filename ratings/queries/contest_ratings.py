@@ -82,16 +82,16 @@ def _movements(
     categories = {contest.pk: contest.category_id for contest in contests}
     ledgers = Ledger.objects.in_bulk(set(categories.values()))
     found: dict[int, Movements] = {contest.pk: defaultdict(Movement) for contest in contests}
-    columns = "match_id", "category_id", "player_id", "rating_before", "rating", "matches"
-    entries = Entry.objects.filter(**filters).values_list("at", *columns)
-    for _at, match_id, category_id, player_id, before, after, matches in sorted(entries):
+    columns = "match_id", "category_id", "player_id", "rating_before", "rating", "credit"
+    entries = Entry.objects.get_queryset().credited().filter(**filters).values_list("at", *columns)
+    for _at, match_id, category_id, player_id, before, after, credit in sorted(entries):
         # A match that was moved still counts in the contest, but its rating is another scale's.
         if category_id == categories[owners[match_id]]:
             movement = found[owners[match_id]][player_id]
             movement.exact += after - before
             rules = ledgers[category_id].rules
-            movement.rating = shown(after) if is_public("rating", matches, 0, rules) else None
-            if movement.change is not None and is_public("rating_before", matches, 0, rules):
+            movement.rating = shown(after) if is_public("rating", credit, 0, rules) else None
+            if movement.change is not None and is_public("rating_before", credit, 0, rules):
                 movement.change += shown_change(before, after)
             else:
                 movement.change = None

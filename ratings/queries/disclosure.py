@@ -8,6 +8,7 @@ import numpy as np
 
 from ratings.boards import Standing
 from ratings.engine.rules import SYSTEMS, Rules
+from ratings.engine.state import State
 from ratings.engine.tiers import Tier, Tiers, shown_change
 from ratings.models import Entry
 
@@ -26,16 +27,15 @@ ROUGHLY = 10
 RENAMED = {"rating": "after", "rating_before": "before", "deviation": "deviation_after"}
 
 
-def is_established(matches: Any, rules: Rules) -> Any:
-    """For a count of matches, or an array of them."""
-    return matches >= rules.provisional_matches
+def is_established(state: State, rules: Rules) -> bool:
+    return state.peak > 0 or state.matches >= rules.provisional_matches
 
 
-def is_public(column: str, matches: Any, settled: Any, rules: Rules) -> Any:
+def is_public(column: str, credit: Any, settled: Any, rules: Rules) -> Any:
     """Whether visitors may see that column of an entry, or of each in an array of entries."""
     if column in OF_OTHERS:
         return settled == 1
-    return is_established(matches - (column in BEFORE), rules)
+    return credit - (column in BEFORE) >= rules.provisional_matches
 
 
 def public_opposition(means: Any, sides: Any, settled: Any) -> Any:
@@ -116,7 +116,7 @@ def public_change(entry: Entry, rules: Rules, *, side_established: bool = False)
     shown = {
         RENAMED.get(column, column): getattr(entry, column)
         for column in (*AFTER, *BEFORE, *OF_OTHERS)
-        if (column in in_field or is_public(column, entry.matches, entry.settled, rules))
+        if (column in in_field or is_public(column, entry.credit, entry.settled, rules))
         and not unused.get(column)
     }
     return PublicChange(entry.matches, entry.actual, **shown)

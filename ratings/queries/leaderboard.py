@@ -91,7 +91,7 @@ class Leaderboard:
         if not len(self._found):
             return []
         board = self.board
-        listed = board.players[(board.matches > 0) & ~np.isin(board.players, board.barred)]
+        listed = board.players[(board.progress > 0) & ~np.isin(board.players, board.barred)]
         ids = self._found[~np.isin(self._found, listed)][:MOST_CANDIDATES]
         # No player has the id 0. It keeps the number of queries the same.
         players = Player.objects.filter(pk__in=[0, *ids.tolist()]).order_by("search_key", "pk")

@@ -69,7 +69,9 @@ def summaries(
             matches[pk].category = by_id[matches[pk].category_id].category
             found[pk] = Summary(matches[pk], sizes.get(pk, 0), sides.get(pk, []))
     if about is not None:
-        for entry in Entry.objects.filter(match_id__in=found, player_id=about):
+        for entry in (
+            Entry.objects.get_queryset().credited().filter(match_id__in=found, player_id=about)
+        ):
             summary = found[entry.match_id]
             summary.change = public_change(entry, by_id[entry.category_id].rules)
             summary.finish = entry.outcome, entry.place, entry.sides
@@ -170,10 +172,12 @@ def public_changes(ledger: Ledger, match_id: int, **filters: object) -> dict[int
     """What one match did to each player, by id."""
     # While a match moves between categories, its old entries are not this ledger's.
     entries = Entry.objects.get_queryset().within(ledger.pk).filter(match_id=match_id)
-    wanted, rules = entries.filter(**filters), ledger.rules
+    wanted, rules = entries.credited().filter(**filters), ledger.rules
     # A team may run over the edge of a page.
     sides = entries.filter(side__in=wanted.values("side"))
-    fewest: dict[int, int] = dict(sides.values_list("side").annotate(Min("matches")))
+    fewest: dict[int, int] = dict(
+        sides.credited().values_list("side").annotate(fewest=Min("credit"))
+    )
     return {
         entry.player_id: public_change(
             entry, rules, side_established=is_public("rating_before", fewest[entry.side], 0, rules)

@@ -117,7 +117,7 @@ class ClubNight:
         self.ledger, self.rater = ledger, Rater(ledger.rules)
         snapshot = Boards([ledger]).snapshots[ledger.pk]
         states = {p.pk: snapshot.state_of(p.pk) or self.rater.newcomer() for p in present}
-        hidden = [pk for pk in states if not is_established(states[pk].matches, ledger.rules)]
+        hidden = [pk for pk in states if not is_established(states[pk], ledger.rules)]
         guesses = self._guesses([] if private else hidden)
         attendees = (Attendee(p, guesses.get(p.pk, states[p.pk]), p.pk in guesses) for p in present)
         self.attendees = sorted(attendees, key=lambda one: (-one.state.rating, one.player.pk))

@@ -187,6 +187,7 @@ class Reader:
             number("rating", *RATING_BOUNDS) or 0.0,
             number("deviation", *DEVIATION_BOUNDS),
             int(number("matches", 0, MAX_MATCHES_BEFORE) or 0),
+            self.flag(row, "established"),
         )
 
     def when(self, row: Row) -> When:

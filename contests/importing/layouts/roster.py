@@ -28,5 +28,7 @@ class RosterReader(Reader):
 
     def read_row(self, row: Row) -> None:
         start = None if words.word(self.text(row, "rating")) in NO_RATING else self.start(row)
+        if start and words.word(self.text(row, "matches")) in words.NO_VALUE:
+            start = start._replace(established=True)
         for person in self.player(row):
             self.listed.append(Member(row[0], from_name_cell(self.name(row)), person, start))

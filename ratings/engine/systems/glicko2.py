@@ -177,7 +177,11 @@ class Glicko2(System[Glicko2Rules]):
     def deviation_at(self, state: State, at: int) -> float:
         """The deviation after idle time, to which provisional players are immune."""
         rules, deviation, last = self.rules, state.deviation, state.last_played
-        if last is not None and at > last and state.matches >= rules.provisional_matches:
+        if (
+            last is not None
+            and at > last
+            and (state.peak or state.matches >= rules.provisional_matches)
+        ):
             sigma = state.volatility
             deviation = sqrt(deviation * deviation + sigma * sigma * (at - last) * self.idle_rate)
         return deviation if deviation < rules.max_deviation else rules.max_deviation

@@ -4,6 +4,8 @@ import pytest
 
 from contests.models import Category, Match, Player, StartingRating
 from ratings.engine.rules import PRESETS
+from ratings.models import Ledger
+from ratings.queries.matches import public_changes
 from tests import league
 from tests.contests.importing.logs import CLEAN, INPUTS, log, ratings
 
@@ -153,3 +155,32 @@ def test_a_new_category_can_use_scores(load, refused):
     assert "cannot be created" in refused(CLEAN, "--system", "elo", "--use-scores")
     load(CLEAN, "--system", "adaptive", "--use-scores")
     assert Category.objects.get().rules.as_rules().use_scores
+
+
+def test_a_brought_rating_is_ranked_at_once_without_invented_matches(load, client):
+    roster = "Name,Rating,Games\nAnn,2100,\nBob,1900,\nCy,2345,1\n"
+    load(roster, "--provisional", 3, command="import_players")
+
+    def board(*arguments):
+        rows = csv.DictReader(league.command("export_ratings", *arguments).splitlines())
+        return [(row["rank"], row["player"], row["matches"]) for row in rows]
+
+    assert board("--category", "club") == board() == [("1", "Ann", "0"), ("2", "Bob", "0")]
+    for address in ("/", Category.objects.get().get_absolute_url()):
+        assert "Ann" in client.get(address).text
+    assert "2345" not in client.get(league.player("Cy").get_absolute_url()).text
+    assert "2100" in client.get(league.player("Ann").get_absolute_url()).text
+
+    load(log("winner,loser", *["Ann,Bob"] * 3))
+    ledger = Ledger.objects.get()
+    for match in Match.objects.all():
+        assert all(c.before and c.expected for c in public_changes(ledger, match.pk).values())
+    assert board()[0] == ("1", "Ann", "3")
+    league.assert_exact()
+
+
+def test_a_starting_rating_that_is_stored_stays_provisional(load):
+    category = league.category("club")
+    StartingRating.objects.create(player=league.player("Ann"), category=category, rating=2100)
+    load("Name,Rating\nAnn,2100\n", command="import_players")
+    assert not league.board(category).established.any()

@@ -52,7 +52,9 @@ def open_site(preset):
 def everything(category):
     names, board = dict(Player.objects.values_list("pk", "name")), league.board(category)
     results = map(result_of, Match.objects.order_by("played_at", "pk"))
-    return sorted(zip(map(names.get, board.players), board.ratings.round(9), strict=True)), [
+    return sorted(
+        zip(map(names.get, board.players), board.ratings.round(9), board.established, strict=True)
+    ), [
         (
             r.played,
             r.status,
@@ -83,7 +85,7 @@ def test_an_export_imports_into_an_empty_site_with_identical_ratings(
     ]
     for n in with_starts:
         StartingRating.objects.create(
-            player=players[n], category=category, rating=1234.5, matches=n
+            player=players[n], category=category, rating=1234.5, matches=n, established=n % 2
         )
     for sides, details in history:
         sides = [SideResult([players[n] for n in team], *rest) for team, *rest in sides]
