@@ -108,11 +108,9 @@ def check_result(result: Result, correcting: Match | None = None) -> None:
         correction_proposed.send(Match, match=correcting, result=result)
 
 
-def record_match(result: Result, *, submission: str | None = None) -> Match:
-    """Store a new match, or return the one that this submission has already stored."""
+def record_match(result: Result) -> Match:
     with writing():
-        stored = Match.objects.filter(submission=submission).first() if submission else None
-        return stored or _store(Match(submission=submission or None), result)
+        return _store(Match(), result)
 
 
 def correct_match(match: Match, result: Result) -> Match:

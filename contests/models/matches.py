@@ -55,8 +55,6 @@ class Match(AnnouncedModel):
         _("neutral venue"), default=False, help_text=_("The first side had no advantage.")
     )
     title = models.CharField(_("title"), max_length=200, blank=True)
-    # Chosen by whoever submits the match, so that submitting it twice stores it once.
-    submission = models.CharField(max_length=64, null=True, editable=False)  # noqa: DJ001
     source = models.ForeignKey(
         "Import", models.PROTECT, null=True, editable=False, related_name="matches"
     )
@@ -85,11 +83,6 @@ class Match(AnnouncedModel):
             models.CheckConstraint(
                 name="match_first_side_from_one",
                 condition=Q(first_side=None) | Q(first_side__gte=1),
-            ),
-            models.UniqueConstraint(
-                name="match_submitted_once",
-                fields=["submission"],
-                condition=Q(submission__isnull=False),
             ),
         ]
 

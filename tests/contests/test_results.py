@@ -35,12 +35,6 @@ def test_a_bad_result_stores_nothing(db, sides, details, message):
     assert not Match.everything.exists()
 
 
-def test_one_submission_stores_one_match(db):
-    result = league.result(league.category(), "A", "B")
-    first, again, other = (record_match(result, submission=key) for key in "xxy")
-    assert first == again != other
-
-
 def test_a_stored_match_reads_back_as_its_result(db):
     result = league.result(
         league.category(), ["A", "B"], "C", scores=[2.5, 0], played=date(2025, 5, 1), first_side=2
