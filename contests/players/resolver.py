@@ -207,25 +207,25 @@ class PlayerResolver(PlayerLookup):
 def find_or_create_players(mentions: Sequence[Mention], *, typed: bool = False) -> list[Player]:
     """One player for each mention, in order. Call it inside the write that uses them."""
     with writing():
-        roll = PlayerResolver(mentions, typed=typed)
-        numbers = [roll.number(*mention) for mention in mentions]
+        resolver = PlayerResolver(mentions, typed=typed)
+        numbers = [resolver.number(*mention) for mention in mentions]
         for (name, external_id), number in zip(mentions, numbers, strict=True):
             # An id may be an email address, which must not become a public name.
             if number < 0 and not name_key(name):
                 message = _("No player has the external id “%s”. A new player needs a name.")
                 raise ValidationError(message % external_id, code="no_name")
-        roll.store_new_ids()
-        created = roll.create_newcomers()
+        resolver.store_new_ids()
+        created = resolver.create_newcomers()
         return _players([created.get(number, number) for number in numbers])
 
 
 def find_players(mentions: Sequence[Mention]) -> list[Player]:
     """One player for each mention, in order. A stranger raises a ValidationError."""
-    roll = PlayerResolver(mentions)
-    numbers = [roll.number(*mention) for mention in mentions]
-    if roll.newcomers:
+    resolver = PlayerResolver(mentions)
+    numbers = [resolver.number(*mention) for mention in mentions]
+    if resolver.newcomers:
         message = _("There is no player “%s”, and you may not add players.")
-        raise ValidationError(message % roll.newcomers[0].name, code="stranger")
+        raise ValidationError(message % resolver.newcomers[0].name, code="stranger")
     return _players(numbers)
 
 

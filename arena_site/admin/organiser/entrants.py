@@ -86,10 +86,10 @@ class EntryForm(forms.Form):
         if len(lines) > MOST_NAMES:
             raise ValidationError(gettext("Add at most %d names at a time.") % MOST_NAMES)
         mentions = [(name, id_) for name, _mark, id_ in (line.partition(" #") for line in lines)]
-        roll = PlayerResolver(mentions)
+        resolver = PlayerResolver(mentions, typed=True)
         for mention in mentions:
-            roll.number(*mention)
-        unknown = [newcomer.name for newcomer in roll.newcomers]
+            resolver.number(*mention)
+        unknown = [newcomer.name for newcomer in resolver.newcomers]
         if unknown and not self.may_create:
             message = gettext("These are not players yet, and you may not add players: %s.")
             raise ValidationError(message % ", ".join(unknown))
@@ -102,7 +102,7 @@ class EntryForm(forms.Form):
     def save(self, contest: Contest, ticked: list[int]) -> None:
         data = self.cleaned_data
         chosen = Player.objects.filter(pk__in=ticked).order_by("search_key")
-        players = [*chosen, *find_or_create_players(data["names"])]
+        players = [*chosen, *find_or_create_players(data["names"], typed=True)]
         if not players:
             raise ValidationError(gettext("Choose or type at least one name."))
         if data["as_team"] or data["team"]:

@@ -5,6 +5,7 @@ from contests.players.anonymising import anonymise
 from contests.players.merging import merge_players
 from tests import league
 from tests.arena_site.admin.pages import ADD, LIST, duel, page_of, said, send, stored, values
+from tests.contests.running import hall
 
 SUGGESTIONS = f"{LIST}suggestions/"
 
@@ -114,3 +115,13 @@ def test_an_anonymised_players_old_name_is_a_strangers(boss, chess):
     assert "No player is called “May Kowalski”" in said(asked)
     assert "Anonymous" not in asked.text + boss.get(SUGGESTIONS, {"q": "May Kowalski"}).text
     assert not Match.objects.exists()
+
+
+def test_the_entrants_box_takes_an_anonymised_players_old_name_for_a_strangers(boss):
+    anonymise(league.player("May Kowalski"))
+    contest = hall.draft([])
+    url = f"/admin/contests/contest/{contest.pk}/entrants/"
+    typed = {"action": "enter", "names": "May Kowalski"}
+    assert "Check the spelling" in boss.post(url, typed).text
+    boss.post(url, typed | {"agreed": "May Kowalski"})
+    assert Player.objects.get(memberships__contest=contest).name == "May Kowalski"
