@@ -1,7 +1,6 @@
 """Backtests a stored category, words the findings, and adopts the rules that tuning finds."""
 
 from collections import deque
-from collections.abc import Iterable
 from dataclasses import asdict, replace
 from math import isfinite
 from typing import Any, NamedTuple
@@ -12,7 +11,7 @@ from django.utils.text import capfirst
 from django.utils.translation import gettext as _
 
 from contests.core.progress import Progress
-from contests.models import Category, Player
+from contests.models import Category
 from contests.transactions import reading, writing
 from ratings.boards import Board, Boards
 from ratings.engine.backtest import COIN_FLIP
@@ -21,9 +20,9 @@ from ratings.engine.rules import SYSTEMS, Rules, load_rules
 from ratings.engine.systems.base import described_presets
 from ratings.engine.tiers import shown
 from ratings.engine.tuning import CURRENT, KEPT, TUNED, Comparison, NothingToScore, compare
-from ratings.fingerprints import fingerprint
+from ratings.fingerprints import board_fingerprint, start_counting_writes
 from ratings.ledger.catching_up import catch_up_fully
-from ratings.ledger.history import History, Past, read_history, read_past
+from ratings.ledger.history import Past, read_past
 from ratings.models import Adoption, Backtest, CategoryRules
 from ratings.models.rules import COMMON_RULES
 from ratings.queries.lookups import read_ledgers
@@ -37,8 +36,10 @@ MOVERS = 10
 
 def run_backtest(category: Category, progress: Progress, *, keep_floors: bool = False) -> Backtest:
     """Compare and tune rules on the category's history, and store what was found."""
+    start_counting_writes(category.pk)
     catch_up_fully(progress)
     with reading():
+        inputs = board_fingerprint(category.pk)
         past = read_past(category.pk)
         board = Boards(read_ledgers(pk=category.pk)).of(category.pk)
     matches, left_out = _latest(past, progress)
@@ -59,7 +60,7 @@ def run_backtest(category: Category, progress: Progress, *, keep_floors: bool = 
         "tuned_rules": asdict(tuned),
         "report": _report(comparison, left_out),
         "preview": preview(board, past, tuned, progress),
-        "inputs": _inputs(past.history, board.barred),
+        "inputs": inputs,
     }
     return Backtest.objects.update_or_create(category=category, defaults=found)[0]
 
@@ -69,14 +70,9 @@ def backtest_job(progress: Progress, category_id: int, keep_floors: bool) -> dic
     return {"message": _("The backtest is ready."), "url": backtest.get_absolute_url()}
 
 
-def _inputs(history: History, barred: Iterable[int]) -> str:
-    return fingerprint(history, [tuple(row) for row in history.openings], sorted(barred))
-
-
 def is_stale(backtest: Backtest) -> bool:
     """Whether results, starting ratings or bars have changed since it ran."""
-    barred = Player.everything.filter(barred=True).values_list("pk", flat=True)
-    return backtest.inputs != _inputs(read_history(backtest.pk), barred)
+    return backtest.inputs != board_fingerprint(backtest.pk)
 
 
 def _latest(past: Past, progress: Progress) -> tuple[list[PastMatch], int]:

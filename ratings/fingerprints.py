@@ -1,9 +1,17 @@
-"""Lets a stored finding tell whether the results under it have changed."""
+"""Lets a stored finding tell whether the results under it have changed.
+
+A finding about a few matches hashes them. One about a whole history counts the writes to it.
+"""
 
 import hashlib
 from collections.abc import Iterable
 
+from django.db.models import F
+
+from contests.models import Player
+from contests.transactions import writing
 from ratings.ledger.history import RatedMatch
+from ratings.models import HistoryVersion
 
 
 def fingerprint(matches: Iterable[RatedMatch], *other_inputs: object) -> str:
@@ -13,3 +21,20 @@ def fingerprint(matches: Iterable[RatedMatch], *other_inputs: object) -> str:
         sides = [(side.players, side.place, side.score, side.first) for side in match.sides]
         hasher.update(repr((match.id, match.at, sides)).encode())
     return hasher.hexdigest()
+
+
+def start_counting_writes(category_id: int) -> None:
+    # Under the write lock, so that no write in progress goes uncounted.
+    with writing():
+        HistoryVersion.objects.get_or_create(category_id=category_id)
+
+
+def count_write(category_id: int) -> None:
+    HistoryVersion.objects.filter(pk=category_id).update(number=F("number") + 1)
+
+
+def board_fingerprint(category_id: int) -> str:
+    """Of all that a board rests on but its rules, once writes are counted. It reads no match."""
+    version = HistoryVersion.objects.filter(pk=category_id).values_list("number", flat=True)
+    barred = Player.everything.filter(barred=True).values_list("pk", flat=True)
+    return fingerprint([], version.first(), sorted(barred))

@@ -11,6 +11,7 @@ from django.dispatch import receiver
 from contests.models import Category, Match
 from contests.signals import contest_changed, history_changed, matches_changed, matches_changing
 from ratings.engine.rules import DEFAULT_PRESET, PRESETS
+from ratings.fingerprints import count_write
 from ratings.ledger.catching_up import caught_up, mark_stale
 from ratings.ledger.points import BEGINNING, Point, micros
 from ratings.models import CategoryRules, Ledger
@@ -26,11 +27,14 @@ def matches_touched(match_ids: list[int], **kwargs: Any) -> None:
         earliest[category_id] = min(point, earliest.get(category_id, point))
     for category_id, point in earliest.items():
         mark_stale(category_id, point)
+        count_write(category_id)
 
 
 @receiver(history_changed)
-def history_touched(category_id: int, since: datetime | None, **kwargs: Any) -> None:
+def history_touched(sender: type, category_id: int, since: datetime | None, **kwargs: Any) -> None:
     mark_stale(category_id, Point(micros(since)) if since else BEGINNING)
+    if sender is not CategoryRules:
+        count_write(category_id)
 
 
 @receiver(contest_changed)

@@ -1,4 +1,4 @@
-from .backtests import Adoption, Backtest
+from .backtests import Adoption, Backtest, HistoryVersion
 from .flags import Flag, Scan
 from .ledger import Checkpoint, Entry, Ledger, StaleMark
 from .rules import CategoryRules
@@ -10,6 +10,7 @@ __all__ = [
     "Checkpoint",
     "Entry",
     "Flag",
+    "HistoryVersion",
     "Ledger",
     "Scan",
     "StaleMark",

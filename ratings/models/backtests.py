@@ -34,6 +34,16 @@ class Backtest(models.Model):
         return self.finished_at.isoformat()
 
 
+class HistoryVersion(models.Model):
+    """Counts writes to a category's rated matches and starting ratings, from its first backtest."""
+
+    category = models.OneToOneField(Category, models.CASCADE, primary_key=True, related_name="+")
+    number = models.BigIntegerField(default=0)
+
+    class Meta:
+        default_permissions = ()
+
+
 class Adoption(models.Model):
     """The rules that a category had before it adopted tuned ones."""
 

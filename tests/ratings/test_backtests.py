@@ -208,7 +208,6 @@ def test_a_preview_is_withdrawn_when_what_it_rests_on_changes(staff, change):
         play(club, "Ann", "Bo", played=day(1 + number))
     run(club)
     Backtest.objects.update(tuned_rules=asdict(PRESETS["elo"]))
-    Match.objects.update(title="Retitled")
     play(category("go"), "Ann", "Bo")
     assert "Adopt the tuned rules" in client.get(page(club)).text
 
