@@ -62,7 +62,9 @@ def _players(ids: Collection[int]) -> dict[int, Player]:
         players |= Player.objects.in_bulk(batch)
         deleted = DeletedPlayer.objects.filter(pk__in=set(batch) - players.keys())
         if deleted:
-            again = find_or_create_players([(one.name, one.external_id) for one in deleted])
+            # As typed, or a namesake's match would show who an anonymous player was.
+            mentions = [(one.name, one.external_id) for one in deleted]
+            again = find_or_create_players(mentions, typed=True)
             players |= {one.pk: player for one, player in zip(deleted, again, strict=True)}
     if len(players) < len(ids):
         raise ValidationError(_("A player in this match came from an import that was undone."))

@@ -6,9 +6,10 @@ import pytest
 from django.contrib.admin.models import CHANGE, LogEntry
 from django.db import connection
 
+from contests.audit.restoring import restore_match
 from contests.models import Contest, Entrant, Import, Job, Match, Player, Revision, Upload, User
 from contests.names import search_key
-from contests.players.anonymising import Anonymising, anonymise
+from contests.players.anonymising import Anonymising, anonymise, carry_out
 from contests.players.merging import merge_players
 from contests.players.resolver import PlayerResolver, find_or_create_players, find_player
 from contests.results import correct_match, result_of
@@ -231,6 +232,16 @@ def test_mentions_past_the_last_box_share_one(chess, boss, monkeypatch):
     sent = form_of(boss.get(url))
     boss.post(url, sent)
     assert (len(sent["change"]), tables_holding("Kowalski")) == (2, set())
+
+
+def test_restoring_a_deleted_namesakes_match_does_not_tell_who_was_anonymised(chess, boss):
+    league.play(chess, "Jan Kowalski", "Bob").delete()
+    league.player("Jan Kowalski").delete()
+    jan = league.player("Jan Kowalski")
+    plan = Anonymising(jan)
+    carry_out(plan, {text.key: False for text in plan.texts})
+    restored = restore_match(Revision.objects.get(action="deleted"))
+    assert {each.player.name for each in restored.participants.all()} == {"Jan Kowalski", "Bob"}
 
 
 def test_anonymising_takes_its_own_permission(staff):
