@@ -47,7 +47,7 @@ class RankedOut(StandingOut):
     player: PlayerOut
     movement: int | None = Field(description="Places gained in 30 days. Null if unranked then.")
     finishes: list[FinishOut] = Field(description="The last five, the latest last.")
-    form: list[str] = Field(description="win, draw or loss, for those of them between two sides.")
+    form: list[str] = Field(description="The same five as win, draw or loss, as in a record.")
 
 
 class OnTheWayOut(RecordsOut, StandingOut):
@@ -83,8 +83,12 @@ def standing_out(standing: PublicStanding) -> dict[str, Any]:
     }
 
 
-def records_out(record: Record, in_fields: FieldRecord | None) -> dict[str, Any]:
-    return {"record": record._asdict(), "field_record": in_fields and in_fields._asdict()}
+def records_out(outcomes: list[int], duels: Record, fields: FieldRecord | None) -> dict[str, Any]:
+    return {
+        "record": Record.of(outcomes)._asdict(),
+        "duel_record": duels._asdict(),
+        "field_record": fields and fields._asdict(),
+    }
 
 
 @router.get("/categories", response=or_problem(Page[CategoryOut]), operation_id="list_categories")
@@ -169,7 +173,7 @@ def _ranked(query: BoardQuery, slug: str | None) -> dict[str, Any]:
         | {
             "movement": row.movement,
             "finishes": [{"place": f.place, "sides": f.sides} for f in row.finishes],
-            "form": [OUTCOME_STYLES[f.outcome] for f in row.finishes if f.sides == 2],
+            "form": [OUTCOME_STYLES[f.outcome] for f in row.finishes],
         }
         for row in leaderboard.rows(ranked[query.rows(len(ranked))])
     ]
@@ -180,5 +184,8 @@ def _on_the_way(query: BoardQuery, slug: str | None) -> dict[str, Any]:
     leaderboard = _leaderboard(query, slug)
     listed = leaderboard.on_the_way
     rows = leaderboard.rows(listed[query.rows(len(listed))])
-    items = [_row(row) | records_out(row.record, row.field_record) for row in rows]
+    items = [
+        _row(row) | records_out([f.outcome for f in row.finishes], row.record, row.field_record)
+        for row in rows
+    ]
     return query.of(len(listed), items)

@@ -24,7 +24,7 @@ from arena_site.api.match_bodies import (
     new_result,
 )
 from arena_site.api.schemas import Page, Paging, PlayerOut, or_problem
-from arena_site.pages.explanations import explain
+from arena_site.pages.explanations import expectation, explain
 from contests.core.page_cache import public_page
 from contests.models import Match, User
 from contests.results import correct_match, record_match, result_of
@@ -173,12 +173,20 @@ def _brief(summary: Summary) -> dict[str, Any]:
     return _match(summary.match, summary.size) | {"sides": sides if summary.is_whole else None}
 
 
+def _expected(change: PublicChange, rules: Rules) -> float | None:
+    """As the page prints it if the opponents' mean is hidden, since it could be solved for that."""
+    if change.expected is None or change.opponent_rating is not None:
+        return change.expected
+    return float(expectation(change, rules))
+
+
 def _change(change: PublicChange, rules: Rules) -> dict[str, Any]:
     rounded = "before after deviation_before deviation_after floor side_rating opponent_rating"
-    exact = "expected actual k adjustment advantage margin"
+    exact = "actual k adjustment advantage margin"
     return {
         **{name: whole(getattr(change, name)) for name in rounded.split()},
         **{name: getattr(change, name) for name in exact.split()},
+        "expected": _expected(change, rules),
         "change": change.shown_change,
         "explanation": explain(change, rules),
     }

@@ -23,7 +23,7 @@ from ratings.queries.lookups import (
     players_matching,
     read_ledgers,
 )
-from ratings.queries.rating_history import HISTORY, public_histories, rated_part
+from ratings.queries.rating_history import HISTORY, RatingHistory, public_histories, rated_part
 
 router = Router(tags=["players"])
 
@@ -74,11 +74,7 @@ def get_player(request: HttpRequest, slug: str) -> Any:
     player = player_at(slug)
     career = Career(player.pk, read_ledgers())
     categories = [
-        _position(each)
-        | {"category": ledger.category.slug}
-        | records_out(
-            record(career.histories[ledger.pk]), field_record(career.histories[ledger.pk])
-        )
+        _position(each) | {"category": ledger.category.slug} | _records(career.histories[ledger.pk])
         for each in career.positions
         if (ledger := each.ledger)
     ]
@@ -117,6 +113,10 @@ def player_history(request: HttpRequest, slug: str, query: Query[HistoryQuery]) 
         )
     ]
     return query.of(len(history), points)
+
+
+def _records(history: RatingHistory) -> dict[str, Any]:
+    return records_out(history["outcome"].tolist(), record(history), field_record(history))
 
 
 def _position(position: BoardPosition) -> dict[str, Any]:

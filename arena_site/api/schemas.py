@@ -41,7 +41,10 @@ class FieldRecordOut(BaseModel):
 
 
 class RecordsOut(BaseModel):
-    record: RecordOut = Field(description="In matches between two sides.")
+    record: RecordOut = Field(
+        description="In all rated matches: a sole first place is a win, a shared one a draw."
+    )
+    duel_record: RecordOut = Field(description="In matches between two sides.")
     field_record: FieldRecordOut | None = Field(description="In larger ones. Null if none.")
 
 

@@ -149,9 +149,9 @@ class Companion(NamedTuple):
 
 def companions(player_id: int, history: RatingHistory) -> tuple[list[Companion], list[Companion]]:
     """The opponents met most often, and the teammates with whom the player does best."""
-    history = history[history["sides"] <= MOST_SIDES_MET]
     history = history[history["match_id"].argsort()]
-    matches, seated = _others(player_id, history["match_id"], "match_id", "other.player_id")
+    ids, met = history["match_id"], history["sides"] <= MOST_SIDES_MET
+    matches, seated = _others(player_id, ids[met], "match_id", "other.player_id")
     turn = history["match_id"].searchsorted(matches)
     opposed, results = np.ones(len(turn), dtype=bool), history["outcome"][turn]
     # The index alone says who a duel was against. Only larger matches need their rows read.
@@ -163,8 +163,9 @@ def companions(player_id: int, history: RatingHistory) -> tuple[list[Companion],
 
     players, records = _records(seated[opposed], np.sign(results[opposed]))
     opponents = _leading(players, records, records.sum(axis=1))
-    allied = ~opposed & (history["sides"][turn] == 2)
-    players, records = _records(seated[allied], history["outcome"][turn][allied])
+    squads = _others(player_id, ids[~met], "match_id", "other.player_id", own_side=True)
+    matches, seated = np.hstack([squads, [matches[~opposed], seated[~opposed]]])
+    players, records = _records(seated, _halves(history)[ids.searchsorted(matches)])
     # Two imagined draws keep one lucky win from outshining a long partnership.
     success = (records[:, 0] - records[:, 2]) / (records.sum(axis=1) + 2)
     teammates = _leading(players, records, success)
@@ -176,7 +177,13 @@ def companions(player_id: int, history: RatingHistory) -> tuple[list[Companion],
     )
 
 
-def _others(player_id: int, match_ids: Column, *columns: str) -> Column:
+def _halves(history: RatingHistory) -> Column:
+    """Each match's outcome, where the top half of a field counts as a win."""
+    half = np.sign(history["sides"] + 1 - 2 * history["place"])
+    return np.where(history["sides"] == 2, history["outcome"], half)
+
+
+def _others(player_id: int, match_ids: Column, *columns: str, own_side: bool = False) -> Column:
     """Columns about everyone else in these matches, in order of match.
 
     Plain SQL, since the ORM would take longer over a busy player's ids than the database does.
@@ -186,7 +193,7 @@ def _others(player_id: int, match_ids: Column, *columns: str) -> Column:
         SELECT {", ".join(columns)}
         FROM contests_participant own JOIN contests_participant other USING (match_id)
         WHERE own.player_id = {player_id:d} AND other.player_id <> own.player_id
-        AND match_id IN ({ids}) ORDER BY match_id
+        {"AND other.side = own.side" if own_side else ""} AND match_id IN ({ids}) ORDER BY match_id
     """)
     return np.array(found, np.int64).reshape(-1, len(columns)).T
 

@@ -25,8 +25,6 @@ class Finish(NamedTuple):
 
 
 class Record(NamedTuple):
-    """Of meetings between two sides. Second of many is no loss: see `FieldRecord`."""
-
     wins: int
     draws: int
     losses: int

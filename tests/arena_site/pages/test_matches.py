@@ -78,6 +78,9 @@ def test_a_rookie_in_a_field_hides_only_their_own_side_and_the_means(client, db,
     assert split[3]["rating"]["expected"] is None
     page = page_of(client, match)
     assert page.count("Expected to") == 6
+    # In full, it could be solved for the rookie's rating.
+    printed = re.search(r"Expected to \w+ ([\d.]*\d)", page)[1]
+    assert rows[0]["rating"]["expected"] == float(printed)
     assert "Opponents’ mean" not in page
     assert re.search("Best wins Rating beaten 1st of 6 .* ≈ 1600", read(client, "/players/a/"))
 

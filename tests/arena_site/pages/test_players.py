@@ -33,7 +33,7 @@ def test_best_wins_most_played_opponents_and_best_teammates(client, db):
     page = read(client, "/players/ann/")
     assert "beaten v Cat Chess · 2 Jan 2025 1800 v Bob Chess · 1 Jan 2025 1400 Most" in page
     assert "Most played Ahead–level–behind Cat 4–0–1 Bob 2–0–0 Dan 0–0–2" in page
-    assert "Best teammates W–D–L Eve 1–0–0 Bob 0–0–1" in page
+    assert "Best teammates Top half–middle–bottom Eve 1–0–0 Bob 0–0–1" in page
 
 
 def test_second_of_many_is_a_podium_and_only_two_sides_make_losses_and_streaks(client, db):
@@ -52,18 +52,28 @@ def test_second_of_many_is_a_podium_and_only_two_sides_make_losses_and_streaks(c
     assert "Won–drawn–lost 2–0–0 between two sides" in page
     assert "Current streak 2 wins Most wins in a row 2 Most losses in a row 0" in page
     [position] = client.get("/api/v1/players/ann").json()["categories"]
-    assert position["record"] == {"wins": 2, "draws": 0, "losses": 0}
+    assert position["record"] == {"wins": 3, "draws": 0, "losses": 4}
+    assert position["duel_record"] == {"wins": 2, "draws": 0, "losses": 0}
     assert list(position["field_record"].values()) == [5, 1, 4, 2, 8]
     [row] = client.get("/api/v1/board").json()["items"]
-    assert row["form"] == ["win"]
+    assert row["form"] == ["win", "loss", "loss", "win", "loss"]
     assert [finish["place"] for finish in row["finishes"]] == [1, 2, 5, 1, 3]
     [row] = client.get("/api/v1/board/on-the-way?q=p10").json()["items"]
-    assert (row["record"]["losses"], row["field_record"]["podiums"]) == (0, 1)
+    assert (row["record"]["losses"], row["duel_record"]["losses"]) == (1, 0)
+    assert row["field_record"]["podiums"] == 1
 
 
-def test_teammates_who_come_second_of_three_have_not_lost_together(client, db):
-    play(category(), "Cat", ["Ann", "Bob"], "Dan")
-    assert "Best teammates" not in read(client, "/players/ann/")
+def test_squads_in_a_field_are_judged_by_the_half_that_they_finish_in(client, db):
+    royale, rest = category(), [f"P{number}" for number in range(40)]
+    play(royale, "Cat", ["Ann", "Bob"], "Dan")
+    play(royale, "Cat", ["Ann", "Eve"], *rest)
+    play(royale, "Cat", "Dan", ["Ann", "Fay"], "Eve")
+    page = read(client, "/players/ann/")
+    assert "Best teammates Top half–middle–bottom Eve 1–0–0 Bob 0–1–0 Fay 0–0–1" in page
+    assert "P0" not in page.partition("Most played")[2].partition("Best teammates")[0]
+
+    play(royale, ["Gus", "Hal"], ["Cat", "Dan"])
+    assert "Best teammates W–D–L Hal 1–0–0" in read(client, "/players/gus/")
 
 
 def test_match_history_is_paged_by_time_and_includes_what_was_not_rated(client, db):
