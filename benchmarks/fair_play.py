@@ -19,7 +19,7 @@ from ratings.engine.fair_play import (
 )
 from ratings.engine.odds import win_chance
 from ratings.engine.rater import LOSS
-from ratings.engine.rules import DEFAULT_PRESET, PRESETS
+from ratings.engine.rules import PRESETS
 
 RIGHT_FLAG = {
     "throws 12": SANDBAGGING,
@@ -84,7 +84,7 @@ def main():
     parser.add_argument("--first-seed", type=int, default=2000, help="the limits were set on 0-99")
     parser.add_argument("--paces", type=int, nargs="+", default=[30, 100, 300])
     parser.add_argument("--choice", type=int, default=12, help="1 pairs players at random")
-    parser.add_argument("--system", choices=PRESETS, default=DEFAULT_PRESET)
+    parser.add_argument("--system", choices=PRESETS, default="glicko2")
     parser.add_argument("--data", type=Path, default=real_results.DATA)
     options = parser.parse_args()
     rules = PRESETS[options.system]

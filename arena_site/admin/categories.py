@@ -1,6 +1,6 @@
 """Categories and their rating rules."""
 
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from typing import Any
 
 from django import forms
@@ -23,8 +23,9 @@ from contests.models import Category
 from contests.models.categories import between
 from contests.models.players import free_slug
 from contests.names import slug_stem
+from ratings.categories import new_rules
 from ratings.engine.rules import DEFAULT_PRESET, PRESETS, SYSTEMS
-from ratings.engine.systems.base import Parameter, Preset
+from ratings.engine.systems.base import Parameter, described_presets
 from ratings.models import CategoryRules
 from ratings.models.rules import BOUNDS, COMMON_RULES
 
@@ -32,25 +33,24 @@ from ratings.models.rules import BOUNDS, COMMON_RULES
 KEPT_BY_PRESETS = {"provisional_matches", "inactive_days", "floors"}
 
 
-def _presets() -> list[tuple[str, Preset]]:
-    return [item for system in SYSTEMS.values() for item in system.presets.items()]
-
-
 class NewCategoryForm(forms.ModelForm[Category]):
     preset = forms.ChoiceField(
         label=_("Rating system"),
-        choices=lambda: [(name, f"{gettext(p.label)}: {gettext(p.use)}") for name, p in _presets()],
+        choices=lambda: [
+            (name, f"{gettext(p.label)}: {gettext(p.use)}")
+            for name, p in described_presets().items()
+        ],
         initial=DEFAULT_PRESET,
         widget=forms.RadioSelect({"class": "spelled-out"}),
     )
     provisional_matches = forms.IntegerField(
         label=_("Matches to be ranked"),
-        initial=PRESETS[DEFAULT_PRESET].provisional_matches,
+        required=False,
         min_value=int(BOUNDS["provisional_matches"][0]),
         max_value=int(BOUNDS["provisional_matches"][1]),
         help_text=_(
-            "Until then a player has no public rating. 30 gives settled ratings, but a small club"
-            " takes months to get there: choose 5 or 10. You can change it at any time."
+            "Until then a player has no public rating. Leave it empty for the system’s own: 10 for"
+            " Adaptive, 5 for Expected rank, or else 30. You can change it at any time."
         ),
     )
 
@@ -81,7 +81,10 @@ class RulesForm(forms.ModelForm[CategoryRules]):
     preset = forms.ChoiceField(
         label=_("Reset to a preset"),
         required=False,
-        choices=lambda: [("", _("Keep these values"))] + [(n, _(p.label)) for n, p in _presets()],
+        choices=lambda: (
+            [("", _("Keep these values"))]
+            + [(n, _(p.label)) for n, p in described_presets().items()]
+        ),
         help_text=_("On saving, its system, parameters and tiers replace those on this page."),
     )
 
@@ -164,11 +167,17 @@ class RulesInline(admin.StackedInline[CategoryRules, Category]):
             fields = " ".join(f"{key}-{name}" for name in system.parameters())
             if fields and (editing or key == obj.rules.system):
                 sections.append(_section(_(system.label), fields, "parameters", f"of-{key}"))
-        return [
-            *sections,
-            _section(_("Tiers and floors"), "silver gold platinum diamond floors", "tiers"),
-            _section(_("First side and margin"), "advantage margin_weight usual_margin"),
+        sections.append(
+            _section(_("Tiers and floors"), "silver gold platinum diamond floors", "tiers")
+        )
+        fields = "advantage margin_weight usual_margin"
+        unused_by = [
+            key for key, s in SYSTEMS.items() if {*fields.split()} <= {*s.rules_class.unused}
         ]
+        if editing or obj.rules.system not in unused_by:
+            classes = (f"not-of-{key}" for key in unused_by)
+            sections.append(_section(_("First side and margin"), fields, *classes))
+        return sections
 
     def has_add_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return False
@@ -181,11 +190,13 @@ class RulesInline(admin.StackedInline[CategoryRules, Category]):
 
 
 def _stylesheet(request: HttpRequest) -> HttpResponse:
-    """Hide the parameters of each system that is not chosen, unless they hold an error."""
+    """Hide the settings that the chosen system does not use, unless they hold an error."""
     if not request.user.has_perm("contests.change_category"):
         raise PermissionDenied
     selectors = (
-        f'.rules:has([name$="system"] [value="{key}"]:not(:checked)) .of-{key}' for key in SYSTEMS
+        f'.rules:has([name$="system"] [value="{key}"]{state}) .{section}-{key}'
+        for key in SYSTEMS
+        for state, section in ((":not(:checked)", "of"), (":checked", "not-of"))
     )
     css = f":is({', '.join(selectors)}):not(:has(.errorlist)) {{ display: none; }}"
     return HttpResponse(css, content_type="text/css")
@@ -257,9 +268,8 @@ class CategoryAdmin(ReportingAdmin[Category]):
     def save_model(self, request: HttpRequest, obj: Category, form: Any, change: bool) -> None:
         obj.save()
         if not change:
-            threshold = form.cleaned_data["provisional_matches"]
-            preset = PRESETS[form.cleaned_data["preset"]]
-            obj.rules.adopt(replace(preset, provisional_matches=threshold))
+            chosen = form.cleaned_data
+            obj.rules.adopt(new_rules(chosen["preset"], chosen["provisional_matches"]))
 
     def response_post_save_add(self, request: HttpRequest, obj: Category) -> Any:
         # Home says what to do next.

@@ -10,11 +10,13 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils.translation import gettext as _
 
+from arena_site.pages.explanations import translate
 from contests.models import Category, Player
 from contests.names import MAX_NAME_LENGTH
 from contests.players.search import players_containing
 from contests.transactions import reading
 from ratings.boards import Board, Boards, Standing
+from ratings.engine.rater import Rater
 from ratings.engine.tiers import Tier, shown
 from ratings.ledger import rows
 from ratings.queries.lookups import read_ledgers
@@ -36,12 +38,14 @@ class Figures(NamedTuple):
     tiers: list[tuple[Tier, int]]
     floor_points: float
     floor_players: int
+    warnings: list[str]
 
 
 def category_figures(category_id: int) -> Figures:
     with reading():
         (ledger,) = read_ledgers(pk=category_id)
-        board = Boards([ledger]).of(category_id)
+        boards = Boards([ledger])
+        board, beliefs = boards.of(category_id), boards.snapshots[category_id].beliefs
         # A rating raised by the minimum, not by a floor, does not end on its floor. SQLite uses
         # the index `entry_on_floor` only if its condition is repeated to the letter.
         ((points, players),) = rows.fetch(
@@ -66,6 +70,7 @@ def category_figures(category_id: int) -> Figures:
         [(tier, in_tier[tier]) for tier in ledger.tiers.all],
         points,
         players,
+        [translate(text) for text in Rater(ledger.rules, beliefs).system.warnings()],
     )
 
 

@@ -43,7 +43,7 @@ class Rules:
 # Both are filled by the `register` calls in this package's __init__.py.
 SYSTEMS: "dict[str, type[System[Any]]]" = {}
 PRESETS: dict[str, Rules] = {}
-DEFAULT_PRESET = "glicko2"
+DEFAULT_PRESET = "adaptive"
 
 
 def load_rules(values: Mapping[str, Any]) -> Rules:

@@ -18,7 +18,12 @@ def test_the_demo_shows_every_kind_of_match_and_player():
     league.assert_exact()
     assert not Job.objects.exists()
     assert not Revision.objects.exists()
-    assert {c.rules.system for c in Category.objects.all()} == {"elo", "glicko2", "expected-rank"}
+    assert {c.rules.system for c in Category.objects.all()} == {
+        "adaptive",
+        "elo",
+        "glicko2",
+        "expected-rank",
+    }
     span = Match.objects.aggregate(first=Min("played_at"), last=Max("played_at"))
     assert timedelta(0) <= timezone.now() - span["last"] < timedelta(days=1)
     assert span["last"] - span["first"] > timedelta(days=725)

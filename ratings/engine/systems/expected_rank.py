@@ -98,7 +98,9 @@ class ExpectedRank(System[ExpectedRankRules]):
     rules_class = ExpectedRankRules
     presets = {
         "expected-rank": Preset(
-            label, _("for races and contests with large fields."), ExpectedRankRules()
+            label,
+            _("for races and contests with large fields."),
+            ExpectedRankRules(provisional_matches=5),
         )
     }
     actual_text = _("Ranked %(actual)s")

@@ -3,6 +3,7 @@ from dataclasses import replace
 import pytest
 
 from contests.models import Category, StartingRating
+from contests.transactions import writing
 from ratings.engine.rules import PRESETS, SYSTEMS
 from ratings.ledger.catching_up import watching_replays
 from ratings.models import CategoryRules
@@ -30,8 +31,25 @@ def test_a_new_category_takes_a_name_a_preset_and_a_threshold(boss):
     first, second = Category.objects.order_by("pk")
     assert (first.slug, second.slug) == ("围棋", "围棋-2")
     assert first.ledger.rules == replace(PRESETS["elo-steady"], provisional_matches=5)
-    assert second.ledger.rules == PRESETS["glicko2"]
+    assert second.ledger.rules == PRESETS["adaptive"]
+    assert (second.rules.provisional_matches, second.rules.floors) == (10, False)
     assert "There are no results yet" in said(home)
+
+
+@pytest.mark.parametrize(("preset", "threshold"), [("expected-rank", 5), ("glicko2", 30)])
+def test_an_empty_threshold_is_the_presets_own(boss, preset, threshold):
+    create(boss, name="Go", preset=preset)
+    assert CategoryRules.objects.get().provisional_matches == threshold
+
+
+def test_the_page_says_why_no_advantage_is_learnt(boss):
+    club = league.category(preset="adaptive")
+    page = f"{CATEGORIES}{club.pk}/change/"
+    assert "listed by result" not in said(boss.get(page))
+    with writing():
+        for _ in range(20):
+            league.play(club, "Ann", "Bo", first_side=1)
+    assert "listed by result" in said(boss.get(page))
 
 
 @pytest.mark.parametrize("typed", [{"name": ""}, {"provisional_matches": 0}, {"slug": "a/b"}])

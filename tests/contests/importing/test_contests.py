@@ -230,7 +230,7 @@ def test_a_frozen_clics_scoreboard_is_not_rated(load):
 
 def test_a_pgn_with_byes_and_forfeits(load):
     contest = load(pgn("1.1 A B 1-0", "1.2 C BYE 1-0", "2 C A +/-", "2 BYE B 1/2-1/2"))
-    assert (contest.format, contest.category.rules.system) == ("swiss", "glicko2")
+    assert (contest.format, contest.category.rules.system) == ("swiss", "adaptive")
     assert column("points") == {"C": 2, "A": 1, "B": 0.5}
     assert set(ratings(contest.category)) == {"A", "B"}
 
