@@ -210,6 +210,7 @@ def conclusions(backtest: Backtest) -> list[str]:
     if min(current["log_loss"], tuned["log_loss"]) >= COIN_FLIP:
         sentences.append(_("So far, the ratings forecast no better than a coin flip."))
     sentences.append(_tuning(backtest, tuned))
+    sentences += _scores_consequence(backtest)
     sentences.append(_advice(backtest))
     if report["listed_by_result"]:
         sentences.append(
@@ -240,6 +241,14 @@ def _is_supported(backtest: Backtest, entry: dict[str, Any]) -> bool:
 
 def supports_tuned(backtest: Backtest) -> bool:
     return _is_supported(backtest, backtest.report["entries"][-1])
+
+
+def _scores_consequence(backtest: Backtest) -> list[str]:
+    system = SYSTEMS[load_rules(backtest.tuned_rules).system]
+    name = system.scores_parameter
+    if not backtest.tuned_rules.get(name) or backtest.current_rules.get(name):
+        return []
+    return [_("Under the tuned rules, scores count. %s") % _(system.parameters()[name].help)]
 
 
 def _advice(backtest: Backtest) -> str:

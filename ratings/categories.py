@@ -14,10 +14,10 @@ def new_rules(preset: str, provisional: int | None = None, use_scores: bool = Fa
     rules = PRESETS[preset]
     changes: dict[str, Any] = {} if provisional is None else {"provisional_matches": provisional}
     if use_scores:
-        if "use_scores" not in SYSTEMS[rules.system].choices:
+        if not (parameter := SYSTEMS[rules.system].scores_parameter):
             message = _("“Scores count” is not a choice under %s. Choose another rating system.")
             raise ValidationError(message % preset)
-        changes["use_scores"] = True
+        changes[parameter] = True
     return replace(rules, **changes)
 
 

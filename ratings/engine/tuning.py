@@ -82,10 +82,17 @@ def starting_points(current: Rules, matches: Sequence[PastMatch]) -> list[Starti
     crowded = any(len(match.sides) > 2 for match in matches)
     points = []
     for system in SYSTEMS.values():
-        chosen = {name: getattr(current, name) for name in system.choices if hasattr(current, name)}
-        rules = system.rules_class(**common, **chosen)
-        used = [knob for knob in shared if knob.field not in rules.unused]
-        points += [(usual, own + used) for usual, own in system(rules).starting_points(crowded)]
+        choices: list[dict[str, Any]] = [{}]
+        if name := system.scores_parameter:
+            # Tuning may propose that scores count, but never undoes a club's choice that they do.
+            if getattr(current, name, False):
+                choices = [{name: True}]
+            elif margin:
+                choices.append({name: True})
+        for choice in choices:
+            rules = system.rules_class(**common, **choice)
+            used = [knob for knob in shared if knob.field not in rules.unused]
+            points += [(usual, own + used) for usual, own in system(rules).starting_points(crowded)]
     return [(usual, knobs) for usual, knobs in points if knobs]
 
 

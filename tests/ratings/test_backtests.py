@@ -73,10 +73,12 @@ def test_only_clearly_better_rules_are_recommended(tuned, too_few, advice):
     )
 
 
-@pytest.mark.parametrize("preset", ["adaptive", "adaptive-scores"])
-def test_whether_scores_count_is_not_for_tuning_to_choose(preset):
+@pytest.mark.parametrize(
+    ("preset", "tried"), [("adaptive", [False, True]), ("adaptive-scores", [True])]
+)
+def test_tuning_may_propose_that_scores_count_but_not_that_they_stop(preset, tried):
     points = starting_points(PRESETS[preset], duels(50))
-    assert [rules for rules, _ in points if rules.system == "adaptive"] == [PRESETS[preset]]
+    assert [rules.use_scores for rules, _ in points if rules.system == "adaptive"] == tried
 
 
 @pytest.mark.parametrize(
@@ -145,7 +147,8 @@ def test_adopting_gives_the_previewed_board_and_restoring_the_old_one(club, staf
     assert client.get(started.url).status_code == 200
     run_jobs()
     assert Job.objects.get().result["url"] == page(club)
-    assert "Adopt the tuned rules" in client.get(page(club)).text
+    for said in ("Adopt the tuned rules", "Recommended:", "only scrapes a win can lose points"):
+        assert said in client.get(page(club)).text
 
     adopt(client, club)
     assert "are now in use" in adopt(client, club)

@@ -111,7 +111,7 @@ class Adaptive(System[AdaptiveRules]):
     has_deviation = has_experience = True
     own_values = 2
     prior = Beliefs()
-    choices = ("use_scores",)
+    scores_parameter = "use_scores"
 
     beliefs: Beliefs
 

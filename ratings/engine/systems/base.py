@@ -82,8 +82,8 @@ class System(ABC, Generic[R]):
     has_deviation = False
     # Whether part of a change comes from experience, and not from the result.
     has_experience = False
-    # Parameters that are the club's own choice, which tuning leaves alone.
-    choices: ClassVar[tuple[str, ...]] = ()
+    # The parameter behind "Scores count", if there is one. Its help gives the consequence.
+    scores_parameter = ""
 
     # How many numbers `updates` keeps in each player's `State.own`.
     own_values = 0
