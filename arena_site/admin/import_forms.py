@@ -128,7 +128,9 @@ class ReviewForm(CategoryForm):
         min_value=int(BOUNDS["provisional_matches"][0]),
         max_value=int(BOUNDS["provisional_matches"][1]),
     )
-    use_scores = _flag(_("Scores count, as well as who won"), "--use-scores")
+    use_scores = _flag(
+        _("Scores count, so a favourite who only scrapes a win can lose points"), "--use-scores"
+    )
     lower_score_wins = _flag(_("The lower score wins"), "--lower-score-wins")
     date_order = _choice(
         _("Order of dates"),

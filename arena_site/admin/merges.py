@@ -81,11 +81,13 @@ def _replay_as_one(category_id: int, duplicate: int, survivor: int) -> tuple[int
     past = read_past(category_id)
     replay = MemoryReplay(past.rules, past.openings)
     # They never met, so they can share one state. The survivor's starting rating comes first.
-    opening = survivor if survivor in past.openings else duplicate
-    state = replay.states[duplicate] = replay.states[survivor] = replay.states[opening]
+    kept, other = (survivor, duplicate) if survivor in past.openings else (duplicate, survivor)
     for match in past.matches():
+        # Not before their first match: where a newcomer starts may depend on earlier results.
+        if any(kept in side.players or other in side.players for side in match.sides):
+            replay.states[other] = replay.states[kept]
         replay.rater.rate(replay.sides(match), match.at)
-    return shown(state.rating), past.history.participants
+    return shown(replay.states[kept].rating), past.history.participants
 
 
 def _player_field(name: str, label: Any) -> forms.ModelChoiceField[Player]:

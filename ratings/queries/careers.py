@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -268,7 +268,7 @@ def rivals(
     """Where two players stand, and what a duel between them would do."""
     boards = Boards([ledger])
     board, snapshot = boards.of(ledger.pk), boards.snapshots[ledger.pk]
-    forecast = _forecast(Rater(ledger.rules), *map(snapshot.state_of, player_ids))
+    forecast = _forecast(Rater(ledger.rules, snapshot.beliefs), *map(snapshot.state_of, player_ids))
     return [_position(pk, board, ledger) for pk in player_ids], forecast
 
 
@@ -279,8 +279,8 @@ def _forecast(rater: Rater, one: State | None, other: State | None) -> Forecast 
     now = micros(timezone.now())
 
     def stakes(place: int, other_place: int) -> tuple[int, ...]:
-        sides = [Side([replace(one)], place), Side([replace(other)], other_place)]
-        return tuple(shown_change(c.rating_before, c.rating) for c in rater.rate(sides, now))
+        sides = [Side([one], place), Side([other], other_place)]
+        return tuple(shown_change(c.rating_before, c.rating) for c in rater.what_if(sides, now))
 
     chance = rater.forecast(Side([one], 1), Side([other], 1), now)
     return Forecast(chance, stakes(1, 2), stakes(1, 1), stakes(2, 1))

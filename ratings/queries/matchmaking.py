@@ -64,7 +64,7 @@ def suggested_opponents(
     shortlist = [standing for standing in shortlist if standing.player_id in players]
     shortlist.sort(key=lambda standing: standing.player_id in met)
 
-    rater, now = Rater(boards.ledgers[category_id].rules), time.time_ns() // 1000
+    rater, now = Rater(boards.ledgers[category_id].rules, snapshot.beliefs), time.time_ns() // 1000
 
     def side(pk: int) -> Side:
         return Side([snapshot.state_of(pk) or rater.newcomer()], 1)
@@ -114,8 +114,8 @@ class Game(NamedTuple):
 class ClubNight:
     def __init__(self, ledger: Ledger, present: Sequence[Player], *, private: bool) -> None:
         """Unless `private`, no provisional rating is used: the pairings would give it away."""
-        self.ledger, self.rater = ledger, Rater(ledger.rules)
         snapshot = Boards([ledger]).snapshots[ledger.pk]
+        self.ledger, self.rater = ledger, Rater(ledger.rules, snapshot.beliefs)
         states = {p.pk: snapshot.state_of(p.pk) or self.rater.newcomer() for p in present}
         hidden = [pk for pk in states if not is_established(states[pk], ledger.rules)]
         guesses = self._guesses([] if private else hidden)
@@ -123,7 +123,7 @@ class ClubNight:
         self.attendees = sorted(attendees, key=lambda one: (-one.state.rating, one.player.pk))
 
     def teams(self) -> Game:
-        split = even_teams([attendee.state.rating for attendee in self.attendees])
+        split = even_teams(self._strengths(self.attendees))
         one, other = ([self.attendees[spot] for spot in team] for team in sorted(split))
         return Game(self._teams(one, other))
 
@@ -134,9 +134,14 @@ class ClubNight:
             resting = max(reversed(playing), key=self._last_played)
             playing.remove(resting)
         met = self._met([attendee.player.pk for attendee in playing])
-        pairs = fair_pairs([attendee.state.rating for attendee in playing], met)
+        pairs = fair_pairs(self._strengths(playing), met)
         games = [Game(self._teams([playing[a]], [playing[b]]), (a, b) in met) for a, b in pairs]
         return games, resting
+
+    def _strengths(self, attendees: list[Attendee]) -> list[float]:
+        """The ratings that forecasts go by, which may be ahead of the shown ones."""
+        strength, now = self.rater.system.strength, micros(timezone.now())
+        return [strength(Side([attendee.state], 1), now)[0] for attendee in attendees]
 
     def _last_played(self, attendee: Attendee) -> float:
         at = attendee.state.last_played

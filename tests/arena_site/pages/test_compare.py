@@ -44,7 +44,7 @@ def test_the_chance_of_winning(client, db):
     assert "76% Chance of winning 24%" in read(client, "/compare/?a=ann&b=bob")
 
 
-@pytest.mark.parametrize("preset", [name for name in PRESETS if "adaptive" not in name])
+@pytest.mark.parametrize("preset", PRESETS)
 def test_the_stakes_are_what_a_match_now_then_pays(client, db, preset):
     chess = category(preset=preset)
     play(chess, "Ann", "Bob", played=day(1))

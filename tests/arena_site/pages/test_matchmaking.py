@@ -1,13 +1,18 @@
+from dataclasses import replace
+
 import pytest
 from django.urls import reverse
+from django.utils import timezone
 
 from contests.models import Player, StartingRating
 from contests.transactions import reading
 from ratings.boards import Boards
+from ratings.engine.rules import PRESETS
 from ratings.models import Entry
 from ratings.queries.lookups import read_ledgers
-from ratings.queries.matchmaking import suggested_opponents
+from ratings.queries.matchmaking import ClubNight, suggested_opponents
 from tests.league import category, day, play, player
+from tests.ratings.clubs import club_with_home_advantage
 
 FIELD = {"Ann": 1900, "Bo": 1850, "Cy": 1700, "Di": 1660, "Ed": 1420, "Flo": 1400}
 
@@ -122,3 +127,17 @@ def test_bad_requests(club, client):
     assert client.get(url, {"player": "nobody", "make": "x", "q": "%"}).status_code == 200
     assert client.get(url, {"player": "\0"}).status_code == 400
     assert client.get(reverse("club-night", args=["go"])).status_code == 404
+
+
+def test_forecasts_use_what_the_category_has_learnt(db):
+    club = club_with_home_advantage(100)
+    club.rules.adopt(replace(PRESETS["adaptive"], provisional_matches=1))
+    play(club, "Rookie", "Team 0", played=day(20))
+    ledger, pair = read_ledgers()[0], [player("Rookie"), player("Team 1")]
+    [game], _ = ClubNight(ledger, pair, private=False).pairs()
+    [chance] = [team.chance for team in game.teams if team.members[0].player == pair[0]]
+    suggestion = suggested_opponents(Boards([ledger]), club.pk, pair[0].pk, [])[0]
+    for opponent, promised in ((pair[1], chance), (suggestion.player, suggestion.chance)):
+        match = play(club, "Rookie", opponent.name, played=timezone.now())
+        assert Entry.objects.get(match=match, side=1).expected == pytest.approx(promised, abs=1e-6)
+        match.delete()
