@@ -79,7 +79,10 @@ def check_migration():
     executor = MigrationExecutor(connection)
     executor.migrate(executor.loader.graph.leaf_nodes())
 
-    want = {name: replace(PRESETS[name], start=1200, **own) for name, own in TYPED.items()}
+    want = {
+        name: replace(PRESETS[name], start=1200, provisional_matches=30, **own)
+        for name, own in TYPED.items()
+    }
     stored, backtest = CategoryRules.objects.get(), Backtest.objects.get()
     assert (stored.as_rules(), stored.parameters) == (want["elo"], TYPED)
     assert Ledger.objects.get().rules == want["glicko2"]

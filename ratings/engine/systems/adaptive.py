@@ -121,10 +121,16 @@ class Adaptive(System[AdaptiveRules]):
 
     def believe(self, beliefs: Sequence[float]) -> None:
         self.beliefs = now = tuple.__new__(Beliefs, beliefs)
-        self.listed_by_result = now.first_sides >= FEWEST_TO_SUSPECT and (
-            now.first_won > MOST_FIRST_SIDE_WINS or now.first_lost > MOST_FIRST_SIDE_WINS
+        # H waits for enough matches to show that being first is not the result in disguise.
+        self.counts_first = (
+            now.first_sides >= FEWEST_TO_SUSPECT
+            and max(now.first_won, now.first_lost) <= MOST_FIRST_SIDE_WINS
         )
-        self.advantage = 0.0 if self.listed_by_result else SCALE * now.advantage
+        self.advantage = SCALE * now.advantage if self.counts_first else 0.0
+
+    @property
+    def listed_by_result(self) -> bool:
+        return self.beliefs.first_sides >= FEWEST_TO_SUSPECT and not self.counts_first
 
     def newcomer(self) -> State:
         rules, beliefs = self.rules, self.beliefs
@@ -153,7 +159,7 @@ class Adaptive(System[AdaptiveRules]):
         else:
             level, variance, behind = (fsum(each) / size for each in zip(*players, strict=True))
         strength = level - self.beliefs.gap * behind
-        if side.first and not self.listed_by_result:
+        if side.first and self.counts_first:
             return strength + self.beliefs.advantage, variance / size, behind, 1.0
         return strength, variance / size, behind, 0.0
 
@@ -398,7 +404,8 @@ class Adaptive(System[AdaptiveRules]):
         return super().match_note(sides)
 
     def starting_points(self, crowded: bool) -> Iterator[StartingPoint]:
-        yield self.rules, [Knob("deviation", 30, 700), Knob("drift", 5, 500)]
+        # Only wider: a narrow start can suit a history's early years and then fail the later ones.
+        yield self.rules, [Knob("deviation", self.rules.deviation, 700), Knob("drift", 5, 500)]
 
 
 def _told(mean: float, variance: float) -> int | None:

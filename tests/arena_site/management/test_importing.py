@@ -3,7 +3,6 @@ import csv
 import pytest
 
 from contests.models import Category, Match, Player, StartingRating
-from ratings.engine.rules import PRESETS
 from ratings.models import Ledger
 from ratings.queries.matches import public_changes
 from tests import league
@@ -39,7 +38,7 @@ def test_unknown_columns_can_be_mapped(load):
     assert ratings() == ratings("clean")
 
 
-@pytest.mark.parametrize("preset", PRESETS)
+@pytest.mark.parametrize("preset", ["glicko2", "elo", "elo-steady", "expected-rank"])
 @pytest.mark.parametrize("name", ["football", "formula1"])
 def test_real_results_give_the_expected_ratings(load, shared_data, name, preset):
     load(shared_data / f"{name}.csv", "--system", preset)

@@ -172,3 +172,13 @@ def test_a_merged_player_without_results_can_be_deleted(db, boss):
     assert boss.get(f"/admin/contests/merge/{merged.pk}/delete/").status_code == 403
     boss.post(f"/admin/contests/player/{merged.survivor_id}/delete/", {"post": "yes"})
     assert not Player.everything.exists()
+
+
+def test_the_preview_starts_a_late_joiner_where_newcomers_then_started(db, boss):
+    chess = league.category(preset="adaptive")
+    for number, game in enumerate([("Ann", "Bob"), ("Bob", "Ann")] * 8 + GAMES, 1):
+        league.play(chess, *game, played=league.day(number))
+    pair = {"duplicate": league.player("Jon").pk, "survivor": league.player("John").pk}
+    [line] = boss.get(MERGE, pair).context["categories"]
+    merge()
+    assert line.rating == shown(league.ratings(chess)["John"])

@@ -88,7 +88,9 @@ def by_the_book(matches):
 
 
 @pytest.mark.parametrize("trend", [1, -1])
-def test_it_follows_the_stated_formulas(trend):
+def test_it_follows_the_stated_formulas(trend, monkeypatch):
+    monkeypatch.setattr(adaptive, "FEWEST_TO_SUSPECT", 0)
+    monkeypatch.setattr(adaptive, "MOST_FIRST_SIDE_WINS", 1)
     matches = mixed(300, trend)
     replay, (players, beliefs) = replayed(matches)[0], by_the_book(matches)
     assert replay.rater.system.beliefs[:4] == approx([*beliefs["G"], *beliefs["H"]])
@@ -159,6 +161,11 @@ def test_coin_flips_cannot_be_forecast_whoever_is_listed_first(rules, layout):
     scorer = Scorer(matches, {}, 1000)
     assert scorer.score(scorer.forecast(rules)).log_loss > 0.69
     assert ("listed by result" in words(replayed(matches, rules)[0])) == layout.endswith("first")
+
+
+def test_listing_the_winner_first_moves_no_rating():
+    marked, unmarked = (duels(200, layout=layout) for layout in ("winner-first", "winner-loser"))
+    assert replayed(marked)[1] == replayed(unmarked)[1]
 
 
 def test_scores_count_by_their_distance_and_one_typing_slip_counts_little():
