@@ -76,7 +76,8 @@ class ImportCommand(ArenaCommand):
             raise CommandError(f"Nothing was imported.\n{refused}") from None
 
         report = importer.report
-        lines = [*(f"Skipped {problem}" for problem in report.skipped), *report.notes]
+        lines = [f"Skipped {problem}" for problem in report.skipped]
+        lines += [f"Columns: {report.columns}", *report.notes]
         if report.answers:
             lines.append(f"Remembered for these headers: {as_typed(report.answers)}")
         if existing and (

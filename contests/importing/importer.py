@@ -108,9 +108,9 @@ class Importer:
         report.answers = spec.as_answers()
 
         categories = Categories(self.options, spec.rules)
-        self.reading = READERS.get(spec.layout, FieldReader)(spec, categories.lower_wins)
+        self.reading = READERS.get(spec.layout, FieldReader)(spec, categories)
         self.reading.read(self.progress)
-        check_places_follow_scores(self.reading, lambda name: categories[name].pk is None)
+        check_places_follow_scores(self.reading)
 
     def _plan_maker(self) -> Callable[[], Plan]:
         self.read()

@@ -16,7 +16,8 @@ from contests.importing.files import Source, Table
 from contests.importing.headers import Columns
 from contests.importing.layouts.base import Reader
 from contests.importing.layouts.duels import DuelReader
-from contests.importing.mapping import listed
+from contests.importing.mapping import as_map, listed
+from contests.importing.options import as_typed
 from contests.importing.planning import Plan
 from contests.importing.problems import Problem, printable
 from contests.importing.records import FORFEIT, PLAYED, UNRATED, VOID
@@ -90,6 +91,7 @@ class Report:
     header: list[str] = field(default_factory=list)
     samples: list[list[str]] = field(default_factory=list)
     fields: dict[str, Columns] = field(default_factory=dict)
+    columns: str = ""  # the same, as options
     chosen: dict[str, Columns] = field(default_factory=dict)
     answers: list[str] = field(default_factory=list)  # those that will be remembered
     matches: list[tuple[int, str]] = field(default_factory=list)
@@ -119,11 +121,7 @@ class Report:
     def add_spec(self, spec: Spec) -> None:
         table = spec.table
         self.fields = {name: columns for name, columns in spec.columns.items() if name != "ignore"}
-        read = [
-            f"{name}={_some([printable(table.label(column)) for column in columns])}"
-            for name, columns in self.fields.items()
-        ]
-        self.notes.append(_("Columns: {0}.").format("; ".join(read)))
+        self.columns = as_typed(as_map(table, *each) for each in self.fields.items())
         if unused := [c for c in sorted(spec.unused + spec["ignore"]) if table.header[c]]:
             self.notes.append(_("Columns not used: {0}.").format(listed(table, unused)))
 

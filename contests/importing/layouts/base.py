@@ -1,6 +1,7 @@
 """What every layout shares: a row's names, numbers, date, category, title and status."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import cache, lru_cache
 from sys import intern
@@ -13,6 +14,7 @@ from django.utils.translation import gettext as _
 from contests.core.progress import Progress
 from contests.core.spreadsheets import from_text_cell
 from contests.importing import headers, limits, words
+from contests.importing.categories import Categories
 from contests.importing.dates import DAY_AND_MONTH, DateColumn, When, as_iso
 from contests.importing.files import Row
 from contests.importing.numbers import read_number
@@ -38,16 +40,14 @@ class BadRow(Exception):
 
 
 class Reader:
-    """`lower_wins` says whether the lower score wins in the category of that name."""
-
-    def __init__(self, spec: Spec, lower_wins: Callable[[str], bool]) -> None:
+    def __init__(self, spec: Spec, categories: Categories) -> None:
         self.spec, self.table, self.options = spec, spec.table, spec.options
         self.records: list[Record] = []
         self.problems: list[Problem] = []
         self.not_played: list[int] = []
         self.totals: list[int] = []
         self.starts: dict[tuple[str, Person], Start] = {}
-        self.lower_wins = cache(lower_wins)
+        self.categories, self.lower_wins = categories, cache(categories.lower_wins)
         self.columns = spec.columns.get
         self._people = People()
         self._title = spec["title"] or spec["match"]
@@ -127,7 +127,7 @@ class Reader:
     def score(self, text: str, lower_wins: bool) -> float:
         if ":" in text and (duration := _DURATION.fullmatch(text)):
             if not lower_wins:
-                message = _("This is a time or two scores. Times need the lower score to win.")
+                message = _("This is a time or two scores. For times, the lower score must win.")
                 raise Unclear(message, *self.lower_answer(), skippable=True)
             hours, minutes, seconds = duration.groups("0")
             return int(hours) * 3600 + int(minutes) * 60 + float(seconds.replace(",", "."))
@@ -139,9 +139,9 @@ class Reader:
             raise Unclear(str(error), *meanings("score", text), skippable=True) from None
 
     def lower_answer(self) -> list[Answer]:
-        if self.options.lower_score_wins:
-            return []
-        return [answer(_("The lower score wins (in a new category)"), "lower-score-wins")]
+        """Offered only for a new category. One that exists is changed on its admin page."""
+        settled = self.options.lower_score_wins or self.categories.named or self.spec["category"]
+        return [] if settled else [answer(_("The lower score wins"), "lower-score-wins")]
 
     def people(self, text: str, line: int, external_id: str = "", split: str = "") -> list[Person]:
         """Those whom one cell names."""
@@ -255,8 +255,7 @@ class Reader:
                 "or check that its rows agree on the match, date and team."
             )
         elif len(set(people)) < len(people):
-            twice = next(person for person in people if people.count(person) > 1)
-            raise BadRow(listed_twice(twice, record.line))
+            raise BadRow(listed_twice(Counter(people).most_common(1)[0][0], record.line))
         else:
             self.records.append(record)
             return

@@ -2,7 +2,6 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable
 from functools import lru_cache
 from itertools import zip_longest
 from typing import NamedTuple
@@ -10,6 +9,7 @@ from typing import NamedTuple
 from django.utils.translation import gettext as _
 
 from contests.importing import headers, words
+from contests.importing.categories import Categories
 from contests.importing.files import Row, header_key
 from contests.importing.headers import HOME, NUMBERS, WHITE, Columns, mark_of
 from contests.importing.layouts.base import BadRow, Reader
@@ -133,8 +133,8 @@ def _side_labels(one: str, two: str) -> dict[str, int]:
 
 
 class DuelReader(Reader):
-    def __init__(self, spec: Spec, lower_wins: Callable[[str], bool]) -> None:
-        super().__init__(spec, lower_wins)
+    def __init__(self, spec: Spec, categories: Categories) -> None:
+        super().__init__(spec, categories)
         self.winner_first = not spec["side1"]
         fields = ("winner", "loser") if self.winner_first else ("side1", "side2")
         self.names, self.ids = [spec[field] for field in fields], [spec["id1"], spec["id2"]]
@@ -389,7 +389,10 @@ class DuelReader(Reader):
         return any(words.word(row[1][column]) in said for column in columns)
 
     def _disagrees(self, row: Row, column: int) -> BadRow:
-        message = _("This disagrees with the row's other columns about who won. Correct one.")
+        message = _(
+            "This disagrees with the row's other columns about who won. Correct one, "
+            "or check whether the lower score wins in the category."
+        )
         lower = self.lower_answer() if column in self.scores else []
         return self.bad(row, column, Unclear(message, *lower, skippable=True))
 
@@ -431,43 +434,39 @@ class DuelReader(Reader):
 
     def _settle_repeats(self, *, by_id: bool) -> None:
         """Rows that share an id, or that give one day's pairing from either side."""
-        meetings: dict[object, list[Record]] = defaultdict(list)
+        waiting: dict[object, list[Record]] = defaultdict(list)
+        kept: dict[int, tuple[Record, list[Record]]] = {}
         for record in self.records:
-            sides = frozenset(frozenset(side.people) for side in record.sides)
-            name = (record.title, record.round) if by_id and record.title else None
-            meetings[record.when, record.category, sides, name].append(record)
-        repeats = set()
-        for rows in meetings.values():
-            waiting: list[Record] = []
-            for record in rows:
-                twins = [each for each in waiting if _could_repeat(each, record, by_id=by_id)]
-                if twins and not self.options.listed_twice:
-                    raise _one_or_two(twins[0], record)
-                if twin := next((each for each in twins if _agree(each, record)), None):
-                    waiting.remove(twin)
-                    repeats.add(record.line)
-                else:
-                    waiting.append(record)
-            for record in waiting:
-                rivals = (each for each in waiting if _could_repeat(each, record, by_id=by_id))
-                if rival := next(rivals, None):
-                    message = _("Line {0} gives this match another result. Correct one of them.")
-                    self.problems.append(Problem(message.format(rival.line), record.line))
-                    repeats.add(record.line)
-        self.records = [record for record in self.records if record.line not in repeats]
+            one, two = (frozenset(side.people) for side in record.sides)
+            day = record.when, record.category
+            own, rivals = waiting[day, one, two], waiting[day, two, one]
+            if by_id and record.title:
+                own = rivals = waiting[day, frozenset((one, two)), record.title, record.round]
+            if rivals and not self.options.listed_twice:
+                message = _(
+                    "This may be the match on line {0} again. Are such rows one match or two?"
+                )
+                answers = (
+                    answer(_("One match"), "listed-twice"),
+                    answer(_("Two matches"), "rematches"),
+                )
+                raise Refused(
+                    Question(message.format(rivals[0].line), record.line, answers=answers)
+                )
+            if twin := next((each for each in rivals if _ending(each) == _ending(record)), None):
+                rivals.remove(twin)
+                kept[twin.line] = twin, []
+            else:
+                own.append(record)
+                kept[record.line] = record, rivals
+        self.records = []
+        for record, rivals in kept.values():
+            if rival := next((each for each in rivals if each is not record), None):
+                message = _("Line {0} gives this match another result. Correct one of them.")
+                self.problems.append(Problem(message.format(rival.line), record.line))
+            else:
+                self.records.append(record)
 
 
-def _could_repeat(one: Record, two: Record, *, by_id: bool) -> bool:
-    mirrored = set(one.sides[0].people) != set(two.sides[0].people)
-    return one is not two and (mirrored or (by_id and bool(one.title)))
-
-
-def _agree(one: Record, two: Record) -> bool:
-    first, second = ({(frozenset(s.people), *s[1:]) for s in each.sides} for each in (one, two))
-    return first == second
-
-
-def _one_or_two(first: Record, second: Record) -> Refused:
-    message = _("This may be the match on line {0} again. Are such rows one match or two?")
-    answers = answer(_("One match"), "listed-twice"), answer(_("Two matches"), "rematches")
-    return Refused(Question(message.format(first.line), second.line, answers=answers))
+def _ending(record: Record) -> set[object]:
+    return {(frozenset(side.people), side.place, side.score) for side in record.sides}

@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from datetime import datetime
 from functools import lru_cache
@@ -14,6 +14,7 @@ from django.utils.translation import gettext as _
 
 from contests.formats.ranks import ranks
 from contests.importing import headers, words
+from contests.importing.categories import Categories
 from contests.importing.files import Row
 from contests.importing.layouts.base import BadRow, Reader, listed_twice
 from contests.importing.mapping import Layout, as_map, listed
@@ -62,8 +63,8 @@ def together(place: Finish, score: Finish) -> Finish:
 class FieldReader(Reader):
     """A row per match: numbered players, a finishing order, a column each, or packed sides."""
 
-    def __init__(self, spec: Spec, lower_wins: Callable[[str], bool]) -> None:
-        super().__init__(spec, lower_wins)
+    def __init__(self, spec: Spec, categories: Categories) -> None:
+        super().__init__(spec, categories)
         self.by_place = lru_cache(maxsize=4096)(self._by_place)
 
     def _by_place(self, text: str) -> Finish:
@@ -188,8 +189,8 @@ class Entrant(NamedTuple):
 class ParticipantReader(FieldReader):
     """Rows with the same match, date, round and category are one match."""
 
-    def __init__(self, spec: Spec, lower_wins: Callable[[str], bool]) -> None:
-        super().__init__(spec, lower_wins)
+    def __init__(self, spec: Spec, categories: Categories) -> None:
+        super().__init__(spec, categories)
         self.groups: dict[tuple[object, ...], tuple[Record, list[Entrant]]] = {}
         # Rows without a result, whose match may yet turn up with other rows.
         self.waiting: list[Row] = []
@@ -373,7 +374,7 @@ class ParticipantReader(FieldReader):
 
         winner = max((e for e in entrants if e.mark == WON), key=order, default=None)
         loser = min((e for e in entrants if e.mark == LOST), key=order, default=None)
-        if winner and loser and order(loser) < order(winner):
+        if winner and loser and order(loser) <= order(winner):
             message = _("The place disagrees with the result, here and on line {0}.")
             first, second = sorted((winner.line, loser.line))
             answers = self._go_by("result", "place"), self._go_by("place", "result")
@@ -443,7 +444,7 @@ class ParticipantReader(FieldReader):
         return None
 
 
-def check_places_follow_scores(reader: Reader, is_new: Callable[[str], bool]) -> None:
+def check_places_follow_scores(reader: Reader) -> None:
     """A "position" can be a seat, and a new category must learn which way its scores run."""
     spec = reader.spec
     if not (spec["place"] and spec["score"]) or {"place", "score"} & spec.options.mapping.keys():
@@ -459,10 +460,13 @@ def check_places_follow_scores(reader: Reader, is_new: Callable[[str], bool]) ->
                     against = against or record
     if against is None or spec.rules:
         return
-    backwards = not along and is_new(against.category)
+    backwards = (
+        not (along or spec.options.lower_score_wins)
+        and reader.categories[against.category].pk is None
+    )
     if backwards or "place" not in spec.keys[spec["place"][0]]:
         answers = (
-            *(reader.lower_answer() if backwards else ()),
+            *([answer(_("The lower score wins"), "lower-score-wins")] if backwards else ()),
             answer(_("Go by the places"), as_map(spec.table, "place", spec["place"])),
             answer(_("Go by the scores"), "map=place="),
         )

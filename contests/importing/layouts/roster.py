@@ -1,9 +1,9 @@
 """A row per player, with an id and a starting rating."""
 
-from collections.abc import Callable
 from typing import NamedTuple
 
 from contests.importing import words
+from contests.importing.categories import Categories
 from contests.importing.files import Row
 from contests.importing.layouts.base import Reader
 from contests.importing.people import from_name_cell
@@ -22,8 +22,8 @@ class Member(NamedTuple):
 
 
 class RosterReader(Reader):
-    def __init__(self, spec: Spec, lower_wins: Callable[[str], bool]) -> None:
-        super().__init__(spec, lower_wins)
+    def __init__(self, spec: Spec, categories: Categories) -> None:
+        super().__init__(spec, categories)
         self.listed: list[Member] = []
 
     def read_row(self, row: Row) -> None:

@@ -71,6 +71,11 @@ def test_files_that_must_be_mended(refused):
     assert "another result" in refused(both_won, "--listed-twice")
 
 
+def test_a_category_that_exists_is_not_offered_the_option_for_a_new_one(load, refused):
+    load(CLEAN)
+    assert not offered(refused(log("p1,p2,score1,score2,winner", "A,B,3,1,B")))
+
+
 def test_an_abbreviation_of_the_sites_own_zone_is_read(load):
     site = Site.load()
     site.time_zone = "America/New_York"
