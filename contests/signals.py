@@ -2,6 +2,9 @@
 
 from django.dispatch import Signal
 
+# The first three go to `ratings`, which `contests` may not import. The audit trail and contests
+# listen to the first two as well.
+
 # These matches are about to be written, and still hold their old values. `match_ids`, `write`.
 matches_changing = Signal()
 
@@ -9,12 +12,14 @@ matches_changing = Signal()
 # a match and its participants are whole again. `match_ids`, `write`.
 matches_changed = Signal()
 
-# A stored `match` is about to be corrected to `result`. A receiver may raise a ValidationError.
-correction_proposed = Signal()
-
 # A category's history changed wholesale from `since` on (None: from its start). `category_id`.
 history_changed = Signal()
 
+# The last two break an import cycle: `contests.running` receives them, and imports their senders.
+
+# A stored `match` is about to be corrected to `result`. A receiver may raise a ValidationError.
+correction_proposed = Signal()
+
 # A contest, or one of its entrants or submissions, was written. Sent as the write ends, before
-# `matches_changed`, since a receiver may write matches. `contest_id`.
+# `matches_changed`, since a receiver may write matches. It goes to `ratings` too. `contest_id`.
 contest_changed = Signal()

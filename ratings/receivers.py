@@ -12,7 +12,7 @@ from contests.models import Category, Match
 from contests.signals import contest_changed, history_changed, matches_changed, matches_changing
 from ratings.engine.rules import DEFAULT_PRESET, PRESETS
 from ratings.fingerprints import count_write
-from ratings.ledger.catching_up import caught_up, mark_stale
+from ratings.ledger.catching_up import mark_stale
 from ratings.ledger.points import BEGINNING, Point, micros
 from ratings.models import CategoryRules, Ledger
 from ratings.queries.contest_ratings import fix_rating_changes
@@ -40,11 +40,6 @@ def history_touched(sender: type, category_id: int, since: datetime | None, **kw
 @receiver(contest_changed)
 def contest_touched(contest_id: int, **kwargs: Any) -> None:
     transaction.on_commit(lambda: fix_rating_changes(pk=contest_id), robust=True)
-
-
-@receiver(caught_up)
-def ledger_caught_up(category_id: int, **kwargs: Any) -> None:
-    fix_rating_changes(category_id=category_id)
 
 
 @receiver(post_save, sender=Category)

@@ -9,7 +9,6 @@ from datetime import timedelta
 
 from django.db import transaction
 from django.db.models import Q
-from django.dispatch import Signal
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -22,15 +21,13 @@ from contests.transactions import writing
 from ratings.ledger.points import BEGINNING, Point
 from ratings.ledger.replay import Replayed, replay_if_short, replay_in_batches
 from ratings.models import Ledger, StaleMark
+from ratings.queries.contest_ratings import fix_rating_changes
 
 logger = logging.getLogger(__name__)
 
 # A younger mark is about to be handled by the process that made it.
 SWEEP_AFTER = timedelta(seconds=3)
 RETRY_FAILED_AFTER = timedelta(minutes=1)
-
-# Sent outside any transaction, after a replay that got to the end. `category_id`.
-caught_up = Signal()
 
 _watchers: ContextVar[tuple[list[Replayed], ...]] = ContextVar("watchers", default=())
 
@@ -71,7 +68,7 @@ def catch_up(category_id: int) -> None:
         if replayed not in seen:
             seen.append(replayed)
     if replayed.finished:
-        caught_up.send(None, category_id=category_id)
+        fix_rating_changes(category_id=category_id)
     else:
         start_job(
             replay_job,
@@ -103,10 +100,10 @@ def _replay_once(category_id: int, progress: Progress) -> None:
     if Ledger.objects.filter(pk=category_id, seen_at=None).exists():
         replayed = replay_if_short(category_id)
         if replayed is None or replayed.finished:
-            caught_up.send(None, category_id=category_id)
+            fix_rating_changes(category_id=category_id)
             return
     if replay_in_batches(category_id, progress):
-        caught_up.send(None, category_id=category_id)
+        fix_rating_changes(category_id=category_id)
     else:
         progress(_("Waiting for another process to finish rating"), 0, 0)
         time.sleep(0.5)
