@@ -5,6 +5,7 @@ from typing import Any
 
 from django import forms
 from django.contrib import admin
+from django.contrib.admin.utils import flatten
 from django.contrib.admin.widgets import AdminIntegerFieldWidget
 from django.core.exceptions import ValidationError
 from django.db.models import QuerySet
@@ -20,7 +21,7 @@ from arena_site.admin.base import WritingAdmin
 from arena_site.admin.organiser import entrants, royale, standings, submissions, upload
 from arena_site.admin.organiser import round as round_page
 from arena_site.admin.organiser.base import first_page
-from contests.formats import FORMATS
+from contests.formats import FORMATS, setting_faults
 from contests.formats.base import TIE_BREAK_NAMES
 from contests.models import Contest, Match
 from contests.models.contests import State
@@ -133,8 +134,14 @@ class ContestForm(forms.ModelForm[Contest]):
 
     def clean(self) -> None:
         super().clean()
-        entered = self.declared_fields.keys() & self.cleaned_data.keys()
-        self.instance.settings |= {name: self.cleaned_data[name] for name in entered}
+        if self.declared_fields.keys() & self.errors.keys():
+            return  # some are faulty, so they cannot be compared
+        settings = {name: self.cleaned_data[name] for name in self.declared_fields}
+        faults = setting_faults(settings)
+        for name, reason in faults.items():
+            self.add_error(name if name in settings else None, gettext(reason))
+        if not faults:
+            self.instance.settings = settings
 
 
 @admin.register(Contest)
@@ -181,6 +188,16 @@ class ContestAdmin(WritingAdmin[Contest]):
             vars(obj).update({name: each.initial for name, each in fields.items()} | obj.settings)
         form = type("ContestForm", (ContestForm,), fields)
         return super().get_form(request, obj, change, form=form, **kwargs)
+
+    def render_change_form(
+        self, request: HttpRequest, context: dict[str, Any], *args: Any, **kwargs: Any
+    ) -> HttpResponse:
+        """Django opens a folded section that holds an error, but does not look inside its rows."""
+        form = context["adminform"]
+        for _name, section in form.fieldsets:
+            if form.errors.keys() & flatten(section["fields"]):
+                section["classes"] = []
+        return super().render_change_form(request, context, *args, **kwargs)
 
     def get_view_on_site_url(self, obj: Contest | None = None) -> str | None:
         return obj.get_absolute_url() if obj and obj.state != State.DRAFT else None

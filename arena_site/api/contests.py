@@ -2,6 +2,7 @@
 
 import datetime
 from collections.abc import Iterator
+from enum import StrEnum
 from typing import Any
 
 from django.http import HttpRequest
@@ -20,6 +21,9 @@ from ratings.queries.lookups import player_at
 from ratings.queries.standings import StandingsRow, appearances, memberships, read_standings
 
 router = Router(tags=["contests"])
+
+# The published schema takes its name from the class.
+Result = StrEnum("Result", {each.name: each.value for each in TableResult})  # type: ignore[misc]
 
 
 class ContestOut(BaseModel):
@@ -75,7 +79,7 @@ class PairingOut(BaseModel):
     table: int = Field(description="0 for a Swiss bye. A third-place match is the final's table 2.")
     first: EntrantOut | None
     second: EntrantOut | None = Field(description="Null for a bye, or until it is known.")
-    result: TableResult | None
+    result: Result | None
     match: int | None
 
 
@@ -147,7 +151,7 @@ def player_contests(request: HttpRequest, slug: str, paging: Query[Paging]) -> A
     items = [
         {name: getattr(contest, name) for name in ("name", "state", "date")}
         | {"contest": contest.slug, "rank": rank, "change": change}
-        for contest, rank, change in appearances(members[paging.rows(count)])
+        for contest, rank, change, _team in appearances(members[paging.rows(count)])
     ]
     return paging.of(count, items)
 

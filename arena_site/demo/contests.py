@@ -10,6 +10,7 @@ from contests.formats.cards import NO_SCORES, TableResult
 from contests.formats.scoring import Verdict
 from contests.models import Category, Contest, Player, Submission
 from contests.running import lifecycle
+from contests.running.dates import date_rounds_from
 from contests.running.lifecycle import enter_players, enter_team, grant_bye
 from contests.running.recording import enter_result
 from contests.running.rounds import pair_next_round
@@ -57,6 +58,8 @@ class _Demo:
     def start(self, contest: Contest, format_: str, size: int) -> None:
         enter_players(contest, self.regulars(contest.category.slug, size))
         lifecycle.start(contest, format=format_, ratings=seeding_ratings(contest))
+        if contest.is_tournament and not contest.started_at:
+            date_rounds_from(read_tournament(contest), 1, contest.date)
 
     def play_round(self, contest: Contest, *, draws: float, leave: int = 0) -> None:
         tournament = read_tournament(contest)

@@ -1,9 +1,12 @@
 """The registry of contest formats. Entrants are plain integers here, and nothing needs Django."""
 
+import json
 from collections.abc import Mapping
 from typing import Any
 
-from contests.formats.base import Format, Plan, TournamentFormat
+from pydantic import ValidationError
+
+from contests.formats.base import Format, Plan, TournamentFormat, gettext_noop
 from contests.formats.knockout import Knockout
 from contests.formats.round_robin import DoubleRoundRobin, RoundRobin
 from contests.formats.scoring import FinalStandings, Icpc, PointsScoring, Royale, Undecided
@@ -27,6 +30,22 @@ FORMATS: dict[str, type[Format]] = {
 
 def format_named(name: str) -> type[Format]:
     return FORMATS[name] if name else Undecided
+
+
+def setting_faults(settings: Mapping[str, Any]) -> dict[str, str]:
+    """By setting, what any format would refuse, since a draft may still change its format."""
+    known = {name for each in FORMATS.values() for name in each.model_fields}
+    unknown = gettext_noop("There is no such setting.")
+    faults = {name: unknown for name in settings if name not in known}
+    for each in FORMATS.values():
+        try:
+            # As JSON, where a strict reading still takes a list for a tuple.
+            each.model_validate_json(json.dumps(settings), strict=True)
+        except ValidationError as error:
+            for fault in error.errors():
+                name = str(fault["loc"][0]) if fault["loc"] else each.name
+                faults[name] = str(fault.get("ctx", {}).get("error", fault["msg"]))
+    return faults
 
 
 def plans(entrants: int, settings: Mapping[str, Any]) -> list[Plan]:

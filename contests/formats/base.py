@@ -3,9 +3,9 @@
 from abc import abstractmethod
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
-from typing import ClassVar, NamedTuple, Protocol, Self
+from typing import ClassVar, NamedTuple, Protocol
 
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import BaseModel, ConfigDict, Field, ValidationInfo, field_validator
 
 from contests.formats.cards import Card, Points
 from contests.formats.tiebreaks import EntrantStanding, TieBreak, standings
@@ -237,16 +237,17 @@ class PointsTournament(TournamentFormat):
         ),
     )
 
-    @model_validator(mode="after")
-    def check_points(self) -> Self:
-        win, draw, loss = self.win_points, self.draw_points, self.loss_points
-        if win == loss or not loss <= draw <= win:
+    @field_validator("loss_points")
+    @classmethod
+    def check_points(cls, loss: float, valid: ValidationInfo) -> float:
+        win, draw = valid.data.get("win_points"), valid.data.get("draw_points")
+        if win is not None and draw is not None and (win == loss or not loss <= draw <= win):
             raise ValueError(
                 gettext_noop(
                     "A win must be worth more than a loss, and a draw must lie between them."
                 )
             )
-        return self
+        return loss
 
     @property
     def points(self) -> Points:

@@ -1,7 +1,7 @@
 """Contests and their settings."""
 
 from datetime import date, datetime
-from typing import Any, Self
+from typing import Self
 
 import pydantic
 from django.core.exceptions import ValidationError
@@ -11,7 +11,7 @@ from django.urls import reverse
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from contests.formats import FORMATS, format_named
+from contests.formats import FORMATS, format_named, setting_faults
 from contests.formats.base import Format
 from contests.models.announced import AnnouncedModel, AnnouncedQuerySet
 from contests.transactions import current_write
@@ -19,15 +19,11 @@ from contests.transactions import current_write
 When = date | datetime
 
 
-def check_settings(settings: dict[str, Any]) -> None:
-    """Refuse settings that any format would, since a draft may still change its format."""
-    try:
-        for format_ in FORMATS.values():
-            format_.model_validate(settings)
-    except pydantic.ValidationError as error:
-        fault = error.errors()[0]
-        reason = gettext(str(fault.get("ctx", {}).get("error", fault["msg"])))
-        raise ValidationError(": ".join([*map(str, fault["loc"][:1]), reason])) from error
+def check_settings(settings: object) -> None:
+    if not isinstance(settings, dict):
+        raise ValidationError(_("A contest’s settings are names with values."))
+    if faults := setting_faults(settings):
+        raise ValidationError([f"{name}: {gettext(reason)}" for name, reason in faults.items()])
 
 
 class State(models.TextChoices):
@@ -69,6 +65,7 @@ class Contest(AnnouncedModel):
     started_at = models.DateTimeField(null=True, editable=False)
 
     # The days on which rounds are played, where the organiser gave one: {"7": "2026-12-31"}.
+    # A round with None is being played now, and its results are dated as they are entered.
     round_dates = models.JSONField(default=dict, editable=False)
     # For a finished tournament's tie-break, by entrant. None until its last result is rated.
     final_rating_changes = models.JSONField(null=True, editable=False)
@@ -133,8 +130,13 @@ class Contest(AnnouncedModel):
         write = current_write()
         for pk, format_, settings in rows.values_list("pk", "format", "settings"):
             # Every write passes here, so this does the work of a database constraint.
-            if format_ and format_ not in FORMATS:
-                raise ValidationError(_("Choose a format."))
-            check_settings(settings)
+            if not before:
+                if format_ and format_ not in FORMATS:
+                    raise ValidationError(_("Choose a format."))
+                check_settings(settings)
+            try:
+                rules = format_named(format_).model_validate(settings)
+            except (KeyError, pydantic.ValidationError):
+                rules = None  # a faulty row is being repaired or deleted
             write.contests.add(pk)
-            write.contest_rules[pk].append(format_named(format_).model_validate(settings))
+            write.contest_rules[pk].append(rules)

@@ -14,6 +14,10 @@ from contests.running.tournaments import Tournament
 from contests.transactions import writing
 
 
+class UndatedRound(ValidationError):
+    """A result cannot be stored until the organiser says when its round was played."""
+
+
 def day_of(when: When) -> date:
     return timezone.localdate(when) if isinstance(when, datetime) else when
 
@@ -23,32 +27,73 @@ def given_date(contest: Contest, round_: int) -> date | None:
     return date.fromisoformat(given) if given else None
 
 
+def lacks_date(tournament: Tournament, round_: int) -> bool:
+    """A date in the past says when a contest began. Its later rounds may have been on any day."""
+    return round_ > 1 and not (
+        _is_dated(tournament.contest, round_) or _fills_a_gap(tournament, round_)
+    )
+
+
+def _is_dated(contest: Contest, round_: int) -> bool:
+    return bool(contest.started_at) or str(round_) in contest.round_dates
+
+
+def _fills_a_gap(tournament: Tournament, round_: int) -> bool:
+    return tournament.rules.pairs_by_round and round_ < tournament.last_round
+
+
+def last_played(contest: Contest, round_: int) -> When:
+    """When play had reached, by the end of this round."""
+    so_far = Match.objects.filter(pairing__contest=contest, pairing__round__lte=round_)
+    latest = so_far.order_by("played_at").last()
+    assert contest.began
+    return latest.played if latest else contest.began
+
+
 def when_played(tournament: Tournament, round_: int) -> When | None:
     """The date for a result that is entered now in this round. None stands for this moment."""
     contest = tournament.contest
     if given := given_date(contest, round_):
         return given if given < timezone.localdate() else None
-    fills_a_gap = tournament.rules.pairs_by_round and round_ < tournament.last_round
-    if contest.started_at and not fills_a_gap:
+    if lacks_date(tournament, round_):
+        raise UndatedRound(_("When was this round played?"))
+    if _is_dated(contest, round_) and not _fills_a_gap(tournament, round_):
         return None
-    so_far = Match.objects.filter(pairing__contest=contest, pairing__round__lte=round_)
-    latest = so_far.order_by("played_at").last()
-    if latest and latest.time_known and contest.round_dates and not fills_a_gap:
-        return None  # the typing up has caught up with play
-    return latest.played if latest else contest.began
+    return last_played(contest, round_)
+
+
+def date_rounds_from(tournament: Tournament, first: int, day: date | None) -> None:
+    """Date this round and the later ones that have no date. With None, as results are entered."""
+    contest = tournament.contest
+    rounds = map(str, range(first, tournament.planned_rounds + 1))
+    contest.round_dates = dict.fromkeys(rounds, day and day.isoformat()) | contest.round_dates
+    contest.save(update_fields=["round_dates"])
 
 
 def date_round(contest: Contest, round_: int, day: date | None) -> None:
     """Its results move to that day. A day ahead is only a plan, and None takes the date away."""
     with writing():
         contest.refresh_from_db()
-        contest.round_dates.pop(str(round_), None)
-        if day:
-            if contest.date and day < contest.date:
-                raise ValidationError(_("That is before the contest’s own date. Change it first."))
-            contest.round_dates[str(round_)] = day.isoformat()
+        if day is None:
+            contest.round_dates.pop(str(round_), None)
+        elif contest.date and day < contest.date:
+            raise ValidationError(_("That is before the contest’s own date. Change it first."))
+        else:
             move_matches(Match.objects.filter(pairing__contest=contest, pairing__round=round_), day)
+            contest.round_dates[str(round_)] = day.isoformat()
         contest.save(update_fields=["round_dates"])
+
+
+def follow_new_date(contest: Contest, old: date, new: date) -> None:
+    """Move what was played on the contest's first day. Later rounds keep their own dates."""
+    for round_ in map(int, contest.round_dates):
+        given = given_date(contest, round_)
+        if given == old:
+            contest.round_dates[str(round_)] = new.isoformat()
+        elif given and given < new:
+            raise ValidationError(_("Round %d is dated before that. Change it first.") % round_)
+    move_matches(Match.objects.filter(pairing__contest=contest, played_at__date=old), new)
+    contest.save(update_fields=["round_dates"])
 
 
 def move_matches(matches: QuerySet[Match], day: date) -> None:

@@ -17,7 +17,7 @@ from contests.models import Bye, Contest, Entrant, Match, Member, Pairing, Playe
 from contests.models.contests import State
 from contests.models.players import free_slug
 from contests.names import clean_name, slug_stem
-from contests.running.dates import move_matches
+from contests.running.dates import follow_new_date
 from contests.running.rounds import pair_next_round, require_all_results
 from contests.running.scoreboards import rescore, retitle
 from contests.running.tournaments import lineups, read_tournament
@@ -165,8 +165,7 @@ def change_settings(contest: Contest) -> None:
         if contest.category != old.category:
             matches.update(category=contest.category)
         if contest.date != old.date:
-            undated = matches.exclude(pairing__round__in=list(map(int, contest.round_dates)))
-            move_matches(undated.filter(played_at__date=old.date), contest.date)
+            follow_new_date(contest, old.date, contest.date)
 
 
 def clear_entrants(contest: Contest) -> None:

@@ -101,7 +101,7 @@ def _open_to_pairing(contest: Contest) -> Tournament:
     contest.refresh_from_db()
     tournament = read_tournament(contest)
     if not (contest.is_live and contest.is_tournament and tournament.rules.pairs_by_round):
-        raise ValidationError(_("This is not a Swiss that is under way."))
+        raise ValidationError(_("This contest is not under way, or its draw is fixed."))
     return tournament
 
 

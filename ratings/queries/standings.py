@@ -171,6 +171,7 @@ class ContestAppearance(NamedTuple):
     contest: Contest
     rank: int | None
     change: int | None
+    team: str
 
 
 def memberships(player_id: int) -> QuerySet[Member]:
@@ -197,6 +198,7 @@ def appearances(members: QuerySet[Member]) -> list[ContestAppearance]:
             member.contest,
             ranks.get(member.entrant_id, member.entrant.rank),
             moved.change if (moved := movements[member.contest_id].get(member.player_id)) else None,
+            member.entrant.team,
         )
         for member in members
     ]

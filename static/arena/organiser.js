@@ -104,6 +104,7 @@
     sheet.classList.add("saves-itself");
     whileVisible(() => enqueue(poll));
     sheet.addEventListener("change", (event) => {
+      if (event.target.closest(".question")) return; // its own button sends it
       const table = event.target.closest(".table");
       const [first, second] = boxes(table);
       const both = first.value !== "" && second.value !== "";

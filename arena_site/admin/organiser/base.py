@@ -1,6 +1,6 @@
 """What the organiser's pages share: permission, transactions, tabs and refusals."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any, NamedTuple
 
 from django import forms
@@ -12,6 +12,7 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 
 from arena_site.posts.versions import version_of
+from contests.formats import format_named
 from contests.models import Contest, Site
 from contests.models.contests import State
 from contests.transactions import reading, writing
@@ -42,8 +43,10 @@ def organiser_view(show: Page, actions: Mapping[str, Action]) -> Callable[..., H
                 response = action(request, get_object_or_404(Contest, pk=contest_id))
         except ValidationError as refusal:
             messages.error(request, " ".join(refusal.messages))
-            # Without a fragment of its own, the last one would scroll the message out of sight.
-            response = redirect(f"{request.get_full_path()}#top")
+            if "HX-Request" in request.headers:
+                return redirect(request.get_full_path())
+            with reading():  # the page as it stands now, which fills its boxes from the post
+                return show(request, get_object_or_404(Contest, pk=contest_id))
         return response or redirect(request.get_full_path())
 
     return view
@@ -63,14 +66,16 @@ class Subject(NamedTuple):
     def version(self) -> str:
         return version_of(self.state)
 
-    def check(self, request: HttpRequest, *typed: str) -> None:
-        """Refuse a post from a form that showed something else. `typed` names its boxes."""
-        if request.POST.get("version", self.version) == self.version:
-            return
-        lines = [_("This was changed while you had the page open, so nothing was done."), self.text]
-        if values := ", ".join(filter(None, (request.POST.get(name) for name in typed))):
-            lines.append(_("You had entered: %s.") % values[:200])
-        raise ValidationError(lines)
+    def check(self, request: HttpRequest) -> None:
+        """Refuse a post from a form that showed something else."""
+        if request.POST.get("version", self.version) != self.version:
+            stale = _("This was changed while you had the page open, so nothing was done.")
+            raise ValidationError([stale, self.text])
+
+
+def refused_row(request: HttpRequest, name: str, listed: Iterable[int]) -> int | None:
+    """The row whose form was posted, if the page lists it. It opens, and holds the message."""
+    return next((pk for pk in listed if str(pk) == request.POST.get(name)), None)
 
 
 def address(page: str, contest: Contest) -> str:
@@ -115,7 +120,7 @@ def _tabs(contest: Contest) -> list[tuple[str, str]]:
     if contest.state == State.DRAFT:
         return tabs
     tabs.insert(0, ("standings", _("Standings")))
-    if page := contest.rules.results_page:
+    if page := format_named(contest.format).results_page:
         tabs.insert(0, (page, _("Submissions") if page == "submissions" else _("Results")))
     return tabs
 

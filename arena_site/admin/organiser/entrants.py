@@ -20,6 +20,7 @@ from arena_site.admin.organiser.base import (
     number_in,
     numbers_in,
     organiser_view,
+    refused_row,
     render_page,
 )
 from arena_site.pages.query_params import paginate
@@ -154,23 +155,27 @@ def show(request: HttpRequest, contest: Contest, form: EntryForm | None = None) 
         "search": search,
         "pager": pager,
         "lineups": [(lineup, _subject(contest, lineup)) for lineup in lineups(entrants)],
+        "refused_row": refused_row(request, "entrant", (each.pk for each in entrants)),
         "takes_byes": contest.rules.takes_byes,
         "typed_places": contest.format and not contest.rules.results_page,
         "worths": Bye.Worth.choices,
         "next_round": 1 + max(contest.pairings.values_list("round", flat=True), default=0),
     }
     if takes_entries(contest):
-        context |= {"form": form or EntryForm(), "regulars": regulars(contest)}
+        form = form or EntryForm()
+        form.initial = request.POST.dict()
+        context |= {"form": form, "regulars": regulars(contest)}
         context["ticked"] = request.POST.getlist("players")
     if contest.state == State.DRAFT:
-        context |= {"choices": _format_choices(contest, size), "field": _field(contest)}
+        choices = _format_choices(contest, size, request.POST.get("format", ""))
+        context |= {"choices": choices, "field": _field(contest)}
     return render_page(request, contest, "entrants", context)
 
 
-def _format_choices(contest: Contest, size: int) -> list[dict[str, object]]:
+def _format_choices(contest: Contest, size: int, chosen: str) -> list[dict[str, object]]:
     planned = {plan.format: plan for plan in plans(size, contest.settings) if size > 1}
     names = [*planned, *(name for name, each in FORMATS.items() if not each.is_tournament)]
-    chosen = contest.format or (names[0] if size > 1 else "")
+    chosen = chosen or contest.format or (names[0] if size > 1 else "")
     return [
         {
             "format": rules.name,
@@ -214,7 +219,7 @@ def start(request: HttpRequest, contest: Contest) -> HttpResponse:
 
 def _entrant(request: HttpRequest, contest: Contest) -> Entrant:
     if entrant := contest.entrants.filter(pk=number_in(request.POST, "entrant")).first():
-        _subject(contest, *lineups([entrant])).check(request, *LineForm.base_fields)
+        _subject(contest, *lineups([entrant])).check(request)
         return entrant
     raise ValidationError(gettext("That entrant is no longer in the contest."))
 

@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
-from django import forms
 from django.contrib import messages
 from django.core.exceptions import ValidationError
 from django.http import HttpRequest, HttpResponse
@@ -21,17 +20,15 @@ from arena_site.admin.organiser.base import (
     render_page,
     site_version,
 )
-from arena_site.admin.organiser.sheet import Attempt, TableForm, save_sheet, seats
+from arena_site.admin.organiser.sheet import DATE, Attempt, TableForm, save_sheet, seats
 from arena_site.pages.contest_displays import without_table
 from arena_site.posts.versions import version_of
 from contests.models import Contest
 from contests.models.contests import State
 from contests.running import rounds
-from contests.running.dates import date_round, day_of, given_date, when_played
+from contests.running.dates import date_round, day_of, given_date, lacks_date, when_played
 from contests.running.recording import describe, settle_strays
 from contests.running.tournaments import Tournament, read_tournament
-
-DATE = forms.DateField(required=False)
 
 
 def _has_rounds(contest: Contest) -> bool:
@@ -82,13 +79,15 @@ def _context(
     waiting = sum(table.round == number for table in tournament.unplayed)
     more_to_pair = tournament.last_round < tournament.planned_rounds
     seated = [(seats(t), t.first.entrant.withdrawn, t.second.entrant.withdrawn) for t in tables]
-    given, played = given_date(tournament.contest, number), when_played(tournament, number)
+    given, undated = given_date(tournament.contest, number), lacks_date(tournament, number)
+    played = None if undated else when_played(tournament, number)
     return {
         "layout": version_of(seated, _strays(tournament).state),
         "pairings": _pairings(tournament, number),
         "unplaced": _strays(tournament),
         "date": _date(tournament.contest, number),
         "given_date": given,
+        "undated": undated,
         "dated": given or (played and day_of(played)),
         "tournament": tournament,
         "round": number,
@@ -164,7 +163,7 @@ def set_date(request: HttpRequest, contest: Contest) -> None:
     number = number_in(request.POST, "round")
     if not (_has_rounds(contest) and 1 <= number <= read_tournament(contest).last_round):
         raise ValidationError(_("That round has not been paired."))
-    _date(contest, number).check(request, "date")
+    _date(contest, number).check(request)
     date_round(contest, number, DATE.clean(request.POST.get("date")))
 
 

@@ -1,7 +1,6 @@
 """The results page for entering who went out in each round."""
 
 from django import forms
-from django.contrib import messages
 from django.core.exceptions import ValidationError
 from django.db.models import Max
 from django.http import HttpRequest, HttpResponse
@@ -44,25 +43,16 @@ def show(request: HttpRequest, contest: Contest) -> HttpResponse:
     context = {
         "alive": sorted(alive, key=lambda lineup: str(lineup).casefold()),
         "out": [(lineup, _in_box(request, lineup.entrant)) for lineup in out],
-        "ticked": numbers_in(request.POST, "out"),
+        "ticked": request.POST.getlist("out"),
         "survivors": _survivors(contest),
         "round": _next_round(contest),
     }
     return render_page(request, contest, "royale", context)
 
 
-def _refuse(request: HttpRequest, contest: Contest, refusal: ValidationError) -> HttpResponse:
-    """The page as it stands now, with what was tapped or typed."""
-    messages.error(request, " ".join(refusal.messages))
-    return show(request, contest)
-
-
 def eliminate(request: HttpRequest, contest: Contest) -> HttpResponse | None:
     """Finishing too puts out whoever is tapped, or the runner-up would share the win."""
-    try:
-        _survivors(contest).check(request)
-    except ValidationError as stale:
-        return _refuse(request, contest, stale)
+    _survivors(contest).check(request)
     finishing = request.POST["action"] == "finish"
     if entrants := contest.entrants.filter(pk__in=numbers_in(request.POST, "out")):
         entrants.update(out_in=number_in(request.POST, "round"))
@@ -80,7 +70,7 @@ def _in_box(request: HttpRequest, entrant: Entrant) -> object:
     return request.POST[f"round-{entrant.pk}"] if edited else entrant.out_in
 
 
-def correct(request: HttpRequest, contest: Contest) -> HttpResponse | None:
+def correct(request: HttpRequest, contest: Contest) -> None:
     """Only the boxes that were changed, so that another phone's corrections stay."""
     edited = [entrant for entrant in contest.entrants.all() if _is_edited(request, entrant.pk)]
     for entrant in edited:
@@ -89,10 +79,9 @@ def correct(request: HttpRequest, contest: Contest) -> HttpResponse | None:
         if entrant.out_in not in (shown, typed):
             message = _("Nothing was saved: someone else has just changed %(name)s to “%(now)s”.")
             names = {"name": entrant, "now": entrant.out_in or _("still in")}
-            return _refuse(request, contest, ValidationError(message % names))
+            raise ValidationError(message % names)
         entrant.out_in = typed
     Entrant.objects.bulk_update(edited, ["out_in"])
-    return None
 
 
 view = organiser_view(show, {"out": eliminate, "correct": correct, "finish": eliminate})

@@ -11,11 +11,20 @@ from django import forms
 from django.core.exceptions import ValidationError
 from django.http import QueryDict
 from django.utils import formats
+from django.utils.dateparse import parse_date
 from django.utils.translation import gettext as _
 
 from arena_site.posts.versions import version_of
 from contests.formats.cards import Scores, TableResult
 from contests.results import places_from_scores
+from contests.running.dates import (
+    UndatedRound,
+    date_round,
+    date_rounds_from,
+    day_of,
+    lacks_date,
+    last_played,
+)
 from contests.running.recording import (
     Remedy,
     ResultsDependOnIt,
@@ -25,6 +34,7 @@ from contests.running.recording import (
 )
 from contests.running.tournaments import SECOND_WON, Table, Tournament, read_tournament
 
+DATE = forms.DateField(required=False)
 SCORE = forms.FloatField(required=False, min_value=-1e9, max_value=1e9)
 CHOICE = forms.TypedChoiceField(
     choices=[(result, result) for result in TableResult],
@@ -62,6 +72,7 @@ class Attempt:
     answers: list[tuple[str, str]] = field(default_factory=list)
     # Kept while another phone's result is in the way, so that only an answer can replace that.
     shown: str = ""
+    asks_for_date: bool = False
 
 
 @dataclass
@@ -129,9 +140,14 @@ def save_sheet(tournament: Tournament, round_: int, data: QueryDict) -> dict[int
         if table is None or seats(table) != seated:
             raise ValidationError(_("The pairings have changed. Check them, and enter it again."))
         try:
+            if lacks_date(tournament, round_):
+                _take_date(tournament, round_, data)
             attempt = _save(tournament, table, typed, shown, data)
         except ResultsDependOnIt as question:
             attempt = _about_dependents(table, typed, question)
+        except UndatedRound as question:
+            answers = list(_date_answers(tournament, round_).items())
+            attempt = Attempt(typed, question.messages[0], answers=answers, asks_for_date=True)
         except ValidationError as refusal:
             attempt = Attempt(typed, " ".join(refusal.messages), shown=str(data[key]))
         if attempt:
@@ -172,6 +188,23 @@ def _save(
         return Attempt(typed, error, answers=answers)
     enter_result(tournament, table.position, wanted.result, scores=wanted.scores, remedy=remedy)
     return None
+
+
+def _date_answers(tournament: Tournament, round_: int) -> dict[str, str]:
+    day = day_of(last_played(tournament.contest, round_))
+    shown = formats.date_format(day, "j F Y")
+    return {
+        "now": _("Today: date results as I enter them"),
+        f"all {day}": _("On %s, as were all later rounds") % shown,
+    }
+
+
+def _take_date(tournament: Tournament, round_: int, data: QueryDict) -> None:
+    answer = data.get("answer", "")
+    if answer in _date_answers(tournament, round_):
+        date_rounds_from(tournament, round_, parse_date(answer.removeprefix("all ")))
+    elif answer.startswith("day ") and (day := DATE.clean(data.get(f"day-{answer[4:]}"))):
+        date_round(tournament.contest, round_, day)
 
 
 def _says(texts: list[str], entry: Entry) -> bool:

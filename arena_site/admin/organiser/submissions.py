@@ -14,6 +14,7 @@ from arena_site.admin.organiser.base import (
     first_page,
     number_in,
     organiser_view,
+    refused_row,
     render_page,
 )
 from arena_site.pages.query_params import paginate
@@ -65,6 +66,8 @@ def show(request: HttpRequest, contest: Contest) -> HttpResponse:
         "pager": pager,
         "submissions": list(zip(page, authors, map(_subject, page), strict=True)),
         "choices": sorted(lineups(list(entrants.order_by("pk")[:MOST_CHOICES])), key=str),
+        "refused_row": refused_row(request, "submission", (each.pk for each in page)),
+        "adding": request.POST if request.POST.get("action") == "add" else {},
         "verdicts": VERDICT_NAMES.items(),
         "by_points": contest.rules.scores_runs,
     }
@@ -83,7 +86,7 @@ def add(request: HttpRequest, contest: Contest) -> None:
 def _submission(request: HttpRequest, contest: Contest) -> Submission:
     own = Submission.objects.filter(entrant__contest=contest)
     if submission := own.filter(pk=number_in(request.POST, "submission")).first():
-        _subject(submission).check(request, *VerdictForm.base_fields)
+        _subject(submission).check(request)
         return submission
     raise ValidationError(_("That submission is no longer in the contest."))
 

@@ -4,11 +4,22 @@ import re
 from datetime import date
 
 import pytest
+from django.utils import timezone
 
 from contests.models import Match, Submission
+from contests.running.dates import day_of, lacks_date
 from contests.running.withdrawals import withdraw
 from tests.arena_site.admin.test_organiser import act, sheet, url
-from tests.contests.running.hall import beats, column, draft, entrant, now_is, pairs, started
+from tests.contests.running.hall import (
+    beats,
+    column,
+    draft,
+    entrant,
+    now_is,
+    pairs,
+    play_round,
+    started,
+)
 from tests.league import assert_exact, day, play
 
 pytestmark = pytest.mark.django_db
@@ -76,8 +87,47 @@ def test_a_round_is_dated_on_its_sheet(admin_client):
     form = form_with(admin_client, contest, "round", "date")
     for typed in ("2024-12-31", "2024-11-11"):
         reply = admin_client.post(url(contest, "round"), form | {"date": typed}, follow=True)
-    assert "date is now: 2024-12-31. You had entered: 2024-11-11" in reply.text
+    assert "date is now: 2024-12-31." in reply.text
+    assert 'value="2024-11-11"' in reply.text
     assert Match.objects.get().played == date(2024, 12, 31)
+
+
+@pytest.mark.parametrize("format_", ["swiss", "knockout", "round-robin"])
+@pytest.mark.parametrize(
+    ("label", "dated", "asks_again"),
+    [
+        ("Today", None, False),
+        ("On 2 October 2024", date(2024, 10, 2), False),
+        ("On that day", date(2024, 10, 9), True),
+    ],
+)
+def test_a_later_round_of_a_past_contest_asks_for_its_day(
+    admin_client, format_, label, dated, asks_again
+):
+    contest = started(format_, "ABCDE", date=date(2024, 10, 2))
+    play_round(contest)
+    admin_client.post(url(contest, "round"), {"round": 1, "then": "pair"})
+    form = sheet(admin_client, contest) | {"result-1": "first", "result-2": "first"}
+    reply, later = (
+        admin_client.post(url(contest, "round"), form),
+        Match.objects.filter(pairing__round=2),
+    )
+    assert ("When was this round played?" in reply.text, later.count()) == (True, 0)
+    for value in (answer(reply, label), "now"):  # the second from a stale page
+        admin_client.post(url(contest, "round"), form | {"answer": value, "day-1": "2024-10-09"})
+    assert [day_of(match.played) for match in later] == [dated or timezone.localdate()] * 2
+    assert lacks_date(now_is(contest), 3) == asks_again
+
+
+def test_a_refused_run_or_team_stays_in_its_boxes(admin_client):
+    contest = started("icpc", "AB")
+    run = {"entrant": entrant(contest, "B").pk, "problem": "Maze", "minute": -4, "verdict": "WA"}
+    page = act(admin_client, contest, "submissions", "add", **run).text
+    for typed in ("selected>B<", 'value="Maze"', 'value="-4"', 'value="WA" selected'):
+        assert typed in page
+    page = act(admin_client, contest, "entrants", "enter", names="A\nB", team="Owls").text
+    for typed in ("already in this contest", "A\nB</textarea>", 'value="Owls"'):
+        assert typed in page
 
 
 def test_a_second_phone_puts_nobody_out_in_an_old_round(admin_client):
@@ -138,8 +188,10 @@ def test_a_stale_page_overwrites_no_place_and_no_verdict(admin_client):
     line = form_with(admin_client, typed, "entrants", "set-line")
     run = form_with(admin_client, judged, "submissions", "rejudge") | {"minute": 1}
     for place, verdict in [(1, "AC"), (2, "WA")]:
-        admin_client.post(url(typed, "entrants"), line | {"place": place})
-        admin_client.post(url(judged, "submissions"), run | {"verdict": verdict})
+        entrants = admin_client.post(url(typed, "entrants"), line | {"place": place})
+        runs = admin_client.post(url(judged, "submissions"), run | {"verdict": verdict})
+    assert 'name="place" min="1" value="2"' in entrants.text.split("A is now: place 1.")[1]
+    assert 'value="WA" selected' in runs.text.split("The run is now: Accepted")[1]
     assert (entrant(typed, "A").place, Submission.objects.get().verdict) == (1, "AC")
 
 

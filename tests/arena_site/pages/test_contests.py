@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
@@ -111,3 +113,20 @@ def test_a_draft_is_not_public(client):
 def test_bad_addresses(client, query, status):
     started("swiss", "AB")
     assert client.get(f"/contests/open/?{query}").status_code == status
+
+
+@pytest.mark.parametrize("format_", ["swiss", "knockout", "royale"])
+def test_names_lead_to_the_contests_category_and_a_profile_names_the_team(client, format_):
+    contest = draft("A")
+    lifecycle.enter_team(contest, [player("B"), player("C")], "Owls")
+    lifecycle.start(contest, format=format_)
+    page = client.get("/contests/open/?view=standings").text
+    links = set(re.findall(r'href="(/players/\w[^"]*)"', page))
+    assert links == {f"/players/{slug}/?category=chess" for slug in "abc"}
+    assert "Owls" in client.get("/players/b/").text
+
+
+def test_the_schema_of_a_tables_result_has_its_published_name(client):
+    schemas = client.get("/api/v1/openapi.json").json()["components"]["schemas"]
+    assert "first-by-forfeit" in schemas["Result"]["enum"]
+    assert "TableResult" not in schemas

@@ -16,7 +16,7 @@ from contests.formats.cards import PLAYED, TableResult
 from contests.models import Contest, Match, Revision, Submission
 from contests.results import correct_match, result_of
 from contests.running import lifecycle
-from contests.running.dates import date_round, day_of
+from contests.running.dates import UndatedRound, date_round, day_of
 from contests.running.recording import Remedy, checking_brackets
 from contests.running.rounds import pair_next_round
 from contests.running.withdrawals import rejoin, withdraw
@@ -124,6 +124,9 @@ def test_rounds_have_their_own_dates():
     first, second, today = date(2024, 10, 2), date(2024, 10, 9), timezone.localdate()
     contest = started("round-robin", "ABC", date=first)
     play_round(contest)
+    with pytest.raises(UndatedRound):
+        play_round(contest)
+    date_round(contest, 2, first)
     play_round(contest)
     date_round(contest, 2, second)
     date_round(contest, 3, today)
@@ -136,6 +139,20 @@ def test_rounds_have_their_own_dates():
         with pytest.raises(ValidationError):
             date_round(contest, 2, impossible)
     assert_exact()
+
+
+def test_a_new_date_moves_every_round_of_the_first_day_and_passes_no_other():
+    contest = started("round-robin", "ABC", date=date(2024, 10, 2))
+    date_round(contest, 2, contest.date)
+    date_round(contest, 3, date(2024, 10, 9))
+    for _ in range(3):
+        play_round(contest)
+    contest.date = date(2024, 10, 3)
+    lifecycle.change_settings(contest)
+    assert days() == [date(2024, 10, 3), date(2024, 10, 3), date(2024, 10, 9)]
+    contest.date = date(2024, 10, 10)
+    with pytest.raises(ValidationError, match="Round 3 is dated before"):
+        lifecycle.change_settings(contest)
 
 
 class Organiser:
