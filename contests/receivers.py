@@ -11,7 +11,7 @@ from django.contrib.auth.models import Group, Permission
 from django.core.exceptions import ValidationError
 from django.db import connection
 from django.db.migrations import Migration
-from django.db.models.signals import post_migrate, pre_delete, pre_save
+from django.db.models.signals import post_migrate, post_save, pre_delete, pre_save
 from django.dispatch import receiver
 from django.utils.translation import gettext as _
 
@@ -22,14 +22,17 @@ from contests.models import (
     Contest,
     DeletedPlayer,
     Match,
+    Merge,
     Pairing,
     Player,
+    Report,
     Site,
     StartingRating,
     User,
 )
 from contests.models.contests import State
 from contests.models.imports import hidden_imports
+from contests.reports.settling import close_reports_against_oneself, close_reports_of_lost_tables
 from contests.results import Result, midnight
 from contests.running.lifecycle import refresh
 from contests.running.recording import admit_correction
@@ -98,6 +101,19 @@ def forget_login(instance: User, **kwargs: Any) -> None:
 @receiver(contest_changed)
 def refresh_contest(contest_id: int, **kwargs: Any) -> None:
     refresh(contest_id)
+    close_reports_of_lost_tables(contest_id)
+
+
+@receiver(post_save, sender=Merge)
+def follow_merge(instance: Merge, created: bool, raw: bool, **kwargs: Any) -> None:
+    if created and not raw:
+        close_reports_against_oneself(instance.survivor)
+
+
+@receiver(pre_delete, sender=Player)
+def delete_reports(instance: Player, **kwargs: Any) -> None:
+    """Or what is left of a team would be reported as having played alone."""
+    Report.objects.of(instance).delete()
 
 
 @receiver(matches_changed)

@@ -13,7 +13,7 @@ from django.db import connection, transaction
 from contests.signals import contest_changed, matches_changed, matches_changing
 
 if TYPE_CHECKING:
-    from contests.audit.recording import Version
+    from contests.audit.recording import Reported, Version
 
 # Comfortably under the number of parameters that SQLite allows in a statement.
 IDS_PER_QUERY = 10_000
@@ -37,6 +37,7 @@ class Write:
     audited: bool = True
     versions: dict[int, "Version | None"] = field(default_factory=dict)
     restored: set[int] = field(default_factory=set)
+    reported: dict[int, "Reported"] = field(default_factory=dict)
 
 
 _write: ContextVar[Write | None] = ContextVar("write", default=None)

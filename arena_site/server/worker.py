@@ -13,6 +13,7 @@ from django_tasks_db.management.commands.db_worker import Worker
 from contests.core.jobs import forget_old_jobs, sweep_jobs
 from contests.importing.import_lock import sweep_imports
 from contests.importing.uploads import forget_old_uploads
+from contests.reports.settling import time_out_reports
 from contests.transactions import new_token
 from ratings.ledger.catching_up import sweep_marks
 from ratings.ledger.replay import sweep_old_rows
@@ -39,7 +40,8 @@ def work(queue: str, *, until_empty: bool = False) -> None:
 
 def sweep() -> None:
     """One step's failure must not cost the others their turn."""
-    for step in (sweep_jobs, forget_old_uploads, sweep_imports, sweep_marks, sweep_old_rows):
+    steps = sweep_jobs, forget_old_uploads, sweep_imports, time_out_reports
+    for step in (*steps, sweep_marks, sweep_old_rows):
         _attempt(step)
 
 

@@ -1,6 +1,7 @@
 """Writes the trail, inside the transaction of the change that it describes."""
 
 from collections.abc import Collection
+from enum import StrEnum
 from functools import cache
 from itertools import groupby
 from typing import Any, TypedDict
@@ -27,6 +28,22 @@ class Version(TypedDict):
     title: str
     sides: list[SideVersion]
     source: int | None
+
+
+class Consent(StrEnum):
+    """What made a player's report count."""
+
+    CONFIRMED = "confirmed"
+    TIMED_OUT = "timed out"
+    TRUSTED = "trusted"
+    ADMIN = "admin"
+
+
+class Reported(TypedDict):
+    # Ids of players.
+    by: int
+    confirmer: int | None
+    consent: str
 
 
 def read_versions(match_ids: Collection[int]) -> dict[int, Version]:
@@ -96,9 +113,8 @@ def note_changes(match_ids: list[int], write: Write, **kwargs: Any) -> None:
         write.versions[pk] = after
         if before != after:
             action = Action.RESTORED if pk in write.restored else _action(before, after)
-            revisions.append(
-                _revision(action, current_user(), match_id=pk, before=before, after=after)
-            )
+            change = {"before": before, "after": after, "reported": write.reported.get(pk)}
+            revisions.append(_revision(action, current_user(), match_id=pk, **change))
     Revision.objects.bulk_create(revisions)
     RevisionPlayer.objects.bulk_create(
         RevisionPlayer(revision=line, player_id=pk)

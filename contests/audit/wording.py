@@ -10,7 +10,7 @@ from django.utils import timezone
 from django.utils.formats import date_format
 from django.utils.translation import gettext as _
 
-from contests.audit.recording import SideVersion, Version
+from contests.audit.recording import Consent, Reported, SideVersion, Version
 from contests.audit.restoring import played_of
 from contests.models import Category, DeletedPlayer, Import, Merge, Player, Revision, Token, User
 from contests.models.audit import Action
@@ -50,11 +50,35 @@ class Wording:
         ]
         self.names: dict[int, str] = {}
         wanted = {pk for side in sides for pk in side["players"]} | set(filter(None, subjects))
+        for reported in filter(None, (revision.reported for revision in revisions)):
+            wanted.update(filter(None, [reported["by"], reported["confirmer"]]))
         for batch in id_batches(wanted):
             self.names.update(DeletedPlayer.objects.filter(pk__in=batch).values_list("pk", "name"))
             self.names.update(Player.everything.filter(pk__in=batch).values_list("pk", "name"))
 
     def who(self, revision: Revision) -> str:
+        actor = self._actor(revision)
+        return self._reported(revision.reported, actor) if revision.reported else actor
+
+    def _reported(self, reported: Reported, actor: str) -> str:
+        by, confirmer = (
+            self.names.get(pk or 0, _("(deleted)"))
+            for pk in (reported["by"], reported["confirmer"])
+        )
+        wordings = {
+            Consent.CONFIRMED: _("Reported by %(by)s, confirmed by %(confirmer)s"),
+            Consent.TIMED_OUT: _("Reported by %(by)s, and not disputed in time"),
+            Consent.TRUSTED: _("Reported by %(by)s, on trust"),
+            Consent.ADMIN: _(
+                "Reported by %(by)s, confirmed by %(confirmer)s, accepted by %(admin)s"
+            )
+            if reported["confirmer"]
+            else _("Reported by %(by)s, accepted by %(admin)s"),
+        }
+        names = {"by": by, "confirmer": confirmer, "admin": actor}
+        return wordings[Consent(reported["consent"])] % names
+
+    def _actor(self, revision: Revision) -> str:
         user = revision.username or _("A command or script")
         if revision.user_id:
             user = self.logins.get(revision.user_id) or deleted_login(revision.user_id)

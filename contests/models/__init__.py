@@ -6,6 +6,7 @@ from .imports import Import, Receipt, Upload, UploadChunk
 from .jobs import Job
 from .matches import Match, Participant
 from .players import Alias, Merge, Player
+from .reports import Report, ReportedPlayer
 from .site import Site
 from .users import AnsweredPost, IdempotencyKey, Token, User
 
@@ -27,6 +28,8 @@ __all__ = [
     "Participant",
     "Player",
     "Receipt",
+    "Report",
+    "ReportedPlayer",
     "Revision",
     "RevisionPlayer",
     "Site",

@@ -50,6 +50,8 @@ class Revision(models.Model):
     # Each is an `audit.versions.Version`, or None where there was no match.
     before = models.JSONField(null=True)
     after = models.JSONField(null=True)
+    # An `audit.recording.Reported`, if the change came from a player's report.
+    reported = models.JSONField(null=True)
 
     class Meta:
         verbose_name = _("audit trail line")

@@ -20,6 +20,15 @@ def between(low: float, high: float) -> list[MinValueValidator | MaxValueValidat
     return [MinValueValidator(low), MaxValueValidator(high)]
 
 
+class Policy(models.TextChoices):
+    """What it takes for a player's report to count."""
+
+    TIME_OUT = "time-out", _("An opponent confirms it, or lets the time run out")
+    CONFIRM = "confirm", _("An opponent must confirm it")
+    TRUST = "trust", _("It counts at once")
+    ADMINS = "admins", _("Only admins enter results")
+
+
 class Category(AnnouncedModel):
     """A game or discipline, with ratings of its own."""
 
@@ -30,6 +39,20 @@ class Category(AnnouncedModel):
         _("lower score wins"),
         default=False,
         help_text=_("As in golf or racing. It decides the places of results entered from now on."),
+    )
+    report_policy = models.CharField(
+        _("when a player reports a result"),
+        max_length=10,
+        choices=Policy,
+        default=Policy.TIME_OUT,
+        db_default=Policy.TIME_OUT.value,
+    )
+    report_hours = models.PositiveIntegerField(
+        _("hours to confirm or dispute"),
+        default=24,
+        db_default=24,
+        validators=between(1, 24 * 30),
+        help_text=_("The time runs only if an opponent has a login."),
     )
 
     objects = AnnouncedQuerySet.as_manager()

@@ -61,6 +61,12 @@ class Contest(AnnouncedModel):
         blank=True,
         help_text=_("Only for a contest that has already been played. A live one dates itself."),
     )
+    players_report = models.BooleanField(
+        _("players report their own tables"),
+        default=False,
+        db_default=False,
+        help_text=_("From their own page. An opponent confirms, as the category requires."),
+    )
     # None if only the date is known, as when it was typed up afterwards.
     started_at = models.DateTimeField(null=True, editable=False)
 

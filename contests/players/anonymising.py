@@ -21,6 +21,7 @@ from contests.models import (
     DeletedPlayer,
     Import,
     Player,
+    Report,
     Revision,
     Site,
     StartingRating,
@@ -136,6 +137,7 @@ def carry_out(plan: Anonymising, answers: Mapping[str, bool]) -> Player:
         DeletedPlayer.objects.filter(external_id__in=plan.external_ids).update(external_id="")
         _relabel_starting_ratings(plan)
         rewrite([text for text in plan.texts if text.key in chosen])
+        Report.objects.by(player).update(note="")
         for user in plan.linked:
             _anonymise_user(user, plan.stand_in)
         for login in plan.logins:

@@ -42,6 +42,7 @@ PLACES = [
     Place("contests.Category", ["name", "description"], _("category")),
     Place("contests.Site", ["name"], _("site name")),
     Place("contests.DeletedPlayer", ["name"], _("deleted player")),
+    Place("contests.Report", ["note"], _("note on a report"), private=True),
     Place("contests.Token", ["name"], _("API token"), private=True),
     Place("contests.Import", ["file_name"], _("imported file"), private=True),
     Place("contests.Job", ["title", "error", "result"], _("background job"), private=True),

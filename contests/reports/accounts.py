@@ -1,0 +1,71 @@
+"""A report as a `Result`, and whether two results tell of one game."""
+
+from collections.abc import Iterator
+from dataclasses import fields
+from datetime import datetime, timedelta
+from typing import Any
+
+from django.db.models import Q, QuerySet
+from django.utils import timezone
+
+from contests.formats.ranks import ranks
+from contests.models import Match, Report
+from contests.results import Result, SideResult, midnight, result_of
+
+# How far apart two people may put the time of one game, once it is rated.
+SAME_MATCH_WITHIN = timedelta(hours=2)
+
+
+def stored_side(side: SideResult) -> dict[str, Any]:
+    return {each.name: getattr(side, each.name) for each in fields(side) if each.name != "players"}
+
+
+def account_of(report: Report) -> Result:
+    lines = report.lines.all()
+    sides = [
+        SideResult([line.player for line in lines if line.side == number], **side)
+        for number, side in enumerate(report.sides, 1)
+    ]
+    return Result(category=report.category, sides=sides, played=report.played_at)
+
+
+def team(side: SideResult) -> tuple[int, ...]:
+    return tuple(sorted(player.pk for player in side.players))
+
+
+def same_lineup(one: Result, other: Result) -> bool:
+    return sorted(map(team, one.sides)) == sorted(map(team, other.sides))
+
+
+def agree(one: Result, other: Result) -> bool:
+    """The same sides in the same order of finish. Scores count only if both give them."""
+    if not same_lineup(one, other):
+        return False
+    return all(
+        rank == other_rank and (None in (a.score, b.score) or a.score == b.score)
+        for (rank, a), (other_rank, b) in zip(_ranked(one), _ranked(other), strict=True)
+    )
+
+
+def adds_to(one: Result, other: Result) -> bool:
+    """Whether the first of two results that agree gives scores that the other lacks."""
+    return one.sides[0].score is not None and other.sides[0].score is None
+
+
+def _ranked(result: Result) -> list[tuple[int, SideResult]]:
+    ranked = zip(ranks([side.place for side in result.sides]), result.sides, strict=True)
+    return sorted(ranked, key=lambda pair: (team(pair[1]), pair[0]))
+
+
+def matches_like(
+    result: Result, played_at: datetime, among: QuerySet[Match]
+) -> Iterator[tuple[Match, Result]]:
+    """The matches between these sides at about that time, earliest first."""
+    day = midnight(timezone.localdate(played_at), timezone.get_current_timezone())
+    near = Q(played_at__range=(played_at - SAME_MATCH_WITHIN, played_at + SAME_MATCH_WITHIN))
+    found = among.filter(near | Q(time_known=False, played_at=day), category=result.category)
+    anyone = next(player for side in result.sides for player in side.players)
+    found = found.filter(participants__player=anyone, status=Match.Status.PLAYED)
+    for match in found.order_by("played_at", "pk"):
+        if same_lineup(result, stored := result_of(match)):
+            yield match, stored

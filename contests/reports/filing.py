@@ -1,0 +1,255 @@
+"""What a player may say: a result, that a report is wrong, or that a rated match is."""
+
+from dataclasses import replace
+from datetime import datetime, timedelta
+from enum import Enum, auto
+from typing import Any, NamedTuple
+
+from django.core.exceptions import PermissionDenied, ValidationError
+from django.db.models import Exists, OuterRef
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from contests.models import Category, Match, Player, Report, ReportedPlayer
+from contests.models.categories import Policy
+from contests.models.reports import MAX_NOTE_LENGTH, Role, State
+from contests.names import clean_name
+from contests.reports.accounts import (
+    account_of,
+    adds_to,
+    agree,
+    matches_like,
+    same_lineup,
+    stored_side,
+)
+from contests.reports.settling import (
+    check_state,
+    confirm,
+    may_confirm,
+    release,
+    reread,
+    start_waiting,
+)
+from contests.reports.tables import Seat, filled
+from contests.results import Result, check_result, result_of
+from contests.transactions import writing
+
+REPORTS_PER_HOUR = 30
+MAX_PLAYERS = 40
+# A waiting report may be of the same game for longer than a rated match: it wants an answer anyway.
+SAME_REPORT_WITHIN = timedelta(hours=24)
+# Nobody finishes a rematch sooner, so it is the same form sent from a second tab.
+OWN_REPEAT_WITHIN = timedelta(minutes=1)
+CLOCKS_DIFFER_BY = timedelta(minutes=5)
+
+
+class Outcome(Enum):
+    RATED = auto()
+    PENDING = auto()
+    # Somebody had told of this game already, and the accounts agree, or differ.
+    SAME_GAME = auto()
+    DISPUTED = auto()
+
+
+class Filed(NamedTuple):
+    report: Report
+    outcome: Outcome
+
+
+class Told(NamedTuple):
+    """A game that is already known, as a waiting report or as a match."""
+
+    source: Report | Match
+    result: Result
+
+
+def file_report(
+    player: Player, result: Result, *, after: datetime | None = None, seat: Seat | None = None
+) -> Filed:
+    """File the player's account of a game that they were in, under its category's policy.
+
+    It takes the result's category, sides and time. For a rematch, `after` says that this is none
+    of the games played up to then. `seat` is the contest's table, read in the same write.
+    """
+    with writing():
+        result = replace(result, category=Category.objects.get(pk=result.category.pk))
+        _check_may_report(player, result, seat)
+        played_at = _played_at(result)
+        where: dict[str, Any] = {"after": after}
+        if seat:
+            filled(seat, result)
+            where = {"contest": seat[0].contest, "round": seat[1].round, "table": seat[1].number}
+        if own := _own_repeat(player, result, where):
+            return Filed(own, Outcome.SAME_GAME)
+        known = already_told(player, result, after=after, seat=seat)
+        twin = next((told.source for told in known if agree(told.result, result)), None)
+        if isinstance(twin, Report):
+            return Filed(_second(twin, player), Outcome.SAME_GAME)
+        if twin:
+            report = _store(player, result, played_at, state=State.ACCEPTED, match=twin)
+            return Filed(report, Outcome.SAME_GAME)
+        if known:
+            return Filed(_object(known[-1].source, player, result, played_at), Outcome.DISPUTED)
+        report = start_waiting(_store(player, result, played_at, **where))
+        return Filed(report, Outcome.PENDING if report.is_open else Outcome.RATED)
+
+
+def already_told(
+    player: Player, result: Result, *, after: datetime | None = None, seat: Seat | None = None
+) -> list[Told]:
+    """The recent games between these sides of which the player has said nothing yet."""
+    played_at = _played_at(result)
+    spoke = ReportedPlayer.objects.filter(player=player).exclude(role="")
+    waiting = Report.objects.of(player).filter(state__in=[State.PENDING, State.DISPUTED])
+    matches = Match.objects.filter(~Exists(spoke.filter(report__match=OuterRef("pk"))))
+    if seat:
+        tournament, table = seat
+        waiting = waiting.filter(contest=tournament.contest, round=table.round, table=table.number)
+        matches = matches.none()
+    else:
+        near = played_at - SAME_REPORT_WITHIN, played_at + SAME_REPORT_WITHIN
+        waiting = waiting.filter(category=result.category, contest=None, played_at__range=near)
+        waiting = waiting.exclude(pk__in=spoke.values("report"))
+        objected = spoke.filter(report__state=State.OBJECTION, report__disputes=OuterRef("pk"))
+        waiting = waiting.filter(~Exists(objected))
+        if after:
+            waiting = waiting.filter(played_at__gt=after)
+            matches = matches.filter(played_at__gt=after)
+    reports = [Told(each, account_of(each)) for each in waiting.whole().order_by("played_at")]
+    return [told for told in reports if same_lineup(told.result, result)] or [
+        Told(*found) for found in matches_like(result, played_at, matches)
+    ]
+
+
+def object_to(
+    source: Report | Match, player: Player, result: Result | None = None, *, note: str = ""
+) -> Report:
+    """Dispute a report, or ask to correct a match. With no result, it should not count at all."""
+    with writing():
+        if isinstance(source, Report):
+            source = reread(source)
+            if source.line_of(player) in (None, source.reporter_line):
+                raise PermissionDenied
+            check_state(source, State.PENDING, State.DISPUTED)
+            told = account_of(source)
+        else:
+            told = result_of(source)
+            _check_in(player, told)
+        if result:
+            check_result(result)
+            if not same_lineup(result, told):
+                raise ValidationError(_("These are not the players of that game."))
+            if agree(result, told) and not adds_to(result, told):
+                raise ValidationError(_("That is what it says already."))
+        if len(note) > MAX_NOTE_LENGTH:
+            raise ValidationError(_("A note holds at most %d characters.") % MAX_NOTE_LENGTH)
+        details = {"note": clean_name(note), "gives_result": result is not None}
+        return _object(source, player, result or told, source.played_at, **details)
+
+
+def make_rematch(objection: Report, player: Player) -> Report:
+    """What was taken for a second account of one game was a game of its own."""
+    with writing():
+        objection = reread(objection)
+        if objection.reporter != player:
+            raise PermissionDenied
+        check_state(objection, State.OBJECTION)
+        if not objection.may_be_rematch:
+            raise ValidationError(_("This is about that very game. Report another one afresh."))
+        _check_may_report(player, account_of(objection), None)
+        disputed = objection.disputes
+        report = start_waiting(objection)
+        release(disputed)
+        return report
+
+
+def _check_in(player: Player, result: Result) -> None:
+    if not any(player in side.players for side in result.sides):
+        raise PermissionDenied(_("You can report only matches that you were in."))
+
+
+def _check_may_report(player: Player, result: Result, seat: Seat | None) -> None:
+    _check_in(player, result)
+    if seat and not seat[0].contest.players_report:
+        raise ValidationError(_("The organiser enters the results of %s.") % seat[0].contest)
+    if not seat and result.category.report_policy == Policy.ADMINS:
+        raise ValidationError(_("Only admins enter results in %s.") % result.category)
+    ids = {each.pk for side in result.sides for each in side.players}
+    if len(ids) > MAX_PLAYERS:
+        raise ValidationError(_("A report holds at most %d players.") % MAX_PLAYERS)
+    barred = dict(Player.objects.filter(pk__in=ids).values_list("pk", "barred"))
+    if barred.keys() != ids:
+        raise ValidationError(_("A player in this match has been merged or deleted."))
+    if barred[player.pk]:
+        raise ValidationError(_("You are barred from the boards, so an admin enters your results."))
+    check_result(result)
+    if _played_at(result) > timezone.now() + CLOCKS_DIFFER_BY:
+        raise ValidationError(_("That time is still to come."))
+
+
+def _played_at(result: Result) -> datetime:
+    played = result.played or timezone.now().replace(microsecond=0)
+    assert isinstance(played, datetime), "A report has a time of day."
+    return played
+
+
+def _own_repeat(player: Player, result: Result, where: dict[str, Any]) -> Report | None:
+    own = Report.objects.by(player).filter(category=result.category, **where).whole()
+    if "contest" in where:
+        first = own.open().first()
+        if first and not agree(account_of(first), result):
+            raise ValidationError(_("You have reported this table. Withdraw that report first."))
+        return first
+    own = own.filter(
+        state__in=[State.PENDING, State.DISPUTED, State.ACCEPTED],
+        contest=None,
+        created_at__gt=timezone.now() - OWN_REPEAT_WITHIN,
+    )
+    alike = (each for each in own if abs(each.played_at - _played_at(result)) < OWN_REPEAT_WITHIN)
+    return next((each for each in alike if agree(account_of(each), result)), None)
+
+
+def _second(report: Report, player: Player) -> Report:
+    """An opponent's agreement confirms it. A teammate's is only noted."""
+    if report.state == State.PENDING and may_confirm(report, player):
+        return confirm(report, player)
+    report.lines.filter(player=player, role="").update(role=Role.AGREED)
+    return reread(report)
+
+
+def _object(
+    source: Report | Match, player: Player, result: Result, played_at: datetime, **details: Any
+) -> Report:
+    about: dict[str, Any] = {"match": source}
+    if isinstance(source, Report):
+        Report.objects.filter(pk=source.pk).update(state=State.DISPUTED, due_at=None)
+        source.lines.filter(player=player, role=Role.AGREED).update(role="")
+        about = {name: getattr(source, name) for name in ("contest", "round", "table")}
+        about["disputes"] = source
+    # A player has one objection to a game: the latest.
+    Report.objects.by(player).filter(state=State.OBJECTION, **about).update(state=State.WITHDRAWN)
+    if not details and not about.get("contest"):
+        details["after"] = source.played_at  # which holds if it turns out to be a rematch
+    return _store(player, result, played_at, state=State.OBJECTION, **about, **details)
+
+
+def _store(player: Player, result: Result, played_at: datetime, **details: Any) -> Report:
+    lately = Report.objects.by(player).filter(created_at__gt=timezone.now() - timedelta(hours=1))
+    if lately.count() >= REPORTS_PER_HOUR:
+        message = _("You have sent %d reports in an hour. Wait a little, or ask an admin.")
+        raise ValidationError(message % REPORTS_PER_HOUR)
+    # Matches of one second are rated as they were stored, which would be in order of confirmation.
+    while Report.objects.filter(category=result.category, played_at=played_at).exists():
+        played_at += timedelta(seconds=1)
+    sides = [stored_side(side) for side in result.sides]
+    report = Report.objects.create(
+        category=result.category, played_at=played_at, sides=sides, **details
+    )
+    ReportedPlayer.objects.bulk_create(
+        ReportedPlayer(
+            report=report, player=each, side=number, role=Role.REPORTED if each == player else ""
+        )
+        for number, side in enumerate(result.sides, 1)
+        for each in side.players
+    )
+    return reread(report)
