@@ -139,7 +139,10 @@ def follow_matches(match_ids: list[int], write: Write, **kwargs: Any) -> None:
 def check_correction(match: Match, result: Result, **kwargs: Any) -> None:
     """Refuse, with the reason, a correction that its contest could not take."""
     if contest := Contest.objects.filter(match=match).first():
-        lines = {(frozenset(p.pk for p in side.players), side.place) for side in result.sides}
+        # No entrant is a guest, so a side with one matches no line.
+        lines = {
+            (frozenset(pk or 0 for pk in side.member_ids), side.place) for side in result.sides
+        }
         _check_scoreboard(contest, lines)
     admit_correction(match, result)
 

@@ -1,7 +1,7 @@
 """Recording and correcting results. The admin, the API and contests all come through here."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, datetime, time, timedelta, tzinfo
 from itertools import groupby
 
@@ -11,9 +11,10 @@ from django.utils.translation import gettext as _
 
 from contests.formats.ranks import ranks
 from contests.models import Category, Match, Participant, Player, Site
-from contests.models.matches import MAX_SCORE, Status
+from contests.models.matches import GUEST_NAME, MAX_SCORE, Status
 from contests.names import clean_name
 from contests.players.mentions import TitleFilter
+from contests.set_scores import MOST_SETS, Sets, sets_won, stored_sets, write_sets
 from contests.signals import correction_proposed
 from contests.transactions import id_batches, writing
 
@@ -29,6 +30,22 @@ class SideResult:
     players: Sequence[Player]
     place: int
     score: float | None = None
+    # How many people without a player stand beside `players`, which may then be empty.
+    guests: int = 0
+
+    @property
+    def size(self) -> int:
+        return len(self.players) + self.guests
+
+    @property
+    def member_ids(self) -> list[int | None]:
+        return [*(player.pk for player in self.players), *[None] * self.guests]
+
+    @property
+    def name(self) -> str:
+        return " & ".join(
+            [player.name for player in self.players] + [str(GUEST_NAME)] * self.guests
+        )
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -43,6 +60,8 @@ class Result:
     first_side: int | None = None
     neutral: bool = False
     title: str = ""
+    # From the point of view of sides[0]. `with_sets` fills in the scores that go with them.
+    sets: Sets = ()
 
 
 def midnight(day: date, zone: tzinfo) -> datetime:
@@ -54,6 +73,44 @@ def places_from_scores(scores: Sequence[float], *, lower_wins: bool) -> list[int
     return ranks(scores if lower_wins else [-score for score in scores])
 
 
+def with_sets(result: Result, sets: Sets, *, winner_given: bool) -> Result:
+    """The result with what `read_sets` found in a box. One pair, such as 21-15, is a plain score.
+
+    If `winner_given`, the places must agree with the sets. If not, they follow from them.
+    """
+    if not sets:
+        return result
+    if len(result.sides) != 2:
+        raise ValidationError(_("Set scores are for a match between two sides."))
+    scores, lower_wins = sets_won(sets), result.category.lower_score_wins
+    if len(sets) == 1 and sets[0].tie_break is None:
+        scores, sets = sets[0][:2], ()
+    elif lower_wins:
+        raise ValidationError(_("In this category the lower score wins, so it has no sets."))
+    # The last one may have been cut short.
+    for number, each in enumerate(sets[:-1], 1):
+        if each.first == each.second:
+            raise ValidationError(_("Set %d has no winner. Check its points.") % number)
+    places = places_from_scores(scores, lower_wins=lower_wins)
+    if winner_given:
+        given = ranks([side.place for side in result.sides])
+        if places not in (given, [1, 1]) and result.status != Status.FORFEIT:
+            message = _(
+                "These scores say that %(winner)s won. Check who won, and that the points of"
+                " %(first)s come first."
+            )
+            winner = result.sides[places.index(1)]
+            raise ValidationError(message % {"winner": winner.name, "first": result.sides[0].name})
+        places = [side.place for side in result.sides]
+    elif sets and places == [1, 1]:
+        raise ValidationError(_("The sets are level. Add the deciding one, or say how it ended."))
+    sides = [
+        replace(side, place=place, score=float(score))
+        for side, place, score in zip(result.sides, places, scores, strict=True)
+    ]
+    return replace(result, sides=sides, sets=sets)
+
+
 def result_of(match: Match) -> Result:
     """A stored match, ready for `dataclasses.replace` and `correct_match`."""
     rows = match.participants.select_related("player").order_by("side", "pk")
@@ -61,7 +118,12 @@ def result_of(match: Match) -> Result:
     return Result(
         category=match.category,
         sides=[
-            SideResult([row.player for row in team], team[0].place, team[0].score)
+            SideResult(
+                [row.player for row in team if row.player],
+                team[0].place,
+                team[0].score,
+                guests=sum(row.player is None for row in team),
+            )
             for team in teams.values()
         ],
         played=(
@@ -73,25 +135,32 @@ def result_of(match: Match) -> Result:
         first_side=list(teams).index(match.first_side) + 1 if match.first_side in teams else None,
         neutral=match.neutral,
         title=match.title,
+        sets=stored_sets(match.sets),
     )
 
 
 def check_result(result: Result, correcting: Match | None = None) -> None:
     """Raise a ValidationError that lists everything wrong with the result."""
     sides, problems = result.sides, []
-    if len(sides) < 2 or not all(side.players for side in sides):
+    if len(sides) < 2 or not all(side.size > 0 <= side.guests for side in sides):
         problems.append(_("A match needs at least two sides, each with a player."))
+    elif not any(side.players for side in sides):
+        problems.append(_("A match needs at least one player who is not a guest."))
     seen: set[int] = set()
     for player in (player for side in sides for player in side.players):
         if player.pk in seen:
             problems.append(_("%(name)s is in this match more than once.") % {"name": player.name})
         seen.add(player.pk)
-    if len(seen) > MAX_PARTICIPANTS:
+    if sum(side.size for side in sides) > MAX_PARTICIPANTS:
         problems.append(_("A match holds at most %(limit)d players.") % {"limit": MAX_PARTICIPANTS})
     if not all(side.place and 1 <= side.place <= MAX_PLACE for side in sides):
         problems.append(_("Every side needs a place, counted from 1."))
     if not all(side.score is None or abs(side.score) <= MAX_SCORE for side in sides):
         problems.append(_("A score must be an ordinary number."))
+    if result.sets and tuple(side.score for side in sides) != sets_won(result.sets):
+        problems.append(_("With set scores, a match has two sides, whose scores are the sets won."))
+    if len(result.sets) > MOST_SETS:
+        problems.append(_("A match holds at most %d sets.") % MOST_SETS)
     if result.first_side is not None and not 1 <= result.first_side <= len(sides):
         problems.append(_("The first side must be one of the match's sides."))
     if result.status not in Status.values:
@@ -140,6 +209,7 @@ def _store(match: Match, result: Result) -> Match:
     match.played_at = _moment(result.played)
     match.time_known = result.played is None or isinstance(result.played, datetime)
     match.first_side, match.neutral = result.first_side, result.neutral
+    match.sets = write_sets(result.sets) or None
     title = clean_name(result.title)
     match.title = title if title in ("", match.title) else TitleFilter().clean(title, player_ids)
     match.save()
@@ -148,6 +218,6 @@ def _store(match: Match, result: Result) -> Match:
     Participant.objects.bulk_create(
         Participant(match=match, player=player, side=number, place=side.place, score=side.score)
         for number, side in enumerate(result.sides, 1)
-        for player in side.players
+        for player in [*side.players, *[None] * side.guests]
     )
     return match

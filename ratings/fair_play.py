@@ -32,6 +32,7 @@ from ratings.engine.fair_play import (
     observe,
     window_record,
 )
+from ratings.engine.state import GUEST
 from ratings.engine.tiers import shown
 from ratings.fingerprints import fingerprint
 from ratings.ledger.history import RatedMatch, read_history, read_past
@@ -304,7 +305,8 @@ def evidence(flag: Flag) -> str:
     else:
         finding = _boosting(facts)
         others = Player.everything.filter(pk__in=facts["others"]).order_by("name")
-        values["names"] = get_text_list([str(other) for other in others], _("and"))
+        names = [str(other) for other in others] + [_("guests")] * (GUEST in facts["others"])
+        values["names"] = get_text_list(names, _("and"))
     chance = _("Had those matches been played honestly, the chance of that was %(odds)s.")
     return " ".join([finding, chance, _record(facts)]) % values
 

@@ -19,7 +19,8 @@ def fingerprint(matches: Iterable[RatedMatch], *other_inputs: object) -> str:
     hasher = hashlib.sha256(repr(other_inputs).encode())
     for match in matches:
         sides = [(side.players, side.place, side.score, side.first) for side in match.sides]
-        hasher.update(repr((match.id, match.at, sides)).encode())
+        points = [side.points for side in match.sides if side.points is not None]
+        hasher.update(repr((match.id, match.at, sides, *points)).encode())
     return hasher.hexdigest()
 
 

@@ -28,13 +28,13 @@ def player(name):
 
 
 def result(category, *sides, places=None, scores=None, **details):
-    """Each side is a name or a list of names. By default they finish in the order given."""
-    teams = [[side] if isinstance(side, str) else side for side in sides]
+    """Each side is a name or a list, with None for a guest. By default they finish as listed."""
+    teams = [[side] if side is None or isinstance(side, str) else side for side in sides]
     places = places or range(1, len(teams) + 1)
     return Result(
         category=category,
         sides=[
-            SideResult([player(name) for name in team], place, score)
+            SideResult([player(name) for name in team if name], place, score, team.count(None))
             for team, place, score in zip(teams, places, scores or [None] * len(teams), strict=True)
         ],
         **details,

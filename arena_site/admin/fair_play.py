@@ -22,6 +22,7 @@ from arena_site.posts.versions import Shown, check_seen
 from contests.audit.recording import read_versions
 from contests.core.jobs import start_job
 from contests.models import Category, Match, Participant, Player, User
+from contests.models.matches import GUEST_NAME
 from contests.results import EARLIEST_YEAR
 from contests.transactions import reading
 from ratings import fair_play
@@ -150,7 +151,7 @@ def _opponents(flag: Flag) -> defaultdict[int, list[str]]:
     names = defaultdict(list)
     for match_id, side, name in rows.order_by("pk").values_list("match_id", "side", "player__name"):
         if side != own.get(match_id):
-            names[match_id].append(name)
+            names[match_id].append(name or str(GUEST_NAME))
     return names
 
 

@@ -11,6 +11,8 @@ from django.utils.translation import gettext as _
 
 from arena_site.admin.fields import plain_number
 from contests.models import Match, Participant
+from contests.models.matches import GUEST_NAME
+from contests.set_scores import Sets, shown_sets, stored_sets, turned
 
 MOST_NAMED = 12
 
@@ -29,18 +31,21 @@ def one_line_summaries(matches: Sequence[Match]) -> dict[int, str]:
         .values_list("match", "side", "place", "score", "name", "players", named=True)
     )
     lines = {match.pk: str(match) for match in matches}
+    sets = {match.pk: stored_sets(match.sets) for match in matches}
     for match_id, group in groupby(leaders, attrgetter("match")):
-        lines[match_id] = _line(list(group))
+        lines[match_id] = _line(list(group), sets[match_id])
     return lines
 
 
-def _line(rows: list[Any]) -> str:
+def _line(rows: list[Any], sets: Sets) -> str:
     sides = [list(side) for _number, side in groupby(rows, attrgetter("side"))]
-    teams = [" & ".join(_isolated(row.name) for row in side) for side in sides]
+    teams = [" & ".join(_isolated(row.name or str(GUEST_NAME)) for row in side) for side in sides]
     players, leader = rows[0].players, rows[0]
     if len(sides) == 2 and players == len(rows):
         other = sides[1][0]
-        return _duel(teams, leader.place == other.place, [leader.score, other.score])
+        line = _duel(teams, leader.place == other.place, [leader.score, other.score])
+        points = shown_sets(sets if leader.side < other.side else turned(sets))
+        return f"{line} ({points})" if points else line
     if len(sides) == 1 and players > len(rows):
         teams[0] += "…"
     tied = len(sides) > 1 and sides[1][0].place == leader.place

@@ -12,7 +12,7 @@ from django.utils.translation import gettext as _
 from pydantic import BaseModel, ConfigDict, Field
 
 from arena_site.posts.versions import version_of
-from contests.models import Category, Match, Participant, Player, User
+from contests.models import Category, Match, Player, User
 from contests.models.matches import MAX_SCORE
 from contests.names import MAX_NAME_LENGTH, clean_name
 from contests.players.resolver import MAX_ID_LENGTH, Mention, find_or_create_players, find_players
@@ -233,7 +233,9 @@ def written_match(match_id: int) -> WrittenMatch | None:
         title=match.title,
         sides=[
             WrittenSide(
-                players=[_player(row, changes.get(row.player_id)) for row in team],
+                players=[
+                    _player(row.player, changes.get(row.player.pk)) for row in team if row.player
+                ],
                 place=team[0].place,
                 score=team[0].score,
             )
@@ -244,10 +246,10 @@ def written_match(match_id: int) -> WrittenMatch | None:
     )
 
 
-def _player(row: Participant, public: PublicChange | None) -> WrittenPlayer:
+def _player(player: Player, public: PublicChange | None) -> WrittenPlayer:
     return WrittenPlayer(
-        slug=row.player.slug,
-        name=row.player.name,
+        slug=player.slug,
+        name=player.name,
         rating=shown(public.after) if public and public.after is not None else None,
         change=public.shown_change if public else None,
     )

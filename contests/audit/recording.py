@@ -4,7 +4,7 @@ from collections.abc import Collection
 from enum import StrEnum
 from functools import cache
 from itertools import groupby
-from typing import Any, TypedDict
+from typing import Any, NotRequired, TypedDict
 
 from contests.core.actor import current_token, current_user
 from contests.models import Match, Participant, Revision, RevisionPlayer, Site, User
@@ -16,6 +16,7 @@ class SideVersion(TypedDict):
     players: list[int]
     place: int
     score: float | None
+    guests: NotRequired[int]
 
 
 class Version(TypedDict):
@@ -28,6 +29,7 @@ class Version(TypedDict):
     title: str
     sides: list[SideVersion]
     source: int | None
+    sets: NotRequired[str]
 
 
 class Consent(StrEnum):
@@ -48,6 +50,7 @@ class Reported(TypedDict):
 
 def read_versions(match_ids: Collection[int]) -> dict[int, Version]:
     zone = cache(lambda: Site.load().zone)
+    matches = Match.objects.filter(pk__in=match_ids)
     versions = {
         match.pk: Version(
             category=match.category_id,
@@ -61,8 +64,11 @@ def read_versions(match_ids: Collection[int]) -> dict[int, Version]:
             sides=[],
             source=match.source_id,
         )
-        for match in Match.objects.filter(pk__in=match_ids)
+        for match in matches
     }
+    for match in matches:
+        if match.sets:
+            versions[match.pk]["sets"] = match.sets
     rows = (
         Participant.objects.filter(match_id__in=versions)
         .order_by("match_id", "side", "player_id")
@@ -71,8 +77,11 @@ def read_versions(match_ids: Collection[int]) -> dict[int, Version]:
     first_sides = {}
     for (match_id, side, place, score), team in groupby(rows, lambda row: row[:4]):
         version = versions[match_id]
-        players = [row[4] for row in team]
+        members = [row[4] for row in team]
+        players = [pk for pk in members if pk is not None]
         version["sides"].append(SideVersion(players=players, place=place, score=score))
+        if guests := len(members) - len(players):
+            version["sides"][-1]["guests"] = guests
         if side == version["first_side"]:
             first_sides[match_id] = len(version["sides"])
     # Stored sides may be numbered with gaps; here they count from 1.

@@ -11,6 +11,7 @@ from contests.models import Category, DeletedPlayer, Import, Match, Player, Revi
 from contests.players.merging import follow_merges
 from contests.players.resolver import find_or_create_players
 from contests.results import Result, SideResult, correct_match
+from contests.set_scores import stored_sets
 from contests.transactions import id_batches, writing
 
 
@@ -44,7 +45,12 @@ def _result(version: Version, players: dict[int, Player]) -> Result:
     return Result(
         category=category,
         sides=[
-            SideResult([players[pk] for pk in side["players"]], side["place"], side["score"])
+            SideResult(
+                [players[pk] for pk in side["players"]],
+                side["place"],
+                side["score"],
+                side.get("guests", 0),
+            )
             for side in version["sides"]
         ],
         played=played_of(version),
@@ -52,6 +58,7 @@ def _result(version: Version, players: dict[int, Player]) -> Result:
         first_side=version["first_side"],
         neutral=version["neutral"],
         title=version["title"],
+        sets=stored_sets(version.get("sets")),
     )
 
 

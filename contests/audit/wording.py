@@ -14,7 +14,8 @@ from contests.audit.recording import Consent, Reported, SideVersion, Version
 from contests.audit.restoring import played_of
 from contests.models import Category, DeletedPlayer, Import, Merge, Player, Revision, Token, User
 from contests.models.audit import Action
-from contests.models.matches import Status
+from contests.models.matches import GUEST_NAME, Status
+from contests.set_scores import shown_sets, stored_sets
 from contests.transactions import id_batches
 
 SIDES_IN_SUMMARY = 4
@@ -138,6 +139,7 @@ class Wording:
             _("Category"): self._category(version),
             _("Played"): when,
             _("Status"): str(Status(version["status"]).label),
+            _("Set scores"): shown_sets(stored_sets(version.get("sets"))) or "–",
             _("Title"): version["title"] or "–",
             _("First side"): _("Side %d") % first if first else "–",
             _("Neutral venue"): _("Yes") if version["neutral"] else _("No"),
@@ -152,6 +154,7 @@ class Wording:
         return ", ".join(map(self._side, leading)) + (" …" if len(sides) > len(leading) else "")
 
     def _side(self, side: SideVersion) -> str:
-        team = " & ".join(self.names.get(pk, _("(deleted)")) for pk in side["players"])
+        names = [self.names.get(pk, _("(deleted)")) for pk in side["players"]]
+        team = " & ".join(names + [str(GUEST_NAME)] * side.get("guests", 0))
         score = "" if side["score"] is None else f" ({side['score']:.15g})"
         return f"{side['place']}. {team}{score}"

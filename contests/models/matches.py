@@ -14,6 +14,7 @@ from contests.models.imports import hidden_imports
 from contests.transactions import announce_matches, current_write
 
 MAX_SCORE = 1e15
+GUEST_NAME = _("Guest")
 
 
 class Status(models.TextChoices):
@@ -55,6 +56,9 @@ class Match(AnnouncedModel):
         _("neutral venue"), default=False, help_text=_("The first side had no advantage.")
     )
     title = models.CharField(_("title"), max_length=200, blank=True)
+    # As in "11-9 7-11 11-5", from the first listed of two sides, whose scores are the sets won.
+    # Null if there are none, so that adding the column rewrote no row.
+    sets = models.TextField(_("set scores"), null=True, editable=False)  # noqa: DJ001
     source = models.ForeignKey(
         "Import", models.PROTECT, null=True, editable=False, related_name="matches"
     )
@@ -111,13 +115,14 @@ class ParticipantQuerySet(AnnouncedQuerySet["Participant"]):
 
 
 class Participant(AnnouncedModel):
-    """One player in one match. Teammates share a side, and with it a place and a score."""
+    """One player or guest in one match. Teammates share a side, and with it a place and a score."""
 
     announces = True
 
     match = models.ForeignKey(Match, models.CASCADE, related_name="participants", db_index=False)
+    # Null for a guest.
     player = models.ForeignKey(
-        "Player", models.PROTECT, related_name="participations", db_index=False
+        "Player", models.PROTECT, null=True, related_name="participations", db_index=False
     )
     side = models.PositiveIntegerField(_("side"))
     place = models.PositiveIntegerField(_("place"))
@@ -141,7 +146,7 @@ class Participant(AnnouncedModel):
         ]
 
     def __str__(self) -> str:
-        return str(self.player)
+        return str(self.player or GUEST_NAME)
 
     @classmethod
     def announce_arrivals(cls, rows: Sequence[Self]) -> None:

@@ -28,6 +28,7 @@ from contests.running.tournaments import (
     read_tournament,
     read_tournaments,
 )
+from contests.set_scores import Sets, stored_sets
 from contests.transactions import writing
 
 
@@ -87,6 +88,7 @@ def enter_result(
     result: TableResult | None,
     *,
     scores: Scores = NO_SCORES,
+    sets: Sets = (),
     remedy: Remedy | None = None,
 ) -> None:
     """Enter, correct or (with None) clear a result. Read the tournament in the same write."""
@@ -94,10 +96,10 @@ def enter_result(
     if table is None:
         raise ValidationError(_("The entrants at this table are not known yet."))
     _check_no_stray(tournament, position)
-    scores = scores if result else NO_SCORES
-    if (result, scores) == (table.result, table.scores) and not table.is_void:
+    scores, sets = (scores, sets) if result else (NO_SCORES, ())
+    if (result, scores, sets) == (table.result, table.scores, table.sets) and not table.is_void:
         return
-    changed = replace(table, result=result, scores=scores)
+    changed = replace(table, result=result, scores=scores, sets=sets)
     _check_scores(contest, changed)
     with writing():
         make_way(tournament, changed, remedy)
@@ -121,7 +123,9 @@ def loose_match(tournament: Tournament, table: Table) -> tuple[Match, Table] | N
     pairing = Pairing(round=table.round, table=table.number)
     for match in found.order_by("-played_at", "-pk"):
         played = map(Played._make, match.participants.values_list(*Played._fields))
-        filled = Table.read(pairing, table.first, table.second, match.status, played)
+        filled = Table.read(
+            pairing, table.first, table.second, match.status, played, stored_sets(match.sets)
+        )
         if filled.win or (filled.result and table.round not in tournament.bracket_rounds):
             return match, filled
     return None
@@ -161,6 +165,7 @@ def as_match(tournament: Tournament, table: Table, played: When | None) -> resul
         status=status,
         first_side=1 if tournament.rules.records_first_move and not in_bracket else None,
         title=match_title(tournament, table),
+        sets=table.sets,
     )
 
 
@@ -198,7 +203,9 @@ def _store(tournament: Tournament, table: Table) -> None:
         old, new = results.result_of(match), as_match(tournament, table, None)
         unrated = (old.status, new.status) == (Match.Status.UNRATED, Match.Status.PLAYED)
         status = old.status if unrated else new.status
-        corrected = replace(old, sides=new.sides, status=status, first_side=new.first_side)
+        corrected = replace(
+            old, sides=new.sides, status=status, first_side=new.first_side, sets=new.sets
+        )
         pairing.match = results.correct_match(match, corrected)
     else:
         played = when_played(tournament, table.round)
@@ -226,9 +233,9 @@ def admit_correction(match: Match, result: Result, remedy: Remedy | None = None)
     if pairing is None or result.status == Match.Status.VOID:
         return
     played = [
-        Played(player.pk, number, side.place, side.score)
+        Played(pk, number, side.place, side.score)
         for number, side in enumerate(result.sides, start=1)
-        for player in side.players
+        for pk in side.member_ids
     ]
     first, second = lineups([pairing.first, pairing.second] if pairing.second else [])
     changed = Table.read(pairing, first, second, result.status, played)

@@ -26,6 +26,7 @@ from contests.formats.cards import (
 )
 from contests.models import Bye, Contest, Entrant, Member, Pairing, Participant, Player
 from contests.models.matches import Status
+from contests.set_scores import Sets, stored_sets, turned
 
 # How each result is stored: the match's status, and the places of the first and second entrant.
 STORED_AS = {
@@ -86,7 +87,7 @@ def lineups(entrants: Iterable[Entrant]) -> list[Lineup]:
 class Played(NamedTuple):
     """One participant of a match."""
 
-    player_id: int
+    player_id: int | None
     side: int
     place: int
     score: float | None
@@ -102,17 +103,24 @@ class Table:
     status: str = ""  # the match's, if there is one
     result: TableResult | None = None
     scores: Scores = NO_SCORES
+    sets: Sets = ()  # the first entrant's points first
 
     @classmethod
     def read(
-        cls, pairing: Pairing, first: Lineup, second: Lineup, status: str, played: Iterable[Played]
+        cls,
+        pairing: Pairing,
+        first: Lineup,
+        second: Lineup,
+        status: str,
+        played: Iterable[Played],
+        sets: Sets = (),
     ) -> Self:
         """A match between anyone but these two entrants gives no result."""
         members = defaultdict(list)
         for participant in played:
             members[participant.side].append(participant)
         sides = {frozenset(each.player_id for each in side): side[0] for side in members.values()}
-        result, scores = None, NO_SCORES
+        result, scores, in_order = None, NO_SCORES, Sets()
         if status != Status.VOID and set(sides) == {first.player_ids, second.player_ids}:
             one, other = sides[first.player_ids], sides[second.player_ids]
             counted_as = Status.FORFEIT if status == Status.FORFEIT else Status.PLAYED
@@ -120,7 +128,10 @@ class Table:
                 counted_as, 1 + (one.place > other.place), 1 + (other.place > one.place)
             ]
             scores = one.score, other.score
-        return cls(pairing.round, pairing.table, first, second, pairing, status, result, scores)
+            in_order = sets if one.side < other.side else turned(sets)
+        return cls(
+            pairing.round, pairing.table, first, second, pairing, status, result, scores, in_order
+        )
 
     @property
     def position(self) -> Position:
@@ -282,10 +293,11 @@ def read_tournaments(contests: Sequence[Contest]) -> list[Tournament]:
     for bye in Bye.objects.filter(entrant__contest__in=found).select_related("entrant"):
         found[bye.entrant.contest_id].requested_byes.append(bye)
 
-    statuses, played = {}, defaultdict(list)
+    matches, played = {}, defaultdict(list)
     rows = Participant.objects.filter(match__pairing__contest__in=found)
-    for match_id, status, *row in rows.values_list("match_id", "match__status", *Played._fields):
-        statuses[match_id] = status
+    columns = "match_id", "match__status", "match__sets", *Played._fields
+    for match_id, status, sets, *row in rows.values_list(*columns):
+        matches[match_id] = status, sets
         played[match_id].append(Played(*row))
     for pairing in Pairing.objects.filter(contest__in=found).order_by("round", "table"):
         tournament = found[pairing.contest_id]
@@ -293,7 +305,9 @@ def read_tournaments(contests: Sequence[Contest]) -> list[Tournament]:
             tournament.pairing_byes[pairing.round] = pairing
             continue
         first, second = (tournament.entrants[pk] for pk in (pairing.first_id, pairing.second_id))
-        status = statuses.get(pairing.match_id, "")
-        table = Table.read(pairing, first, second, status, played[pairing.match_id])
+        status, sets = matches.get(pairing.match_id, ("", None))
+        table = Table.read(
+            pairing, first, second, status, played[pairing.match_id], stored_sets(sets)
+        )
         tournament.stored[table.position] = table
     return list(found.values())

@@ -14,6 +14,7 @@ from ratings.engine.history import MemoryReplay, Openings, PastMatch
 from ratings.engine.odds import G_FACTOR, PER_POINT, Floats
 from ratings.engine.rater import DRAW, LOSS, WIN, Change
 from ratings.engine.rules import Rules
+from ratings.engine.state import GUEST
 from ratings.engine.systems.glicko2 import Glicko2Rules
 
 # Results are judged by a slow Glicko-2 with no limits, not by the category's own ratings: those
@@ -115,6 +116,8 @@ def _appearances(
         opponents = tuple(sorted(match.sides[1 - number].players)) if count == 2 else ()
         for player in side.players:
             change, seen = next(rows)
+            if player == GUEST:
+                continue
             result = LOSS if bottom[number] else WIN if change.outcome == WIN else DRAW
             level, doubt = seen.rating_before, seen.deviation_before
             par = level + len(team) * (their_level - strengths[number][0] + seen.advantage)
@@ -303,6 +306,8 @@ def _boosting(player: int, matches: Sequence[Appearance], window: Window) -> Ite
 
 
 def _meets_nobody_else(side: tuple[int, ...], meetings: int, window: Window) -> bool:
+    if GUEST in side:
+        return False
     careers = (window.appearances[player][-1].change.matches for player in side)
     return meetings > 1 and all(meetings >= LOYAL_SHARE * career for career in careers)
 

@@ -39,7 +39,7 @@ class Change(NamedTuple):
     place: int = 0  # as shown: 1, 2, 2, 4
     sides: int = 0
     outcome: int = DRAW  # WIN for a sole first place, DRAW for a shared one, otherwise LOSS
-    settled: int = 0  # 1 if every player in the match was established before it
+    settled: int = 0  # 1 if every player in the match, guests aside, was established before it
     experience: float = 0.0  # the part of the change that did not come from the result
 
 
@@ -59,6 +59,9 @@ class Rater:
 
     def newcomer(self) -> State:
         return self.system.newcomer()
+
+    def guest(self) -> State:
+        return replace(self.system.newcomer(), guest=True)
 
     def opening(
         self, rating: float, deviation: float | None, matches: int, established: bool = False
@@ -94,7 +97,7 @@ class Rater:
             ratings.append(members[0].rating if len(members) == 1 else mean_rating(members))
             for state in members:
                 if state.matches < threshold and not state.peak:
-                    settled = 0
+                    settled &= state.guest
 
         judged, advantage = ratings, 0.0
         if system.advantage and any(side.first for side in sides):

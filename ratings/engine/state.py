@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 # Times are whole microseconds since 1970: exact, and cheap to store, compare and subtract.
 DAY = 86_400_000_000
+# Stands for any guest where a history lists players' ids.
+GUEST = -1
 
 # Home sides win about two thirds of decided games. Far more means the winner was listed first.
 MOST_FIRST_SIDE_WINS = 0.8
@@ -31,6 +33,8 @@ class State:
     last_played: int | None = None
     # Whatever else the system keeps about a player: see `System.own_values`.
     own: tuple[float, ...] = ()
+    # A newcomer for one match, whose state is never kept.
+    guest: bool = False
 
 
 STATE_FIELDS: dict[str, str] = {f.name: f.metadata["struct"] for f in fields(State) if f.metadata}
@@ -41,6 +45,8 @@ class Side(NamedTuple):
     place: int
     score: float | None = None
     first: bool = False
+    # Over all sets, if their points are kept. The score is then the sets won.
+    points: int | None = None
 
 
 # A system's result for one player: change from the result, expected, actual, K, deviation going
@@ -50,13 +56,18 @@ Update = tuple[float, float, float, float, float, float, float, float]
 
 
 def winning_margin(one: Side, other: Side) -> float | None:
-    """0 for a draw. None if a score is missing, or if the scores do not tell the winner apart.
-
-    Every use of scores in a rating starts here, so a finer count, such as set points, belongs here.
-    """
+    """0 for a draw. None if a score is missing, or if the scores do not tell the winner apart."""
     if one.score is None or other.score is None:
         return None
     return 0.0 if one.place == other.place else abs(one.score - other.score) or None
+
+
+def points_margin(one: Side, other: Side) -> float | None:
+    """The same in set points. A win with fewer points than the loser is the narrowest of wins."""
+    if one.points is None or other.points is None or winning_margin(one, other) is None:
+        return None
+    lead = one.points - other.points if one.place < other.place else other.points - one.points
+    return 0.0 if one.place == other.place else float(max(lead, 0))
 
 
 def mean_rating(members: Sequence[State]) -> float:

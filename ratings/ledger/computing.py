@@ -1,7 +1,7 @@
 """Turns a history into entries and checkpoints. It touches no database."""
 
 import secrets
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -9,7 +9,7 @@ import numpy as np
 
 from ratings.engine.rater import Change, Rater
 from ratings.engine.rules import Rules
-from ratings.engine.state import Side, State
+from ratings.engine.state import GUEST, Side, State
 from ratings.ledger.history import History
 from ratings.ledger.points import BEGINNING, Point
 from ratings.ledger.snapshots import (
@@ -70,6 +70,7 @@ class Replay:
         self._checkpoints = Checkpoints(start)
         self._states: dict[int, State] = {}
         self._newcomers = 0
+        self._has_guests = False  # the match in hand
         # The times of the first and the latest match replayed.
         self.first_at: int | None = None
         self.latest_at: int | None = None
@@ -96,14 +97,17 @@ class Replay:
                 self.first_at = at
             self.latest_at = at
             keys, lineup = [], []
-            for number, players, place, score, first in sides:
+            for number, players, place, score, first, points in sides:
                 members = []
                 for player in players:
                     members.append(states.get(player) or self._load_state(player))
                     keys.append((category_id, generation, at, match_id, player, number))
                 changed += players
-                lineup.append(tuple.__new__(Side, (members, place, score, first)))
+                lineup.append(tuple.__new__(Side, (members, place, score, first, points)))
             rated = map(tuple.__add__, keys, rate(lineup, at))
+            if self._has_guests:
+                self._has_guests = False
+                rated, lineup = self._without_guests(rated, lineup)
             entries += map(tuple.__add__, rated, self._memory(lineup)) if remembers else rated
             if len(changed) >= ENTRIES_PER_CHECKPOINT:
                 batch.checkpoints.append(self._checkpoint(Point(at, match_id)))
@@ -112,6 +116,15 @@ class Replay:
                     batch = Batch(fields)
                     entries = batch.entries
         yield batch
+
+    def _without_guests(self, rated: Iterable[Any], lineup: list[Side]) -> tuple[Any, list[Side]]:
+        """A guest leaves no entry, and no state for a checkpoint."""
+        members = [state for side in lineup for state in side.members]
+        self._changed[-len(members) :] = [
+            pk for pk in self._changed[-len(members) :] if pk != GUEST
+        ]
+        entries = [entry for entry, state in zip(rated, members, strict=True) if not state.guest]
+        return entries, [Side([state for state in members if not state.guest], 1)]
 
     def _memory(self, lineup: list[Side]) -> list[tuple[bytes, bytes | None]]:
         """MEMORY_FIELDS for the match just rated. Only its last entry has the beliefs."""
@@ -122,6 +135,9 @@ class Replay:
         return memory
 
     def _load_state(self, player: int) -> State:
+        if player == GUEST:
+            self._has_guests = True
+            return self._rater.guest()
         state = self._start.state_of(player)
         if state is None:
             state, self._newcomers = self._rater.newcomer(), self._newcomers + 1

@@ -13,9 +13,11 @@ from django.db import connection
 from contests.core.progress import Progress, no_progress
 from contests.models import StartingRating
 from contests.models.imports import hidden_imports
+from contests.set_scores import points_won, stored_sets
 from contests.transactions import reading
 from ratings.engine.history import Opening, Openings, PastMatch, PastSide
 from ratings.engine.rules import Rules
+from ratings.engine.state import GUEST
 from ratings.ledger import rows
 from ratings.ledger.points import BEGINNING, Point, micros, moment
 from ratings.models import CategoryRules
@@ -32,11 +34,12 @@ MATCHES_PER_REPORT = 2000
 
 class RatedSide(NamedTuple):
     number: int
-    players: list[int]
+    players: list[int]  # GUEST for each guest
     place: int
     score: float | None
     # Had the first side's advantage: at home or moving first, and not on neutral ground.
     first: bool
+    points: int | None
 
 
 class RatedMatch(NamedTuple):
@@ -66,15 +69,18 @@ class History:
         for match_id, participants in groupby(everyone, itemgetter(0)):
             sides: list[RatedSide] = []
             previous = None
-            for _, when, first_side, side, player, place, score in sorted(participants):  # noqa: B007
+            for _, when, first_side, sets, side, player, place, score in sorted(participants):  # noqa: B007
                 if side == previous:
                     sides[-1].players.append(player)
                 else:
-                    row = side, [player], place, score, side == first_side
+                    row = side, [player], place, score, side == first_side, None
                     sides.append(tuple.__new__(RatedSide, row))
                     previous = side
-            # A match built row by row in the shell has one side for a moment.
-            if len(sides) > 1:
+            if sets and len(sides) == 2:
+                totals = zip(sides, points_won(stored_sets(sets)), strict=True)
+                sides = [RatedSide(*side[:-1], points) for side, points in totals]
+            # A match built row by row in the shell has one side, or only guests, for a moment.
+            if len(sides) > 1 and (player != GUEST or max(max(s.players) for s in sides) != GUEST):
                 at = when if type(when) is int else micros(datetime.fromisoformat(when))
                 yield tuple.__new__(RatedMatch, (match_id, at, sides))
 
@@ -110,7 +116,7 @@ def read_history(
             cursor.execute(
                 f"SELECT m.id, {TIME_SQL[connection.vendor]},"
                 " CASE WHEN m.neutral THEN 0 ELSE m.first_side END,"
-                f" p.side, p.player_id, p.place, p.score {source}"
+                f" m.sets, p.side, coalesce(p.player_id, {GUEST:d}), p.place, p.score {source}"
                 " ORDER BY m.played_at, m.id",
                 params,
             )
@@ -136,7 +142,7 @@ class Past:
         for number, (match_id, at, rated) in enumerate(self.history):
             if number % MATCHES_PER_REPORT == 0:
                 progress(stage, read, self.history.participants)
-            sides = [PastSide(tuple(s.players), s.place, s.score, s.first) for s in rated]
+            sides = [PastSide(tuple(s.players), *s[2:]) for s in rated]
             read += sum(len(side.players) for side in sides)
             yield PastMatch(match_id, at, sides)
 

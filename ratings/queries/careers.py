@@ -15,7 +15,7 @@ from contests.models.matches import Status
 from contests.transactions import id_batches
 from ratings.boards import Board, Boards
 from ratings.engine.rater import DRAW, LOSS, WIN, Rater
-from ratings.engine.state import Side, State
+from ratings.engine.state import GUEST, Side, State
 from ratings.engine.tiers import Tier, shown, shown_change
 from ratings.ledger import rows
 from ratings.ledger.points import Point, micros
@@ -29,6 +29,7 @@ from ratings.queries.recent_results import FieldRecord, Record
 # In a larger field, being there together is not meeting.
 MOST_SIDES_MET = 30
 LISTED = 5
+OTHER = f"coalesce(other.player_id, {GUEST:d})"
 
 Column = NDArray[np.int64]
 
@@ -151,19 +152,19 @@ def companions(player_id: int, history: RatingHistory) -> tuple[list[Companion],
     """The opponents met most often, and the teammates with whom the player does best."""
     history = history[history["match_id"].argsort()]
     ids, met = history["match_id"], history["sides"] <= MOST_SIDES_MET
-    matches, seated = _others(player_id, ids[met], "match_id", "other.player_id")
+    matches, seated = _others(player_id, ids[met], "match_id", OTHER)
     turn = history["match_id"].searchsorted(matches)
     opposed, results = np.ones(len(turn), dtype=bool), history["outcome"][turn]
     # The index alone says who a duel was against. Only larger matches need their rows read.
     crowded = np.bincount(turn)[turn] > 1
     seated[crowded], opposed[crowded], results[crowded] = _others(
         player_id, np.unique(matches[crowded]),
-        "other.player_id", "other.side - own.side", "other.place - own.place",
+        OTHER, "other.side - own.side", "other.place - own.place",
     )  # fmt: skip
 
     players, records = _records(seated[opposed], np.sign(results[opposed]))
     opponents = _leading(players, records, records.sum(axis=1))
-    squads = _others(player_id, ids[~met], "match_id", "other.player_id", own_side=True)
+    squads = _others(player_id, ids[~met], "match_id", OTHER, own_side=True)
     matches, seated = np.hstack([squads, [matches[~opposed], seated[~opposed]]])
     players, records = _records(seated, _halves(history)[ids.searchsorted(matches)])
     # Two imagined draws keep one lucky win from outshining a long partnership.
@@ -192,14 +193,15 @@ def _others(player_id: int, match_ids: Column, *columns: str, own_side: bool = F
     found = rows.fetch(f"""
         SELECT {", ".join(columns)}
         FROM contests_participant own JOIN contests_participant other USING (match_id)
-        WHERE own.player_id = {player_id:d} AND other.player_id <> own.player_id
+        WHERE own.player_id = {player_id:d} AND {OTHER} <> own.player_id
         {"AND other.side = own.side" if own_side else ""} AND match_id IN ({ids}) ORDER BY match_id
     """)
     return np.array(found, np.int64).reshape(-1, len(columns)).T
 
 
 def _records(players: Column, outcomes: Column) -> tuple[Column, Column]:
-    """Each player once, and a row of wins, draws and losses for each."""
+    """Each player but guests once, and a row of wins, draws and losses for each."""
+    players, outcomes = players[players != GUEST], outcomes[players != GUEST]
     distinct, which = np.unique(players, return_inverse=True)
     counts = [
         np.bincount(which[outcomes == kind], minlength=len(distinct)) for kind in (WIN, DRAW, LOSS)

@@ -9,6 +9,8 @@ from django.db.models.functions import Coalesce
 
 from contests.formats.ranks import ranks
 from contests.models import Match, Member, Participant
+from contests.models.matches import GUEST_NAME
+from contests.set_scores import Sets, stored_sets, turned
 from ratings.models import Entry, Ledger
 from ratings.queries.disclosure import PublicChange, is_public, public_change
 from ratings.queries.lookups import Named, names_of
@@ -24,6 +26,7 @@ class SummarySide:
     score: float | None
     team: str
     players: dict[int, Named] = field(default_factory=dict)
+    guests: int = 0
 
 
 @dataclass(slots=True)
@@ -39,6 +42,11 @@ class Summary:
     @property
     def is_whole(self) -> bool:
         return self.size <= MOST_NAMED
+
+    def sets_of(self, side: SummarySide) -> Sets:
+        """With that side's points first."""
+        sets = stored_sets(self.match.sets)
+        return turned(sets) if any(other.number < side.number for other in self.sides) else sets
 
 
 def shown_places(places: Iterable[int]) -> dict[int, int]:
@@ -90,7 +98,10 @@ def _sides(sizes: Mapping[int, int], about: int | None) -> dict[int, list[Summar
     for match_id, number, place, score, player, name, slug, team in seated:
         side = found[match_id].setdefault(number, SummarySide(number, place, score, ""))
         side.team = side.team or team or ""
-        side.players[player] = Named(name, slug)
+        if player is None:
+            side.guests += 1
+        else:
+            side.players[player] = Named(name, slug)
     for sides in found.values():
         places = shown_places(side.place for side in sides.values())
         for side in sides.values():
@@ -116,7 +127,7 @@ def latest_matches(
 
 @dataclass(frozen=True, slots=True)
 class Participation:
-    player: Named
+    player: Named  # a guest's slug is empty
     side: int
     place: int
     score: float | None
@@ -124,6 +135,10 @@ class Participation:
     team: str
     # None if the match is not rated, or not yet.
     change: PublicChange | None
+
+    @property
+    def is_guest(self) -> bool:
+        return not self.player.slug
 
 
 class MatchDetail:
@@ -145,18 +160,18 @@ class MatchDetail:
         return len(self._rows)
 
     @property
-    def player_ids(self) -> Sequence[int]:
+    def player_ids(self) -> Sequence[int | None]:
         return [row[0] for row in self._rows]
 
     def lines(self, part: slice) -> list[Participation]:
         rows = self._rows[part]
-        names = names_of(row[0] for row in rows)
+        names = names_of(row[0] for row in rows if row[0])
         changes = public_changes(self.ledger, self.match.pk, player_id__in=names)
         listed = self.match.participants.filter(player_id__in=names)
         teams = {side: team for side, team in listed.values_list("side", _team_name()) if team}
         return [
             Participation(
-                names[player],
+                names[player] if player else Named(str(GUEST_NAME), ""),
                 side,
                 self._places[place],
                 score,

@@ -59,7 +59,9 @@ def regulars(contest: Contest) -> list[Player]:
     """Who has played most in the category lately or, in a new one, the newest players."""
     recent = contest.category.matches.order_by("-played_at").values_list("pk", flat=True)
     played = Participant.objects.filter(match__in=list(recent[:RECENT_MATCHES]))
-    keenest = Counter(played.values_list("player_id", flat=True)[:5000]).most_common(REGULARS)
+    keenest = Counter(
+        played.exclude(player=None).values_list("player_id", flat=True)[:5000]
+    ).most_common(REGULARS)
     free = Player.objects.exclude(memberships__contest=contest)
     players = free.filter(pk__in=dict(keenest)) if keenest else free.order_by("-pk")[:REGULARS]
     return sorted(players, key=lambda player: player.search_key)

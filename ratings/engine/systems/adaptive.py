@@ -21,6 +21,7 @@ from ratings.engine.state import (
     Side,
     State,
     Update,
+    points_margin,
     winning_margin,
 )
 from ratings.engine.systems.base import Knob, Preset, StartingPoint, System, Text, parameter
@@ -65,6 +66,9 @@ class Beliefs(NamedTuple):
     first_won: float = 0.0
     first_lost: float = 0.0
     first_sides: float = 0.0
+    # Set points are another unit than scores, and one category may have matches with each.
+    usual_points: float = 0.0
+    points_margins: float = 0.0
 
 
 # A side going in: its strength, V, x = φ − φ̄, and 1 if it has the advantage.
@@ -192,17 +196,19 @@ class Adaptive(System[AdaptiveRules]):
             teams.append(players)
             entrants.append(self._entrant(side, players))
 
-        margin, usual = None, 0.0
+        margin, usual, in_points = None, 0.0, False
         if len(sides) == 2:
             if self.rules.use_scores:
-                margin = winning_margin(*sides)
-                if margin is not None and self.beliefs.margins >= FEWEST_MARGINS:
-                    usual = self.beliefs.usual_margin
+                now, in_points = self.beliefs, sides[0].points is not None
+                margin = points_margin(*sides) if in_points else winning_margin(*sides)
+                seen = now.points_margins if in_points else now.margins
+                if margin is not None and seen >= FEWEST_MARGINS:
+                    usual = now.usual_points if in_points else now.usual_margin
             widths = min(margin / usual, WIDEST_MARGIN) if margin is not None and usual else None
             evidence, lesson = self._duel(sides[0].place, sides[1].place, entrants, widths)
         else:
             evidence, lesson = self._field([side.place for side in sides], entrants)
-        self._learn(sides, lesson, inexperiences, margin)
+        self._learn(sides, lesson, inexperiences, margin, in_points)
 
         gap, usual_inexperience = SCALE * self.beliefs.gap, self.beliefs.usual_inexperience
         updates = []
@@ -281,9 +287,17 @@ class Adaptive(System[AdaptiveRules]):
         return sums.T[order.argsort()].tolist(), (lesson * (share / 2)).tolist()
 
     def _learn(
-        self, sides: Sequence[Side], lesson: Lesson, phis: list[float], margin: float | None
+        self,
+        sides: Sequence[Side],
+        lesson: Lesson,
+        phis: list[float],
+        margin: float | None,
+        in_points: bool,
     ) -> None:
-        g, v_g, h, v_h, usual_phi, appearances, usual, margins, won, lost, firsts = self.beliefs
+        (
+            g, v_g, h, v_h, usual_phi, appearances,
+            usual, margins, won, lost, firsts, points, point_margins,
+        ) = self.beliefs  # fmt: skip
         v_g = 1.0 / (1.0 / v_g + lesson[1]) + BELIEF_DRIFT
         g += v_g * lesson[0]
         v_h = 1.0 / (1.0 / v_h + lesson[3]) + BELIEF_DRIFT
@@ -294,11 +308,10 @@ class Adaptive(System[AdaptiveRules]):
         reach = max(players, APPEARANCES) if appearances > APPEARANCES else appearances
         usual_phi += (fsum(phis) - players * usual_phi) / reach
 
-        if margin:
-            if margins >= FEWEST_MARGINS:
-                margin = min(margin, WIDEST_MARGIN * usual)
-            margins += 1
-            usual += (margin - usual) / min(margins, MARGINS)
+        if margin and in_points:
+            points, point_margins = _with_margin(points, point_margins, margin)
+        elif margin:
+            usual, margins = _with_margin(usual, margins, margin)
 
         for side in sides:
             if side.first:
@@ -310,7 +323,10 @@ class Adaptive(System[AdaptiveRules]):
                     won += ((side.place <= best) - won) / reach
                     lost += ((side.place >= worst) - lost) / reach
                 break
-        self.believe((g, v_g, h, v_h, usual_phi, appearances, usual, margins, won, lost, firsts))
+        self.believe((
+            g, v_g, h, v_h, usual_phi, appearances,
+            usual, margins, won, lost, firsts, points, point_margins,
+        ))  # fmt: skip
 
     def describe(self) -> Iterator[Text]:
         yield Text(
@@ -374,10 +390,15 @@ class Adaptive(System[AdaptiveRules]):
         elif beliefs.first_sides:
             yield Text(_("There are too few matches to tell what being at home or first is worth."))
 
+        if beliefs.points_margins >= FEWEST_MARGINS:
+            usual = round(beliefs.usual_points, 1)
+            yield Text(
+                _("Over all sets, the usual winning margin is %(margin)s points."), margin=usual
+            )
         if beliefs.margins >= FEWEST_MARGINS:
             usual = round(beliefs.usual_margin, 2)
             yield Text(_("The usual winning margin is %(margin)s."), margin=usual)
-        elif self.rules.use_scores:
+        elif self.rules.use_scores and beliefs.points_margins < FEWEST_MARGINS:
             yield Text(
                 _("Scores begin to count once %(needed)s wins have shown the usual margin."),
                 needed=FEWEST_MARGINS,
@@ -406,6 +427,13 @@ class Adaptive(System[AdaptiveRules]):
     def starting_points(self, crowded: bool) -> Iterator[StartingPoint]:
         # Only wider: a narrow start can suit a history's early years and then fail the later ones.
         yield self.rules, [Knob("deviation", self.rules.deviation, 700), Knob("drift", 5, 500)]
+
+
+def _with_margin(usual: float, count: float, margin: float) -> tuple[float, float]:
+    """The usual margin and the number seen, after one more."""
+    if count >= FEWEST_MARGINS:
+        margin = min(margin, WIDEST_MARGIN * usual)
+    return usual + (margin - usual) / min(count + 1, MARGINS), count + 1
 
 
 def _told(mean: float, variance: float) -> int | None:

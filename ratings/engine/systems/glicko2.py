@@ -211,7 +211,7 @@ class Glicko2(System[Glicko2Rules]):
             spreads = [self.spread(side.members, at) for side in sides]
             evidence = self._field_evidence([side.place for side in sides], ratings, spreads)
         else:
-            (one, place, _score, _first), (other, other_place, _score, _first) = sides
+            (one, place, _s, _f, _p), (other, other_place, _s, _f, _p) = sides
             score, gap = odds.duel_score(place, other_place), ratings[0] - ratings[1]
             if len(one) == 1 == len(other):
                 return self._duel(one[0], other[0], gap, score, at)

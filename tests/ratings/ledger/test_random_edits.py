@@ -3,8 +3,9 @@ from dataclasses import replace
 
 import pytest
 
-from contests.models import Match, StartingRating
-from contests.results import correct_match, record_match
+from contests.models import Match, Participant, StartingRating
+from contests.results import correct_match, record_match, with_sets
+from contests.set_scores import SetScore, points_won, stored_sets
 from ratings.engine.rater import Rater
 from ratings.engine.rules import PRESETS
 from ratings.engine.state import Side
@@ -20,7 +21,9 @@ NAMES = "ABCDEFGHIJKL"
 def random_result(draw, categories):
     names, size = draw.sample(NAMES, 8), draw.choice([1, 1, 2])
     teams = [names[n * size : (n + 1) * size] for n in range(draw.choice([2, 2, 3, 4]))]
-    return league.result(
+    teams[1:] = [[name if draw.random() < 0.8 else None for name in team] for team in teams[1:]]
+    draw.shuffle(teams)
+    result = league.result(
         draw.choice(categories),
         *teams,
         places=[draw.randint(1, 3) for _ in teams],
@@ -28,6 +31,10 @@ def random_result(draw, categories):
         scores=draw.choice([None, [draw.randint(0, 5) for _ in teams]]),
         first_side=draw.choice([None, 1]),
     )
+    if len(teams) > 2 or draw.random() < 0.5:
+        return result
+    sets = tuple(SetScore(*draw.sample([11, draw.randint(0, 9)], 2)) for _ in range(3))
+    return with_sets(result, sets, winner_given=False)
 
 
 def random_edit(draw, categories):
@@ -70,10 +77,12 @@ def rated_plainly(category, before):
     for match in played.order_by("played_at", "pk").prefetch_related("participants"):
         sides = {}
         for row in match.participants.all():
+            points = points_won(stored_sets(match.sets))[row.side - 1] if match.sets else None
             side = sides.setdefault(
-                row.side, Side([], row.place, row.score, row.side == match.first_side)
+                row.side, Side([], row.place, row.score, row.side == match.first_side, points)
             )
-            side.members.append(states.setdefault(row.player_id, rater.newcomer()))
+            new = rater.newcomer()
+            side.members.append(states.setdefault(row.player_id, new) if row.player_id else new)
         rater.rate(list(sides.values()), micros(match.played_at))
     return states, rater.system.beliefs
 
@@ -95,6 +104,7 @@ def test_any_sequence_of_edits_equals_a_replay_from_nothing(seed, run_jobs, monk
         run_jobs()
         league.assert_exact()
     assert Entry.objects.count() == Entry._base_manager.count() > 20
+    assert Participant.objects.filter(player=None).exists()
     for category in categories:
         prior = Rater(CategoryRules.objects.get(pk=category.pk).as_rules()).system.prior
         for moment in (league.day(200), league.day(600)):
