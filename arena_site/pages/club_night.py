@@ -13,6 +13,7 @@ from django.views.decorators.http import require_safe
 from contests.core.page_cache import public_page
 from contests.models import Player
 from contests.names import MAX_NAME_LENGTH, search_key
+from contests.players.search import name_holds
 from contests.transactions import reading
 from ratings.queries.lookups import ledger_at, read_ledgers
 from ratings.queries.matchmaking import ClubNight, latest_players
@@ -61,7 +62,7 @@ def _page(request: HttpRequest, slug: str, *, private: bool) -> HttpResponse:
         if 2 <= len(present) <= most:
             night = ClubNight(ledger, present, private=private)
             games, resting = night.pairs() if make == "pairs" else ([night.teams()], None)
-            guessed = any(attendee.guessed for attendee in night.attendees)
+            guessed = any(each.guessed for each in night.attendees if each is not resting)
             context.update(make=make, games=games, resting=resting, guessed=guessed)
         else:
             context["problem"] = _("Tick from 2 to %d players.") % most
@@ -69,6 +70,5 @@ def _page(request: HttpRequest, slug: str, *, private: bool) -> HttpResponse:
 
 
 def _search(query: str) -> list[Player]:
-    key = search_key(query)
-    matching = Player.objects.filter(search_key__contains=key).order_by("search_key", "pk")
-    return list(matching[:SEARCH_RESULTS]) if key else []
+    matching = Player.objects.filter(name_holds(query)).order_by("search_key", "pk")
+    return list(matching[:SEARCH_RESULTS]) if search_key(query) else []

@@ -141,3 +141,9 @@ def test_forecasts_use_what_the_category_has_learnt(db):
         match = play(club, "Rookie", opponent.name, played=timezone.now())
         assert Entry.objects.get(match=match, side=1).expected == pytest.approx(promised, abs=1e-6)
         match.delete()
+
+
+def test_club_night_finds_words_in_any_order_as_the_boards_do(client, db):
+    category()
+    player("Eve Mei Ng")
+    assert "Eve Mei Ng" in client.get("/categories/chess/club-night/?q=ng+eve").text
