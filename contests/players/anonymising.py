@@ -139,7 +139,7 @@ def carry_out(plan: Anonymising, answers: Mapping[str, bool]) -> Player:
         rewrite([text for text in plan.texts if text.key in chosen])
         Report.objects.by(player).update(note="")
         for user in plan.linked:
-            _anonymise_user(user, plan.stand_in)
+            _anonymise_user(user)
         for login in plan.logins:
             if login.key in chosen:
                 _anonymise_login(login)
@@ -168,9 +168,8 @@ def _keep_digests(plan: Anonymising) -> None:
 
 
 def _anonymise_login(login: Login) -> None:
-    """Not under the player's number, since nothing else ties the login to them."""
     if login.user:
-        _anonymise_user(login.user, f"login {login.user.pk}")
+        _anonymise_user(login.user)
         return
     lines = Revision.objects.filter(username=login.username)
     if first := lines.aggregate(first=Min("pk"))["first"]:
@@ -183,9 +182,10 @@ def _log_of_deleted_logins() -> models.QuerySet[LogEntry]:
     return LogEntry.objects.filter(content_type__model="user").exclude(object_id__in=present)
 
 
-def _anonymise_user(user: User, name: str) -> None:
+def _anonymise_user(user: User) -> None:
+    """Not under the player's number: staff remember who entered a result in the audit trail."""
     apps.get_model("axes.AccessAttempt").objects.filter(username=user.username).delete()
-    username = free_value(User, user.pk, "username", names.slug_stem(name, "user"))
+    username = free_value(User, user.pk, "username", f"login-{user.pk}")
     User.objects.filter(pk=user.pk).update(username=username, first_name="", last_name="", email="")
     _blank_log(user, username)
 

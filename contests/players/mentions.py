@@ -79,7 +79,7 @@ def is_plain_word(phrase: str, text: str) -> bool:
 
 
 def stand_in(player_id: int | None = None) -> str:
-    """Numbered only beside the player's own results. Elsewhere that would tell who they were."""
+    """Numbered only as a player's name. In the title of a cup, that would tell who they were."""
     return _("Anonymous %d") % player_id if player_id else _("Anonymous")
 
 
@@ -130,9 +130,9 @@ class TitleFilter:
 
         def replacement(phrase: str) -> str | None:
             full, partly = self._named(phrase)
-            if meant := own & (full if is_plain_word(phrase, title) else full | partly):
+            if own & (full if is_plain_word(phrase, title) else full | partly):
                 theirs = not full and playing & self._bearers.get(loose(phrase), set())
-                return phrase if theirs else stand_in(min(meant))
+                return phrase if theirs else stand_in()
             if loose(phrase) in self._bearers:
                 return phrase
             return stand_in() if full else None

@@ -131,7 +131,8 @@ class StoredMentions:
 
     def _judge(self, text: Text) -> None:
         own = self._is_own(text)
-        name, seen = stand_in(self.selves[0] if own else None), set()
+        double = own and any(cell.place.model == "contests.DeletedPlayer" for cell in text.cells)
+        name, seen = stand_in(self.selves[0] if double else None), set()
 
         def likely(phrase: str) -> str | None:
             form, shared = self.forms.get(loose(phrase)), loose(phrase) in self.others

@@ -152,8 +152,18 @@ def test_an_id_first_seen_afterwards_is_not_kept_either(db):
 )
 def test_only_the_name_goes_from_a_title(chess, name, title, afterwards):
     league.play(chess, name, "Ann Lee", title=title)
-    player = anonymise(league.player(name))
-    assert Match.objects.get().title == afterwards.format(player.name)
+    anonymise(league.player(name))
+    assert Match.objects.get().title == afterwards.format("Anonymous")
+
+
+def test_no_title_or_login_ties_the_name_to_the_number(chess):
+    league.play(chess, "Jan Kowalski", "Bob", title="Jan Kowalski Cup, final")
+    league.play(chess, "Ann", "Bob", title="Jan Kowalski Cup, semi-final")
+    login = User.objects.create_user("jan", player=league.player("Jan Kowalski"))
+    jan = anonymise(login.player)
+    league.play(chess, jan.name, "Bob", title="Jan Kowalski Cup, replay")
+    assert {match.title.partition(",")[0] for match in Match.objects.all()} == {"Anonymous Cup"}
+    assert User.objects.get(player=jan).username == f"login-{login.pk}"
 
 
 def test_a_word_of_the_name_is_listed_and_ticked_only_where_it_must_be_them(chess):
@@ -162,7 +172,7 @@ def test_a_word_of_the_name_is_listed_and_ticked_only_where_it_must_be_them(ches
         league.play(chess, "Eva Kowalski", "Stone", title=title)
     jan = league.player("Jan Kowalski")
     assert offered(jan) == {
-        "Kowalski v Stone, club final": (f"Anonymous {jan.pk} v Stone, club final", True),
+        "Kowalski v Stone, club final": ("Anonymous v Stone, club final", True),
         "Jan Kowalski Cup": ("Anonymous Cup", True),
         "Kowalski's rematch": ("Anonymous's rematch", False),
         "Eva Kowalski v Stone": ("Eva Anonymous v Stone", False),
@@ -183,7 +193,7 @@ def test_a_name_that_is_an_ordinary_word_changes_only_what_is_ticked(chess, boss
     assert (chess.description, Contest.objects.get().name) == ("Anyone may join", "May Open")
     assert {match.title for match in Match.objects.all()} == {
         "May Open, round 1",
-        f"Anonymous {may.pk} v Bob",
+        "Anonymous v Bob",
         "Anonymous's farewell",
     }
     assert offered(Player.objects.get(pk=may.pk)) == {}

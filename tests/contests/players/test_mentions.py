@@ -34,9 +34,9 @@ def chess(db):
 )
 def test_a_new_title_does_not_bring_the_name_back(chess, boss, name, title, stored):
     league.player("Eva Kowalski")
-    gone = anonymise(league.player(name))
+    anonymise(league.player(name))
     Bot(boss.user).record(duel(name, "Stone", title=title))
-    assert Match.objects.get().title == stored.format(gone.name)
+    assert Match.objects.get().title == stored.format("Anonymous")
 
 
 def test_other_peoples_matches_lose_only_a_full_name_and_do_not_say_whose(chess):
@@ -58,7 +58,7 @@ def test_a_title_that_was_left_standing_stays_as_it_comes_again(chess):
 def test_a_name_that_the_first_release_anonymised_is_known_whole(chess):
     gone = league.player("Anonymous 1")
     gone.aliases.create(kind=Alias.Kind.NAME_DIGEST, key=digest("jan kowalski", Site.load().salt))
-    assert TitleFilter().clean("Jan Kowalski v Bob", [gone.pk]) == f"Anonymous {gone.pk} v Bob"
+    assert TitleFilter().clean("Jan Kowalski v Bob", [gone.pk]) == "Anonymous v Bob"
 
 
 def test_many_titles_take_a_few_queries(chess, django_assert_max_num_queries):
@@ -66,4 +66,4 @@ def test_many_titles_take_a_few_queries(chess, django_assert_max_num_queries):
     with django_assert_max_num_queries(5):
         titles = TitleFilter()
         cleaned = [titles.clean(f"Kowalski, game {number}", [gone.pk]) for number in range(50)]
-    assert cleaned[-1] == f"{gone.name}, game 49"
+    assert cleaned[-1] == "Anonymous, game 49"
