@@ -6,7 +6,7 @@ from django.db import migrations, models
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("contests", "0009_drop_match_submission"),
+        ("contests", "0010_reports"),
     ]
 
     operations = [
