@@ -99,6 +99,7 @@ class ParticipantOut(BaseModel):
 
 
 class FullMatchOut(MatchOut):
+    version: str = Field(description="Changes whenever the match does. A correction may give it.")
     updating: bool
     participants: Page[ParticipantOut]
 
@@ -141,6 +142,7 @@ def get_match(request: HttpRequest, match_id: int, paging: Query[Paging]) -> Any
         for line in sheet.lines(paging.rows(len(sheet)))
     ]
     return _match(match, len(sheet)) | {
+        "version": match_version(match),
         "updating": is_updating([ledger]),
         "participants": paging.of(len(sheet), participants),
     }

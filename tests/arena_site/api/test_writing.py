@@ -191,11 +191,12 @@ def test_a_match_that_is_not_there_is_a_404(bot):
     assert bot.send("POST", f"/{10**30}/void").status_code == 404
 
 
-def test_a_correction_that_gives_a_version_must_give_the_present_one(bot):
+def test_a_correction_that_gives_a_version_must_give_the_present_one(bot, client):
     match = bot.record(duel()).json()
     path, seen = f"/{match['id']}", {"version": match["version"]}
     corrected = bot.send("PATCH", path, {"title": "Final", **seen}, key="1").json()
     assert bot.send("PATCH", path, {"title": "Final", **seen}, key="1").json() == corrected
+    assert client.get(f"/api/v1/matches{path}").json()["version"] == corrected["version"]
     stale = bot.send("PATCH", path, {"title": "Semi", **seen})
     assert (stale.status_code, stale.json()["match"]) == (409, corrected)
     assert bot.send("PATCH", path, {"title": "Semi"}).json()["title"] == "Semi"
