@@ -1,9 +1,12 @@
 """A write says what it saw: a repeated post does nothing twice, and a stale one is refused.
 
-Repeats (`repeats.py`) need nothing from a view, in the admin or on the public site. Every post
-with a `{% csrf_token %}` runs in one transaction, under the write lock, and if it changed anything
-leaves a receipt in that transaction. The same post again is led to where the first one was.
+Repeats (`repeats.py`) need nothing from a view, in the admin or on the public site. A logged-in
+user's post runs in one transaction, under the write lock, and if it changed anything leaves a
+receipt in that transaction. The same post again is led to where the first one was.
 
+- A visitor's post gets no transaction, lock or receipt: its view must bear a repeat by itself.
+- A post with a file or a password is slow. It gets a receipt if it redirects, but no transaction
+  or lock, so its view calls `writing()` for the part that needs them.
 - Ratings are replayed when that transaction commits, which is after the view has returned.
 - A view that answers a write with a page, not a redirect, says where a repeat should go with a
   `Content-Location` header. Otherwise it goes back to the form.

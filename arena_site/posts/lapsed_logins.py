@@ -15,9 +15,7 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views import csrf
 
-from arena_site.posts.repeats import LEFT_ALONE
-
-TOKEN = "csrfmiddlewaretoken"
+from arena_site.posts.repeats import FIRST_TOKEN, LEFT_ALONE, TOKEN, is_password
 
 
 def keep_if_logged_out(request: HttpRequest, response: HttpResponse) -> HttpResponse:
@@ -40,8 +38,10 @@ def _is_from_a_form(request: HttpRequest) -> bool:
 
 def _keep(request: HttpRequest) -> HttpResponse:
     kept = request.POST.copy()
+    # It may have been stored before the login went, and must then not count again.
+    kept.setdefault(FIRST_TOKEN, kept[TOKEN])
     for name in request.POST:
-        if name == TOKEN or "password" in name:
+        if name == TOKEN or is_password(name):
             del kept[name]
     form = None if request.user.is_staff else AdminAuthenticationForm(request)
     return _page(request, request.get_full_path(), kept.urlencode(), form)

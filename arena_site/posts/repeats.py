@@ -2,8 +2,7 @@
 
 import hashlib
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from datetime import timedelta
 from functools import partial
 from typing import Any
@@ -22,29 +21,41 @@ from contests.transactions import RETIRE_PAGES
 View = Callable[[], HttpResponse]
 
 KEPT_FOR = timedelta(days=14)
-# Guessing at passwords must not hold the write lock.
-LEFT_ALONE = ("admin:login", "admin:logout", "login", "resume")
-# These commit step by step, so that others can write meanwhile.
+TOKEN = "csrfmiddlewaretoken"
+# In a form that was kept past a login: the token with which it was first sent.
+FIRST_TOKEN = "_first_token"
+# Their answer is a cookie, which no receipt can give again.
+LEFT_ALONE = ("admin:login", "admin:logout", "login", "logout", "resume")
 IN_STEPS = ("admin:contests_import_",)
 LONGEST_WAIT_SECONDS = 20
 
 
 def answer_once(request: HttpRequest, view: View) -> HttpResponse:
     name = request.resolver_match.view_name if request.resolver_match else ""
-    if name in LEFT_ALONE:
+    # A visitor must not be able to keep writers waiting.
+    if name in LEFT_ALONE or not request.user.is_authenticated:
         return view()
     key = _key(request)
-    if name.startswith(IN_STEPS):
+    # Reading a file or hashing a password is slow, and an import waits for a lock of its own.
+    if name.startswith(IN_STEPS) or request.FILES or any(map(is_password, request.POST)):
         return _answer_in_steps(request, view, key) if key else view()
     with transaction.atomic():
         # The lock that `writing` takes. A repeat waits here, then finds the first one's receipt.
-        list(Site.objects.select_for_update().values("pk"))
+        version = Site.objects.select_for_update().values_list("version", flat=True).get()
         if first := AnsweredPost.objects.filter(pk=key).first():
             return _answer_again(request, first)
-        response, location = _run(request, view)
-        if key and location:
+        response, changed = _run(view)
+        if not changed and response.status_code == 200:
+            # A form with errors, or a question, leaves the cached pages true.
+            with connection.cursor() as cursor:
+                cursor.execute(RETIRE_PAGES, [version])
+        elif key and changed and (location := _location(request, response)):
             _keep(key, location)
         return response
+
+
+def is_password(field_name: str) -> bool:
+    return "password" in field_name
 
 
 def _answer_in_steps(request: HttpRequest, view: View, key: str) -> HttpResponse:
@@ -59,7 +70,10 @@ def _answer_in_steps(request: HttpRequest, view: View, key: str) -> HttpResponse
         time.sleep(0.1)
     location = ""
     try:
-        response, location = _run(request, view)
+        response, changed = _run(view)
+        # A file is stored before it is read, so its refusal changes rows too.
+        if changed and response.status_code == 302:
+            location = _location(request, response)
         return response
     finally:
         if location:
@@ -73,7 +87,10 @@ def _key(request: HttpRequest) -> str:
 
     Django masks the CSRF token afresh for each page, so it tells one rendering from another.
     """
-    if not request.POST.get("csrfmiddlewaretoken"):
+    fields = dict(request.POST.lists())
+    if FIRST_TOKEN in fields:
+        fields[TOKEN] = fields.pop(FIRST_TOKEN)
+    if not any(fields.get(TOKEN, ())):
         return ""
     files = hashlib.sha256()
     for _name, uploads in request.FILES.lists():
@@ -81,24 +98,12 @@ def _key(request: HttpRequest) -> str:
             for chunk in upload.chunks():
                 files.update(chunk)
             upload.seek(0)
-    sent = request.user.pk, request.get_full_path(), sorted(request.POST.lists()), files.digest()
+    sent = request.user.pk, request.get_full_path(), sorted(fields.items()), files.digest()
     return salted_hmac("arena.post", ascii(sent), algorithm="sha256").hexdigest()
 
 
-def _run(request: HttpRequest, view: View) -> tuple[HttpResponse, str]:
-    """The answer, and where to lead a repeat: nowhere, if this post may be tried again."""
-    with _watching_changes() as has_changed:
-        response = view()
-    location = response.get("Location") or response.get("Content-Location")
-    is_fragment = "HX-Request" in request.headers and not location
-    if is_fragment or response.status_code >= 400 or not has_changed():
-        return response, ""
-    return response, _without_words(location or request.get_full_path())
-
-
-@contextmanager
-def _watching_changes() -> Iterator[Callable[[], bool]]:
-    """Whether the block changed a row. As a commit hook, the mark goes with a rollback."""
+def _run(view: View) -> tuple[HttpResponse, bool]:
+    """The answer, and whether a row changed. As a commit hook, the mark goes with a rollback."""
     committed: list[bool] = []
     mark = partial(committed.append, True)
 
@@ -113,7 +118,16 @@ def _watching_changes() -> Iterator[Callable[[], bool]]:
         return result
 
     with connection.execute_wrapper(watch):
-        yield has_changed
+        return view(), has_changed()
+
+
+def _location(request: HttpRequest, response: HttpResponse) -> str:
+    """Where to lead a repeat: nowhere, if this post may be tried again."""
+    location = response.get("Location") or response.get("Content-Location")
+    is_fragment = "HX-Request" in request.headers and not location
+    if is_fragment or response.status_code >= 400:
+        return ""
+    return _without_words(location or request.get_full_path())
 
 
 def _without_words(location: str) -> str:
@@ -129,5 +143,9 @@ def _keep(key: str, location: str) -> None:
 
 
 def _answer_again(request: HttpRequest, first: AnsweredPost) -> HttpResponse:
-    messages.info(request, _("This form had already been sent. It counts once."))
+    if first.location:
+        messages.info(request, _("This form had already been sent. It counts once."))
+    else:
+        unfinished = _("This form was sent before, and has not finished. Check whether it worked.")
+        messages.warning(request, unfinished)
     return HttpResponseRedirect(first.location or request.get_full_path())

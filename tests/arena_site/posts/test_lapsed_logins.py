@@ -48,3 +48,14 @@ def test_a_password_is_not_kept(phone):
     page = phone.post("/admin/contests/user/add/", phone.typed | {"password1": "sesame"})
     assert "Nothing was saved" in said(page)
     assert "sesame" not in page.text
+
+
+def test_a_form_that_was_stored_before_the_login_went_is_not_stored_again(phone):
+    log_in(phone)
+    typed = phone.typed | values(phone.get(ADD)) | field("Ann", "Bob") | {"outcome": "second"}
+    phone.post(ADD, typed)
+    Session.objects.all().delete()
+    page = phone.post("/admin/resume/", values(phone.post(ADD, typed), "resume") | LOGIN)
+    again = phone.post(ADD, values(page, "resume"), follow=True)
+    assert "already been sent" in said(again)
+    assert Match.objects.count() == 1
