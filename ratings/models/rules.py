@@ -148,7 +148,9 @@ class CategoryRules(AnnouncedModel):
                     message = _("%(system)s cannot have %(name)s = %(value)r.")
                     raise ValidationError(message % {"system": name, "name": key, "value": value})
             if conflicts := list(system(system.rules_class(**values)).conflicts()):
-                raise ValidationError([gettext(conflict) for conflict in conflicts])
+                # The form hides the parameters of the systems that are not in use.
+                label = gettext(system.label)
+                raise ValidationError([f"{label}: {gettext(conflict)}" for conflict in conflicts])
 
     def parameters_of(self, system: str) -> dict[str, Any]:
         """All of that system's parameters, with the default for any that is not stored."""

@@ -105,6 +105,7 @@ def test_a_preset_replaces_the_parameters_and_keeps_the_threshold(boss, chess):
         ({"glicko2-tau": "inf"}, "Enter a number"),
         ({"glicko2-deviation": 400}, "cannot exceed their largest values"),
         ({"elo-k_new_matches": 101}, "cannot be settled before"),
+        ({"system": "glicko2", "elo-k_new_matches": 101}, "Elo: "),
         ({"system": "dice"}, "Select a valid choice"),
         ({"start": ""}, "required"),
         ({"provisional_matches": 10**20}, "less than or equal to 1000"),
