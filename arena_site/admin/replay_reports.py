@@ -17,6 +17,7 @@ from ratings.engine.tiers import shown, shown_change
 from ratings.ledger.catching_up import replay_job_key, watching_replays
 from ratings.ledger.replay import Replayed
 from ratings.models import Entry
+from ratings.queries.disclosure import is_established
 
 M = TypeVar("M", bound=models.Model)
 EDITED = "arena.edited_matches"
@@ -38,14 +39,14 @@ def rating_changes(match: Match, players: list[Player]) -> list[RatingChange]:
     """In the order given. Empty if the match is not rated, or not yet."""
     found = Entry.objects.filter(match_id=match.pk, player_id__in=[p.pk for p in players])
     entries = {e.player_id: e for e in found if e.category_id == match.category_id}
-    threshold = match.category.ledger.rules.provisional_matches
+    rules = match.category.ledger.rules
     return [
         RatingChange(
             player,
             shown(entry.rating_before),
             shown(entry.rating),
             shown_change(entry.rating_before, entry.rating),
-            entry.matches < threshold and not entry.peak,
+            not is_established(entry, rules),
         )
         for player in players
         if (entry := entries.get(player.pk))

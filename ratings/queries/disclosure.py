@@ -27,7 +27,7 @@ ROUGHLY = 10
 RENAMED = {"rating": "after", "rating_before": "before", "deviation": "deviation_after"}
 
 
-def is_established(state: State, rules: Rules) -> bool:
+def is_established(state: State | Entry, rules: Rules) -> bool:
     return state.peak > 0 or state.matches >= rules.provisional_matches
 
 
