@@ -26,7 +26,7 @@ def keep_if_logged_out(request: HttpRequest, response: HttpResponse) -> HttpResp
 def csrf_failure(request: HttpRequest, reason: str = "") -> HttpResponse:
     """Logging in retires the token of every open page. Only our own pages get a second chance."""
     is_ours = request.headers.get("Origin") == f"{request.scheme}://{request.get_host()}"
-    if is_ours and "CSRF_COOKIE" in request.META and _is_from_a_form(request):
+    if is_ours and _is_from_a_form(request):
         return _keep(request)
     return csrf.csrf_failure(request, reason)
 
@@ -39,7 +39,7 @@ def _is_from_a_form(request: HttpRequest) -> bool:
 def _keep(request: HttpRequest) -> HttpResponse:
     kept = request.POST.copy()
     # It may have been stored before the login went, and must then not count again.
-    kept.setdefault(FIRST_TOKEN, kept[TOKEN])
+    kept.setlistdefault(FIRST_TOKEN, kept.getlist(TOKEN))
     for name in request.POST:
         if name == TOKEN or is_password(name):
             del kept[name]

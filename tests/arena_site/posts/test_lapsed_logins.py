@@ -59,3 +59,11 @@ def test_a_form_that_was_stored_before_the_login_went_is_not_stored_again(phone)
     again = phone.post(ADD, values(page, "resume"), follow=True)
     assert "already been sent" in said(again)
     assert Match.objects.count() == 1
+
+
+def test_what_was_typed_outlasts_the_cookies(phone):
+    phone.cookies.clear()
+    page = phone.post(ADD, phone.typed, headers={"Origin": "http://testserver"})
+    page = phone.post("/admin/resume/", values(page, "resume") | LOGIN)
+    phone.post(ADD, values(page, "resume"))
+    assert Match.objects.count() == 1
