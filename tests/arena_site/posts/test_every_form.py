@@ -8,15 +8,20 @@ from html.parser import HTMLParser
 from urllib.parse import urljoin, urlsplit
 
 from django.contrib import messages
+from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection, transaction
 
-from contests.models import StartingRating, Token, User
+from contests.core.progress import no_progress
+from contests.models import StartingRating, Submission, Token, User
 from contests.players.merging import merge_players
 from contests.results import correct_match, result_of
+from ratings import backtests, fair_play
 from tests import league
 from tests.contests.running import hall
+from tests.ratings.clubs import club_with_home_advantage, settled_club, throw
 
 BOOKKEEPING = {"django_session", "django_admin_log", "contests_answeredpost"}
+IMPORTS = "/admin/contests/import/"
 ADDING = ("/add/", "/password/", "/flag/check/")
 # What a person would type where a form opens empty. Any other text box gets a word.
 TYPED = {
@@ -25,6 +30,7 @@ TYPED = {
     "player": "Cat",
     "names": "Eve",
     "rating": "1600",
+    "minute": "20",
     "password1": "horse-battery-9",
     "password2": "horse-battery-9",
 }
@@ -65,21 +71,22 @@ class Page(HTMLParser):
             if name not in {"_continue", "_addanother", "index", "reshape"}:
                 form.buttons.append({name: value} if name else {})
         elif tag in {"select", "textarea"}:
-            self.box = name
+            self.box, self.is_first_option = name, "multiple" not in given
             form.values[name] = [""]
             if tag == "textarea" and name in TYPED:
                 form.blanks[name] = TYPED[name]
         elif tag == "option" and self.box == "action":
             form.buttons += [{"action": value, "index": "0"}] if value else []
         elif tag == "option" and self.box:
-            if "selected" in given:
+            if "selected" in given or self.is_first_option:
                 form.values[self.box] = [value]
-            if value and self.box in {"category", "user", "destination", "format"}:
+            self.is_first_option = False
+            if value and self.box in {"category", "user", "destination", "format", "entrant"}:
                 form.blanks[self.box] = value
         elif kind in {"radio", "checkbox"} and name:
             if "checked" in given:
                 form.values.setdefault(name, []).append(value or "on")
-            elif kind == "radio" or name == "_selected_action":
+            elif kind == "radio" or name in {"_selected_action", "out"}:
                 form.blanks.setdefault(name, value)
         elif tag == "input" and name:
             form.values.setdefault(name, []).append(value)
@@ -125,13 +132,13 @@ def undone(client):
     client.cookies = cookies
 
 
-def admin_pages(client, contests, merge):
+def admin_pages(client, starts, contests=(), within="/admin/"):
     """One page of each kind, and every page of each contest, since those differ by format."""
-    queue, met = [merge, "/admin/"], set()
+    queue, met = list(starts), set()
     for url in queue:
         path = urlsplit(url).path
         kind = path if path.startswith(contests) else re.sub(r"\d+", "N", path)
-        if url.startswith("/admin/") and kind not in met:
+        if url.startswith(within) and kind not in met:
             met.add(kind)
             response = client.get(url)
             page = Page(url, response)
@@ -142,6 +149,8 @@ def admin_pages(client, contests, merge):
 
 def filled_in(client, form, button):
     """The form, filled in, and taken past any question up to the post that acts."""
+    if "/import/review/" in form.action:
+        return form.action, form.values | button, []  # any other choice only reads the file again
     address, data = form.action, filled(form, button)
     if "index" in button:
         with undone(client):
@@ -171,24 +180,85 @@ def small_site():
     correct_match(match, replace(result_of(match), title="Final"))
     # No link leads to a merge's preview: it is reached by a search.
     merge = "/admin/contests/merge/new/?duplicate={}&survivor={}".format(*twins)
-    return tuple(f"/admin/contests/contest/{contest.pk}/" for contest in contests), merge
+    return [merge, "/admin/"], addresses(contests)
+
+
+def addresses(contests):
+    return tuple(f"/admin/contests/contest/{contest.pk}/" for contest in contests)
 
 
 def test_no_form_acts_twice_or_undoes_a_change_that_its_page_never_showed(boss):
-    pages = list(admin_pages(boss, *small_site()))
+    assert len(walk(boss, admin_pages(boss, *small_site()))) >= 45
+
+
+def test_nor_does_one_of_a_battle_royale_or_a_judged_contest(boss):
+    names = ["Ann", "Bob", "Cat", "Dan"]
+    royale, icpc = (hall.started(each, names, slug=each) for each in ("royale", "icpc"))
+    royale.entrants.filter(pk=hall.entrant(royale, "Dan").pk).update(out_in=1)
+    for name in names[:2]:
+        Submission.objects.create(
+            entrant=hall.entrant(icpc, name), problem="A", minute=5, verdict="AC"
+        )
+    own = addresses([royale, icpc])
+    pages = admin_pages(boss, [f"{address}entrants/" for address in own], own, own)
+    assert {"out", "correct", "add", "rejudge", "delete", "finish"} <= pressed(walk(boss, pages))
+
+
+def test_nor_does_a_flags_decision(boss):
+    club = settled_club()
+    throw(club)
+    [flag] = fair_play.scan(club)
+    url = flag.get_absolute_url()
+    acted = walk(boss, admin_pages(boss, [url], within=url))
+    boss.post(url, {"decision": "bar"})
+    acted |= walk(boss, admin_pages(boss, [url], within=url))
+    assert pressed(acted) >= {"dismiss", "void", "bar", "lift"}
+
+
+def test_nor_does_adopting_tuned_rules_or_going_back(boss):
+    club = club_with_home_advantage(150)
+    backtest = backtests.run_backtest(club, no_progress)
+    url = backtest.get_absolute_url()
+    acted = walk(boss, admin_pages(boss, [url], within=url))
+    backtests.adopt(club, backtest.stamp)
+    acted |= walk(boss, admin_pages(boss, [url], within=url))
+    assert pressed(acted) >= {"adopt", "restore"}
+
+
+def test_nor_does_an_imports_review_or_its_undoing(boss):
+    def review(row):
+        file = SimpleUploadedFile("a.csv", b"date,winner,loser\n2025-04-01," + row)
+        return boss.post(f"{IMPORTS}add/", {"file": file, "category": "Chess"}).url
+
+    url = review(b"Ann,Bob")
+    boss.post(url, Page(url, boss.get(url)).forms[0].values | {"confirm": "1"})
+    pages = admin_pages(boss, [review(b"Cat,Dan"), IMPORTS], within=IMPORTS)
+    acted = walk(boss, pages)
+    assert pressed(acted) >= {"confirm", "discard"}
+    assert any(url.endswith("/change/") for url, _button in acted)
+
+
+def pressed(acted):
+    return {word for _url, button in acted for word in button}
+
+
+def walk(client, pages):
+    """Asserts that no form is at fault, and returns the buttons that changed something."""
+    pages = list(pages)
     faults, acted, before = [], set(), stored()
     for page in pages:
         tried = set()
         for form in page.forms:
             for button in form.buttons:
-                if (kind := (form.action, *form.values, *button, button.get("action"))) in tried:
+                deed = button.get("action") or button.get("decision")
+                if (kind := (form.action, *form.values, *button, deed)) in tried:
                     continue
                 tried.add(kind)
-                with undone(boss):
-                    found = list(try_twice_and_stale(boss, page.url, form, button, before, acted))
+                with undone(client):
+                    found = list(try_twice_and_stale(client, page.url, form, button, before, acted))
                 faults += [(page.url, button, fault) for fault in found]
     assert faults == []
-    assert len(acted) >= 45
+    return acted
 
 
 def try_twice_and_stale(client, url, form, button, before, acted):
@@ -200,7 +270,7 @@ def try_twice_and_stale(client, url, form, button, before, acted):
     first = client.post(address, data | edit)
     if not changes(before):
         return
-    acted.add((url, str(button)))
+    acted.add((url, (*button, *button.values())))
 
     before = stored()
     client.cookies.pop("messages", None)
