@@ -25,7 +25,7 @@ TOKEN = "csrfmiddlewaretoken"
 # In a form that was kept past a login: the token with which it was first sent.
 FIRST_TOKEN = "_first_token"
 # Their answer is a cookie, which no receipt can give again.
-LEFT_ALONE = ("admin:login", "admin:logout", "login", "logout", "resume")
+LEFT_ALONE = ("admin:login", "admin:logout", "login", "logout", "join", "resume")
 IN_STEPS = ("admin:contests_import_",)
 LONGEST_WAIT_SECONDS = 20
 
