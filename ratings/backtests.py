@@ -209,7 +209,8 @@ def conclusions(backtest: Backtest) -> list[str]:
         )
     if min(current["log_loss"], tuned["log_loss"]) >= COIN_FLIP:
         sentences.append(_("So far, the ratings forecast no better than a coin flip."))
-    sentences.append(_tuning(backtest, tuned))
+    if backtest.tuned_rules != backtest.current_rules:
+        sentences.append(_tuning(backtest, tuned))
     sentences += _scores_consequence(backtest)
     sentences.append(_advice(backtest))
     if report["listed_by_result"]:
@@ -276,8 +277,6 @@ def labels(backtest: Backtest) -> dict[str, str]:
 
 
 def _tuning(backtest: Backtest, tuned: dict[str, Any]) -> str:
-    if backtest.tuned_rules == backtest.current_rules:
-        return _("Tuning found nothing clearly better than the current rules.")
     if not tuned["clear"] or backtest.report["too_few"]:
         return _("On the later half, the tuned rules are not clearly better or worse.")
     if tuned["difference"] < 0:

@@ -366,7 +366,7 @@ class Adaptive(System[AdaptiveRules]):
         beliefs = self.beliefs
         gap = _told(beliefs.gap, beliefs.gap_variance)
         if gap is None:
-            yield Text(_("There are too few matches to tell how newcomers compare with regulars."))
+            yield Text(_("Too few newcomers have played to tell how they compare with regulars."))
         else:
             yield Text(
                 _("Newcomers play about %(points)s points below the most experienced players.")

@@ -42,7 +42,7 @@ def test_the_distribution_counts_every_ranked_player(client, db, preset):
 def test_it_says_when_there_are_too_few_matches_to_tell(client, db):
     category(preset="adaptive-scores")
     page = read(client, RULES)
-    for said in ("how newcomers compare", "established players to tell", "Scores begin to count"):
+    for said in ("Too few newcomers", "established players to tell", "Scores begin to count"):
         assert said in page
 
 
