@@ -1,6 +1,7 @@
 from django.contrib import admin
 from django.urls import include, path
 
+from arena_site.admin import first_run
 from arena_site.api.root import api
 from arena_site.pages import (
     boards,
@@ -18,6 +19,7 @@ from arena_site.server.health import healthz
 
 urlpatterns = [
     path("admin/resume/", Resume.as_view(), name="resume"),
+    path("admin/", admin.site.admin_view(first_run.home)),
     path("admin/", admin.site.urls),
     path("api/v1/", api.urls),
     path("healthz", healthz, name="healthz"),

@@ -11,7 +11,7 @@ from django.contrib.auth.models import Group, Permission
 from django.core.exceptions import ValidationError
 from django.db import connection
 from django.db.migrations import Migration
-from django.db.models.signals import post_migrate, post_save, pre_delete, pre_save
+from django.db.models.signals import m2m_changed, post_migrate, post_save, pre_delete, pre_save
 from django.dispatch import receiver
 from django.utils.translation import gettext as _
 
@@ -32,6 +32,7 @@ from contests.models import (
 )
 from contests.models.contests import State
 from contests.models.imports import hidden_imports
+from contests.players.logins import end_logins, shut_promoted_logins
 from contests.reports.settling import close_reports_against_oneself, close_reports_of_lost_tables
 from contests.results import Result, midnight
 from contests.running.lifecycle import refresh
@@ -89,6 +90,21 @@ def remember_player(instance: Player, **kwargs: Any) -> None:
     # An import that is undone takes its players with it for good.
     if instance.source_id is None or not hidden_imports().filter(pk=instance.source_id).exists():
         DeletedPlayer(instance.pk, instance.name, instance.external_id or "").save()
+
+
+@receiver(pre_delete, sender=Player)
+def end_deleted_players_login(instance: Player, **kwargs: Any) -> None:
+    # Undoing an import deletes thousands, but spares any who has a login or an invitation.
+    if instance.source_id is None or not hidden_imports().filter(pk=instance.source_id).exists():
+        end_logins([instance])
+        instance.invitations.all().delete()
+
+
+@receiver(post_save, sender=User)
+@receiver(m2m_changed, sender=User.groups.through)
+@receiver(m2m_changed, sender=User.user_permissions.through)
+def follow_rights(**kwargs: Any) -> None:
+    shut_promoted_logins()
 
 
 @receiver(pre_delete, sender=User)

@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 
 from arena_site.admin.organiser.base import first_page
 from arena_site.templatetags.contest_tags import contest_of
-from contests.models import Category, Contest, Match
+from contests.models import Category, Contest, JoinRequest, Match, Site
 from contests.models.contests import State
 from ratings.models import Flag
 
@@ -38,8 +38,15 @@ def first_steps(request: HttpRequest) -> Iterator[Link]:
         yield _admin(_("Create a category"), "contests_category_add")
     if may(request, "add_import"):
         yield _admin(_("Import a file"), "contests_import_add")
-    if may(request, "change_site"):
-        yield _admin(_("Set the name and time zone"), "contests_site_changelist")
+    if may(request, "add_invitation"):
+        yield _admin(_("Invite players"), "contests_invitation_add")
+
+
+def things_to_do(request: HttpRequest) -> Iterator[Link]:
+    if may(request, "change_site") and not Site.load().is_set_up:
+        yield _admin(_("Set the name, the time zone and who may see the site"), "first_run")
+    if may(request, "add_invitation") and (asking := JoinRequest.objects.waiting().count()):
+        yield _admin(_("Requests to join: %d") % asking, "contests_joinrequest_changelist")
 
 
 def home_links(request: HttpRequest) -> Iterator[Link]:
@@ -55,6 +62,8 @@ def home_links(request: HttpRequest) -> Iterator[Link]:
         yield _admin(_("All ratings"), "contests_category_overall")
     if may(request, "add_contest"):
         yield _admin(_("New contest"), "contests_contest_add")
+    if may(request, "add_invitation"):
+        yield _admin(_("Invite players"), "contests_invitation_add")
     yield from _transfers(request)
 
 

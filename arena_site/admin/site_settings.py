@@ -1,6 +1,7 @@
-"""The site's name, logo and time zone."""
+"""The site's name, logo and time zone, and who may see it."""
 
 import re
+from functools import partial
 from typing import Any
 
 from django import forms
@@ -9,11 +10,12 @@ from django.core.exceptions import PermissionDenied
 from django.core.files.uploadedfile import UploadedFile
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
-from django.urls import reverse
+from django.urls import URLPattern, path, reverse
 from django.utils.html import format_html
 from django.utils.translation import gettext_lazy as _
 
 from arena_site.admin.base import WritingAdmin
+from arena_site.admin.first_run import first_run
 from contests.models import Site
 
 LARGEST_LOGO = 1_000_000
@@ -37,7 +39,16 @@ class SiteForm(forms.ModelForm[Site]):
 
     class Meta:
         model = Site
-        fields = ["name", "time_zone"]
+        fields = ["name", "time_zone", "visibility"]
+
+    def __init__(self, *args: Any, **options: Any) -> None:
+        super().__init__(*args, **options)
+        if "visibility" in self.fields:
+            self.fields["visibility"].required = False
+
+    def clean_visibility(self) -> str:
+        """A post that leaves it out, as one from before an upgrade does, changes nothing."""
+        return str(self.cleaned_data["visibility"] or self.instance.visibility)
 
     def clean_new_logo(self) -> tuple[str, bytes] | None:
         upload: UploadedFile | None = self.cleaned_data["new_logo"]
@@ -54,14 +65,20 @@ class SiteForm(forms.ModelForm[Site]):
     def save(self, commit: bool = True) -> Site:
         if self.cleaned_data["new_logo"] or self.cleaned_data["remove_logo"]:
             self.instance.logo_type, self.instance.logo = self.cleaned_data["new_logo"] or ("", b"")
+        self.instance.is_set_up = True
         return super().save(commit)
 
 
 @admin.register(Site)
 class SiteAdmin(WritingAdmin[Site]):
     form = SiteForm
-    fields = ["name", "time_zone", "current_logo", "new_logo", "remove_logo"]
+    fields = ["name", "time_zone", "visibility", "current_logo", "new_logo", "remove_logo"]
     readonly_fields = ["current_logo"]
+    radio_fields = {"visibility": admin.VERTICAL}
+
+    def get_urls(self) -> list[URLPattern]:
+        view = self.admin_site.admin_view(partial(first_run, self))
+        return [path("first-run/", view, name="first_run"), *super().get_urls()]
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return False
@@ -70,7 +87,7 @@ class SiteAdmin(WritingAdmin[Site]):
         return False
 
     def get_fields(self, request: HttpRequest, obj: Site | None = None) -> list[Any]:
-        return self.fields if self.has_change_permission(request) else self.fields[:3]
+        return self.fields if self.has_change_permission(request) else self.fields[:4]
 
     def changelist_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
         if not self.has_view_or_change_permission(request):

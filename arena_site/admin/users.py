@@ -6,7 +6,7 @@ from axes.models import AccessAttempt
 from axes.utils import reset
 from django import forms
 from django.conf import settings
-from django.contrib import admin
+from django.contrib import admin, messages
 from django.contrib.auth import admin as auth_admin
 from django.contrib.auth import forms as auth_forms
 from django.contrib.auth.hashers import UNUSABLE_PASSWORD_PREFIX
@@ -91,6 +91,15 @@ class UserAdmin(WritingAdmin[User], auth_admin.UserAdmin[User]):
         if field and db_field.many_to_many:
             field.widget.can_add_related = False  # its pop-up cannot add a tick box
         return field
+
+    def save_related(self, request: HttpRequest, form: Any, formsets: Any, change: bool) -> None:
+        super().save_related(request, form, formsets, change)
+        if form.instance.invited and User.objects.filter(pk=form.instance.pk, invited=False):
+            warning = gettext(
+                "An invitation opened this login, so its sessions and password have ended. "
+                "Set a new password, and give it to them yourself."
+            )
+            self.message_user(request, warning, messages.WARNING)
 
     def delete_model(self, request: HttpRequest, obj: User) -> None:
         _check_a_superuser_remains([obj])

@@ -16,7 +16,9 @@ class Docs(Swagger):
 api = NinjaAPI(
     title="Arena",
     version="1",
-    description="Anyone may read. Writing needs a token, made in the admin.",
+    description=(
+        "Writing needs a token, made in the admin. So does reading, on a members-only site."
+    ),
     urls_namespace="api",
     # Its validator is on another host, and its deep links put a link inside every button.
     docs=Docs({"validatorUrl": None, "deepLinking": False}),

@@ -25,8 +25,10 @@ from arena_site.backups.saving import write_backup
 from arena_site.backups.tables import continue_ids, load_tables
 from contests.core.bulk import refresh_statistics
 from contests.core.progress import Progress
-from contests.models import Category, Job, Player, Token, User
+from contests.models import Category, Job, Player, Site, Token, User
 from contests.models.jobs import UNFINISHED
+from contests.models.site import Visibility
+from contests.players import logins
 from contests.transactions import writing
 from ratings.ledger.points import BEGINNING
 from ratings.models import CategoryRules, Ledger, StaleMark
@@ -47,11 +49,15 @@ def restore_backup(path: Path, progress: Progress, *, overwrite: bool) -> Manife
                 "There is a site here already, with users, settings, categories or players. "
                 "To replace all of it with the backup, add --overwrite."
             )
+        was_closed = Site.objects.filter(visibility=Visibility.MEMBERS).exists()
         everything = list(tables.all_tables(apps))
         connection.ops.execute_sql_flush(connection.ops.sql_flush(no_style(), everything))
         load_tables(backup, apps, progress)
         continue_ids(backup, apps)
         _open_ledgers()
+        logins.end(logins.one_device_logins())
+        if was_closed:
+            Site.objects.update(visibility=Visibility.MEMBERS)
         # Their uploads and their place in the queue are not in the backup.
         unfinished = Job.objects.filter(state__in=UNFINISHED)
         unfinished.update(state=Job.State.FAILED, error="The site was restored from a backup.")

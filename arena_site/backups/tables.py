@@ -13,11 +13,14 @@ from contests.core.bulk import insert_rows
 from contests.core.progress import Progress
 
 # The ledger follows from the results. The rest belongs to the running site, not to its record.
+# An invitation that has since been used or revoked must not come back open.
 LEFT_OUT = {
     "axes",
     "django_tasks_database",
     "sessions",
     "contests.AnsweredPost",
+    "contests.Invitation",
+    "contests.JoinRequest",
     "contests.Upload",
     "contests.UploadChunk",
     "ratings.Checkpoint",

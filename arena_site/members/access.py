@@ -1,16 +1,29 @@
 """Who may open a player's own pages."""
 
 from collections.abc import Callable
+from datetime import timedelta
 from functools import wraps
 from typing import Any, Concatenate
 
 from django.contrib.auth.views import redirect_to_login
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
+from django.utils import timezone
 from django.views.decorators.cache import never_cache
 from django_htmx.http import HttpResponseClientRedirect
 
 from contests.models import Player, User
+
+LONG_LOGIN = timedelta(days=365)
+RENEWED = "renewed"
+
+
+def keep_logged_in(request: HttpRequest) -> None:
+    """For a year from now. Saving the session once a month keeps a regular player in for good."""
+    month = f"{timezone.now():%Y-%m}"
+    if request.session.get(RENEWED) != month:
+        request.session[RENEWED] = month
+        request.session.set_expiry(int(LONG_LOGIN.total_seconds()))
 
 
 def player_of(request: HttpRequest) -> Player | None:
@@ -23,7 +36,8 @@ def ask_to_log_in(request: HttpRequest) -> HttpResponse:
     if "HX-Request" in request.headers:
         # Or htmx would put the login page where the fragment was to go.
         return HttpResponseClientRedirect(redirect_to_login("/", "login").url, status=403)
-    return redirect_to_login(request.get_full_path(), "login")
+    # An address that was posted to may have no page to come back to.
+    return redirect_to_login("/" if request.method == "POST" else request.get_full_path(), "login")
 
 
 def member_required(
@@ -35,6 +49,8 @@ def member_required(
     @wraps(view)
     def members_view(request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
         if player := player_of(request):
+            if RENEWED in getattr(request, "session", ()):
+                keep_logged_in(request)
             return view(request, player, *args, **kwargs)
         if request.user.is_authenticated:
             return render(request, "members/no_player.html", status=403)

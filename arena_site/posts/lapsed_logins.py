@@ -26,9 +26,14 @@ def keep_if_logged_out(request: HttpRequest, response: HttpResponse) -> HttpResp
 def csrf_failure(request: HttpRequest, reason: str = "") -> HttpResponse:
     """Logging in retires the token of every open page. Only our own pages get a second chance."""
     is_ours = request.headers.get("Origin") == f"{request.scheme}://{request.get_host()}"
-    if is_ours and _is_from_a_form(request):
+    may_resume = _is_for_staff(request.path) or request.user.is_authenticated
+    if is_ours and _is_from_a_form(request) and may_resume:
         return _keep(request)
     return csrf.csrf_failure(request, reason)
+
+
+def _is_for_staff(address: str) -> bool:
+    return address.startswith(reverse("admin:index"))
 
 
 def _is_from_a_form(request: HttpRequest) -> bool:
@@ -43,7 +48,8 @@ def _keep(request: HttpRequest) -> HttpResponse:
     for name in request.POST:
         if name == TOKEN or is_password(name):
             del kept[name]
-    form = None if request.user.is_staff else AdminAuthenticationForm(request)
+    needs_login = _is_for_staff(request.path) and not request.user.is_staff
+    form = AdminAuthenticationForm(request) if needs_login else None
     return _page(request, request.get_full_path(), kept.urlencode(), form)
 
 
@@ -56,7 +62,8 @@ def _page(request: HttpRequest, address: str, kept: str, form: Any) -> HttpRespo
         "kept": kept,
         "carried": [(name, value) for name, values in QueryDict(kept).lists() for value in values],
     }
-    response = render(request, "admin/resume.html", context)
+    template = "admin/resume.html" if _is_for_staff(request.path) else "members/send_again.html"
+    response = render(request, template, context)
     response["Cache-Control"] = "no-store"
     return response
 

@@ -1,4 +1,5 @@
-"""Gives each request the site's settings, time zone and acting user, and answers each post once."""
+"""Gives each request the site's settings, time zone and acting user, keeps visitors out of a
+members-only site, and answers each post once."""
 
 import logging
 from collections.abc import Callable
@@ -10,20 +11,28 @@ from django.core.exceptions import ValidationError
 from django.core.validators import validate_ipv46_address
 from django.db import Error, InterfaceError, OperationalError, connection
 from django.http import HttpRequest, HttpResponse
+from django.urls import is_valid_path
 from django.utils import timezone
 from django.utils.functional import SimpleLazyObject
 from django.utils.translation import gettext as _
 
+from arena_site.members.visibility import OPEN_TO_VISITORS, is_shut_out, mark_private, turn_away
 from arena_site.posts.lapsed_logins import keep_if_logged_out
 from arena_site.posts.repeats import answer_once
 from contests.core.actor import acting_as
-from contests.core.page_cache import site_state
+from contests.core.page_cache import SiteState, site_state
 
 logger = logging.getLogger(__name__)
 
+SHUT_OUT = "arena.shut_out"
+
 
 def site_context(request: HttpRequest) -> dict[str, object]:
-    return {"arena": SimpleLazyObject(lambda: site_state(request))}
+    def as_shown() -> SiteState:
+        site = site_state(request)
+        return site._replace(logo_type="") if request.META.get(SHUT_OUT) else site
+
+    return {"arena": SimpleLazyObject(as_shown), "shut_out": request.META.get(SHUT_OUT)}
 
 
 def database_away(error: Exception) -> HttpResponse:
@@ -45,15 +54,26 @@ class SiteMiddleware:
         if "\x00" in request.path or "%00" in request.META.get("QUERY_STRING", ""):
             return HttpResponse(_("This address has a character that no page uses."), status=400)
         try:
-            zone = ZoneInfo(site_state(request).time_zone)
+            site = site_state(request)
+            shut_out = request.META[SHUT_OUT] = is_shut_out(request)
         except Error as error:
             return database_away(error)
-        with timezone.override(zone), acting_as(request.user):
-            return self.get_response(request)
+        with timezone.override(ZoneInfo(site.time_zone)), acting_as(request.user):
+            response = self.get_response(request)
+        # No view was found. Where only a final slash is missing, Django goes on to add it.
+        if shut_out and not request.resolver_match and not is_valid_path(f"{request.path_info}/"):
+            response = turn_away(request)
+        if site.members_only:
+            mark_private(response)
+        return response
 
     def process_view(
         self, request: HttpRequest, view: Callable[..., HttpResponse], args: Any, kwargs: Any
     ) -> HttpResponse | None:
+        # Here, after the CSRF check, since an admin's post that finds its login gone is kept.
+        name = request.resolver_match.view_name if request.resolver_match else ""
+        if request.META.get(SHUT_OUT) and name not in OPEN_TO_VISITORS:
+            return keep_if_logged_out(request, turn_away(request))
         # The API is exempt from the CSRF check, and has keys of its own.
         if request.method != "POST" or getattr(view, "csrf_exempt", False):
             return None

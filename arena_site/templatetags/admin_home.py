@@ -4,7 +4,7 @@ from django import template
 from django.http import HttpRequest
 from django.utils.translation import gettext_lazy as _
 
-from arena_site.admin.links import first_steps, home_links, may_see
+from arena_site.admin.links import first_steps, home_links, may_see, things_to_do
 from arena_site.admin.match_summaries import one_line_summaries
 from contests.models import Category, Match
 
@@ -14,7 +14,7 @@ LATEST_SHOWN = 5
 SECTIONS = [
     (_("Results"), "Match Player Contest Import Revision Merge"),
     (_("Ratings"), "Category StartingRating Backtest Flag"),
-    (_("Site"), "Site User Group Token Job"),
+    (_("Site"), "Site Invitation JoinRequest User Group Token Job"),
 ]
 
 
@@ -26,6 +26,7 @@ def admin_home(request: HttpRequest, app_list: list[dict[str, Any]]) -> dict[str
     return {
         "has_categories": Category.objects.exists(),
         "first_steps": [] if latest else list(first_steps(request)),
+        "to_do": list(things_to_do(request)),
         "links": list(home_links(request)),
         "latest": [(match, lines[match.pk]) for match in shown],
         "sections": _sections([model for app in app_list for model in app["models"]]),

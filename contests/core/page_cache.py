@@ -12,6 +12,7 @@ from django.http import HttpRequest, HttpResponse, HttpResponseNotAllowed, HttpR
 from django.http.response import HttpResponseBase
 from django.utils import timezone
 
+from contests.models.site import Visibility
 from contests.transactions import reading
 
 View = TypeVar("View", bound=Callable[..., HttpResponseBase])
@@ -31,12 +32,17 @@ class SiteState(NamedTuple):
     name: str
     time_zone: str
     logo_type: str
+    visibility: str
+
+    @property
+    def members_only(self) -> bool:
+        return self.visibility != Visibility.PUBLIC
 
 
 def read_site_state() -> SiteState:
     # The only query behind a cached page, so it goes round the ORM.
     with connection.cursor() as cursor:
-        cursor.execute("SELECT version, name, time_zone, logo_type FROM contests_site")
+        cursor.execute("SELECT version, name, time_zone, logo_type, visibility FROM contests_site")
         return SiteState(*cursor.fetchone())
 
 
@@ -65,6 +71,7 @@ def public_page(view: View) -> View:
     """For a read-only view that answers everyone alike: it must not look at the user.
 
     The view reads one moment of the database, and its answer is cached and given an ETag.
+    On a members-only site, the middleware has turned visitors away before they get here.
     """
 
     @wraps(view)

@@ -3,6 +3,7 @@ from .categories import Category, StartingRating
 from .contests import Contest
 from .entrants import Bye, Entrant, Member, Pairing, Submission
 from .imports import Import, Receipt, Upload, UploadChunk
+from .invitations import Invitation, JoinRequest
 from .jobs import Job
 from .matches import Match, Participant
 from .players import Alias, Merge, Player
@@ -20,7 +21,9 @@ __all__ = [
     "Entrant",
     "IdempotencyKey",
     "Import",
+    "Invitation",
     "Job",
+    "JoinRequest",
     "Match",
     "Member",
     "Merge",

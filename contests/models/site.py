@@ -13,6 +13,11 @@ def time_zones() -> list[tuple[str, str]]:
     return [(name, name.replace("_", " ")) for name in ["UTC", *names]]
 
 
+class Visibility(models.TextChoices):
+    PUBLIC = "public", _("Anyone")
+    MEMBERS = "members", _("Members only: those who are logged in")
+
+
 class Site(AnnouncedModel):
     """The one row of site-wide settings. In the database, so that every process agrees on them."""
 
@@ -31,6 +36,11 @@ class Site(AnnouncedModel):
             "Times are entered and shown in this zone. A date without a time keeps its date."
         ),
     )
+    visibility = models.CharField(
+        _("who may see the site"), max_length=10, choices=Visibility, default=Visibility.PUBLIC
+    )
+    # Until somebody has chosen these settings, the admin offers its first-run page.
+    is_set_up = models.BooleanField(default=False, editable=False)
     logo_type = models.CharField(max_length=32, blank=True, editable=False)
     logo = models.BinaryField(default=b"", blank=True)
 

@@ -26,6 +26,8 @@ class User(AbstractUser):
         related_name="user",
         verbose_name=_("player"),
     )
+    # Its sessions and its password, if any, are those of whoever used an invitation.
+    invited = models.BooleanField(default=False, db_default=False, editable=False)
 
 
 def hashed(text: str) -> str:
@@ -33,7 +35,7 @@ def hashed(text: str) -> str:
 
 
 class Token(models.Model):
-    """Lets a program write results as its user. Only a hash of the secret is kept."""
+    """Lets a program read and write as its user. Only a hash of the secret is kept."""
 
     name = models.CharField(
         _("name"), max_length=100, help_text=_("What will use it, such as “Game server”.")

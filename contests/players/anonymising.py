@@ -31,6 +31,7 @@ from contests.models import (
 from contests.models.audit import Action
 from contests.models.players import digest
 from contests.models.users import hashed
+from contests.players.logins import end_logins
 from contests.players.mentions import Form, forms_of, loose, mention_keys, stand_in
 from contests.players.stored_mentions import StoredMentions, Text, free_value, rewrite
 from contests.transactions import writing
@@ -138,6 +139,7 @@ def carry_out(plan: Anonymising, answers: Mapping[str, bool]) -> Player:
         _relabel_starting_ratings(plan)
         rewrite([text for text in plan.texts if text.key in chosen])
         Report.objects.by(player).update(note="")
+        end_logins(plan.selves)
         for user in plan.linked:
             _anonymise_user(user)
         for login in plan.logins:

@@ -17,6 +17,7 @@ from contests.models import Alias, Match, Member, Merge, Participant, Player
 from contests.models.announced import AnnouncedModel, AnnouncedQuerySet
 from contests.models.audit import Action
 from contests.players.anonymising import is_anonymised
+from contests.players.logins import end_logins
 from contests.signals import history_changed
 from contests.transactions import id_batches, writing
 
@@ -115,6 +116,7 @@ def merge_players(*, duplicate: Player, survivor: Player) -> Merge:
             rows = reference.rows(duplicate).exclude(pk__in=clashes.values("pk"))
             moved["rows"][reference.label] = list(rows.values_list("pk", flat=True))
             reference.move(moved["rows"][reference.label], duplicate, survivor)
+        end_logins([duplicate])
         moved["alias"] = Alias.objects.create(player=survivor, name=duplicate.name).pk
         Player.everything.filter(pk=duplicate.pk).update(merged_into=survivor)
         merge = Merge.objects.create(duplicate=duplicate, survivor=survivor, moved=moved)
@@ -143,6 +145,9 @@ def undo_merge(merge: Merge) -> None:
         Alias.objects.filter(pk=moved["alias"] or 0).delete()
         for reference in references():
             reference.move(moved["rows"].get(reference.label, []), survivor, duplicate)
+        if survivor.invitations.filter(used_at__gt=merge.created_at).exists():
+            # The login that has just gone back is in the survivor's hands.
+            end_logins([duplicate])
         for row in serializers.deserialize("python", moved["set_aside"], ignorenonexistent=True):
             if _can_return(row.object):
                 row.object.save()

@@ -48,6 +48,7 @@ def assert_whole(site, kept):
         assert overall == overall_from_categories(expected["exports"])
         del expected["exports"][OVERALL]
     assert found == expected
+    assert site.sql("SELECT visibility, is_set_up FROM contests_site") == [("public", True)]
     site.run("rebuild_ratings", "--check")
 
 

@@ -72,6 +72,7 @@ def test_every_link_that_is_shown_can_be_followed(request, who, match):
 
 
 def test_an_empty_site_says_what_to_do_first(boss, scorekeeper):
+    league.command("configure", "--name", "Club")
     home = said(boss.get("/admin/"))
     assert "Create a category Import a file" in home
     assert "Task" not in home
