@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 from enum import StrEnum
 
 from django.core.exceptions import ValidationError
-from django.db.models import Q
+from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -15,10 +15,12 @@ from contests import results
 from contests.formats import FORMATS
 from contests.formats.base import Position
 from contests.formats.cards import NO_SCORES, Scores, TableResult
-from contests.models import Contest, Match, Pairing
+from contests.models import Contest, Match, Pairing, Revision
+from contests.models.audit import Action
 from contests.models.contests import When
 from contests.results import Result
 from contests.running.dates import day_of, given_date, when_played
+from contests.running.scoreboards import match_lines
 from contests.running.tournaments import (
     STORED_AS,
     Played,
@@ -30,6 +32,8 @@ from contests.running.tournaments import (
 )
 from contests.set_scores import Sets, stored_sets
 from contests.transactions import writing
+
+ONE_SITTING = timedelta(hours=12)
 
 
 class Remedy(StrEnum):
@@ -128,6 +132,25 @@ def loose_match(tournament: Tournament, table: Table) -> tuple[Match, Table] | N
         )
         if filled.win or (filled.result and table.round not in tournament.bracket_rounds):
             return match, filled
+    return None
+
+
+def seated_match(result: Result) -> Match | None:
+    """A match at a contest's table that may be the same game as this new result."""
+    sides = {frozenset(player.pk for player in side.players) for side in result.sides}
+    if len(sides) != 2 or any(None in side for side in sides):
+        return None
+    now = timezone.now()
+    near = Q(played_at__date=day_of(result.played or now))
+    if result.played is None:  # past midnight, or while a past round is typed up
+        entered = Revision.objects.filter(match_id=OuterRef("pk"), action=Action.ENTERED)
+        near |= Q(Exists(entered.filter(at__gte=now - ONE_SITTING)))
+    found = result.category.matches.exclude(pairing=None).exclude(status=Match.Status.VOID)
+    for side in result.sides:
+        found = found.filter(participants__player=side.players[0])
+    for match in found.filter(near).order_by("-pk"):
+        if sides == {players for players, _place in match_lines(match.pk)}:
+            return match
     return None
 
 
