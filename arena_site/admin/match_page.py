@@ -34,7 +34,7 @@ from arena_site.posts.versions import Shown, check_seen, shown_in
 from contests.models import Category, Match, Player
 from contests.names import name_key, search_key
 from contests.results import Result, correct_match, record_match, result_of
-from contests.running.recording import admit_correction
+from contests.running.recording import admit_correction, seated_match
 from contests.transactions import reading, writing
 from ratings.ledger.catching_up import is_stale
 
@@ -47,6 +47,7 @@ class MatchPage:
     ) -> None:
         self.admin, self.request, self.match = model_admin, request, match
         self.stored = result_of(match) if match else None
+        self.seated: Match | None = None  # a contest's match that the new result may repeat
         sides = self.stored.sides if self.stored else []
         number = self._page_with(request.GET.get("find", "")) or request.GET.get("page")
         self.page = Paginator(sides, SIDES_PER_PAGE).get_page(number)
@@ -124,7 +125,16 @@ class MatchPage:
         reshaped.shows_details = form.shows_details
         return reshaped
 
+    def _ask_if_seated(self, result: Result) -> None:
+        seated = seated_match(result)
+        if seated and self.request.POST.get("besides") != str(seated.pk):
+            self.seated = seated
+            message = _("A contest already has a match between them: %(result)s (%(contest)s).")
+            summary = one_line_summaries([seated])[seated.pk]
+            raise ValidationError(message % {"result": summary, "contest": seated.pairing.contest})
+
     def _record(self, form: ResultForm) -> HttpResponse:
+        self._ask_if_seated(form.result)
         with reporting_replays(self.request, if_later_moved=True), writing():
             match = record_match(with_players_saved(form.result))
             note_edited(self.request, [match.pk])
@@ -161,6 +171,7 @@ class MatchPage:
                 "opts": self.admin.opts,
                 "match": match,
                 "form": form,
+                "seated": self.seated,
                 "media": PlayerBox().media,
                 "layout": as_text(form.layout),
                 "shapes": shapes(form.layout) if form.layout else [],

@@ -8,7 +8,9 @@ from contests.models import Contest, Match, Player
 from contests.running import lifecycle
 from contests.running.lifecycle import enter_players
 from tests import league
-from tests.arena_site.admin.pages import LIST, act, page_of, said, send, stored
+from tests.arena_site.admin.pages import LIST, act, duel, page_of, said, send, stored
+from tests.arena_site.api import bots
+from tests.contests.running.hall import beats, started
 
 
 @pytest.fixture
@@ -41,3 +43,16 @@ def test_it_can_be_voided_but_not_deleted(boss, chess, match):
         assert "deleted successfully" not in said(response)
     send(boss, page_of(match), status="void")
     assert (Match.objects.get().status, league.ratings(chess)) == ("void", {})
+
+
+@pytest.mark.parametrize("began", [None, date(2025, 1, 1)])
+def test_the_form_asks_before_it_rates_a_tables_game_again(boss, chess, began):
+    beats(started("knockout", ["Ann", "Bob"], date=began), "Ann", "Bob")
+    seated = Match.objects.get()
+    assert "already has a match between them" in said(duel(boss, "Bob", "Ann"))
+    assert Match.objects.count() == 1
+    duel(boss, besides=seated.pk)
+    duel(boss, date="2025-02-02")
+    duel(boss, "Ann", "Cat")
+    assert bots.Bot(boss.user).record(bots.duel()).status_code == 201
+    assert Match.objects.count() == 5
