@@ -14,6 +14,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
 from django.utils.safestring import SafeString, mark_safe
+from django.utils.text import capfirst
 from django.utils.translation import gettext, ngettext
 from django.utils.translation import gettext_lazy as _
 
@@ -33,6 +34,9 @@ MOST_ON_A_SHEET = 200
 
 class InvitersAdmin(WritingAdmin[M]):
     """One permission covers it all. Rows are never edited or deleted by hand."""
+
+    def changelist_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+        return super().changelist_view(request, {"title": capfirst(self.opts.verbose_name_plural)})
 
     def has_view_permission(self, request: HttpRequest, obj: M | None = None) -> bool:
         return request.user.has_perm("contests.add_invitation")
@@ -68,7 +72,8 @@ def _standings(players: list[Player]) -> dict[str, Shown]:
     """What a new invitation would end for each player."""
     theirs = User.objects.filter(player__in=players)
     latest = {i.player_id: i for i in Invitation.objects.filter(player__in=players).order_by("pk")}
-    texts = {pk: gettext("invited") for pk, one in latest.items() if _is_open(one)}
+    invited = Invitation.objects.open().filter(player__in=players)
+    texts = dict.fromkeys(invited.values_list("player", flat=True), gettext("invited"))
     for users, text in [
         (theirs.filter(is_active=True), gettext("has a login")),
         (theirs.filter(is_active=False).exclude(logins.ENDED), gettext("login switched off")),
@@ -80,10 +85,6 @@ def _standings(players: list[Player]) -> dict[str, Shown]:
         for player in players
         for text in [texts.get(player.pk, gettext("no login"))]
     }
-
-
-def _is_open(invitation: Invitation) -> bool:
-    return not (invitation.used_at or invitation.revoked_at or invitation.has_expired)
 
 
 def _join_link() -> dict[str, Shown]:
@@ -222,15 +223,12 @@ class ApprovalForm(forms.Form):
 
 @admin.register(JoinRequest)
 class JoinRequestAdmin(InvitersAdmin[JoinRequest]):
-    list_display = ["__str__", "name", "has_played", "created_at"]
+    list_display = ["__str__", "name", "created_at"]
     list_display_links = ["__str__", "name"]
     actions = ["decline"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[JoinRequest]:
         return JoinRequest.objects.waiting()
-
-    def has_module_permission(self, request: HttpRequest) -> bool:
-        return self.has_view_permission(request)
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return False
