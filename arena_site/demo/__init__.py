@@ -6,6 +6,7 @@ from django.utils import timezone
 
 from arena_site.demo.contests import create_events
 from arena_site.demo.history import GAMES, Season, create_members, store
+from arena_site.demo.logins import create_logins
 from contests.models import Site
 from contests.transactions import writing
 from ratings.fair_play import scan
@@ -19,8 +20,9 @@ def create_demo() -> None:
     now = timezone.now().replace(second=0, microsecond=0)
     with writing() as write:
         write.audited = False
-        Site.objects.update(name="Riverside Club")
+        Site.objects.update(name="Riverside Club", is_set_up=True)
         members = create_members(random)
+        create_logins()
         seasons = [Season(game, members, now, random) for game in GAMES]
         store([played for season in seasons for played in season])
         # Contests are seeded by rating, so the history is rated before it is committed.

@@ -5,9 +5,12 @@ from django.db.models import Count, Max, Min
 from django.utils import timezone
 
 from arena_site import demo
+from arena_site.demo.logins import invite_first_member
+from arena_site.members.joining import link
 from contests.models import Category, Contest, Job, Match, Participant, Player, Revision
 from ratings.models import Flag
 from tests import league
+from tests.arena_site.members.joining import phone_that_used, who
 
 pytestmark = pytest.mark.django_db
 
@@ -35,6 +38,9 @@ def test_the_demo_shows_every_kind_of_match_and_player():
     assert len(league.board(Category.objects.get(slug="chess")).on_the_way()) >= 3
     assert {"running", "finished"} == set(Contest.objects.values_list("state", flat=True))
     assert [flag.category.slug for flag in Flag.objects.waiting()] == ["table-tennis"]
+    player, secret = invite_first_member()
+    assert player.user.is_active
+    assert who(phone_that_used(link("", secret))) == player.slug
 
 
 def test_a_demo_that_fails_part_way_leaves_nothing(monkeypatch):

@@ -12,6 +12,7 @@ from django.db.models import Q
 
 from arena_site.backups.restore_lock import running
 from arena_site.management.base import ArenaCommand
+from arena_site.members.joining import link
 from arena_site.server import web
 from arena_site.server.web import SERVER_PID, supervised_worker
 from contests.models import Category, User
@@ -55,7 +56,9 @@ class Command(ArenaCommand):
             from arena_site.demo import create_demo
 
             create_demo()
-        self.welcome("localhost" if ip_address(address).is_unspecified else host, port)
+        self.welcome(
+            "localhost" if ip_address(address).is_unspecified else host, port, options["demo"]
+        )
 
         os.environ[SERVER_PID] = str(os.getpid())
         if host not in settings.ALLOWED_HOSTS:
@@ -65,7 +68,7 @@ class Command(ArenaCommand):
         with nullcontext() if options["no_worker"] else supervised_worker():
             web.serve(address, port)
 
-    def welcome(self, host: str, port: int) -> None:
+    def welcome(self, host: str, port: int, demo: bool) -> None:
         url = settings.ARENA_PUBLIC_URL or f"http://{host}:{port}"
         lines = [f"Site:     {url}/", f"Admin:    {url}/admin/", f"Data:     {settings.DATA_DIR}"]
         # Being a write, this also retires the pages that an earlier release cached.
@@ -78,5 +81,11 @@ class Command(ArenaCommand):
                     f"Password: {password}",
                     "This password is shown only once. `changepassword admin` sets another.",
                 ]
+        if demo:
+            from arena_site.demo.logins import invite_first_member
+
+            if invited := invite_first_member():
+                player, secret = invited
+                lines.append(f"Player:   {link(url, secret)} logs in as {player}, once.")
         self.stdout.write("\n".join(lines))
         self.stdout.flush()
