@@ -14,7 +14,7 @@ from contests.models import Category, Match, Participant, Player, Site
 from contests.models.matches import GUEST_NAME, MAX_SCORE, Status
 from contests.names import clean_name
 from contests.players.mentions import TitleFilter
-from contests.set_scores import MOST_SETS, Sets, sets_won, stored_sets, write_sets
+from contests.set_scores import MOST_SETS, Sets, as_scores, sets_won, stored_sets, write_sets
 from contests.signals import correction_proposed
 from contests.transactions import id_batches, writing
 
@@ -74,7 +74,7 @@ def places_from_scores(scores: Sequence[float], *, lower_wins: bool) -> list[int
 
 
 def with_sets(result: Result, sets: Sets, *, winner_given: bool) -> Result:
-    """The result with what `read_sets` found in a box. One pair, such as 21-15, is a plain score.
+    """The result with what `read_sets` found in a box, and the scores that go with it.
 
     If `winner_given`, the places must agree with the sets. If not, they follow from them.
     """
@@ -82,15 +82,8 @@ def with_sets(result: Result, sets: Sets, *, winner_given: bool) -> Result:
         return result
     if len(result.sides) != 2:
         raise ValidationError(_("Set scores are for a match between two sides."))
-    scores, lower_wins = sets_won(sets), result.category.lower_score_wins
-    if len(sets) == 1 and sets[0].tie_break is None:
-        scores, sets = sets[0][:2], ()
-    elif lower_wins:
-        raise ValidationError(_("In this category the lower score wins, so it has no sets."))
-    # The last one may have been cut short.
-    for number, each in enumerate(sets[:-1], 1):
-        if each.first == each.second:
-            raise ValidationError(_("Set %d has no winner. Check its points.") % number)
+    lower_wins = result.category.lower_score_wins
+    scores, sets = as_scores(sets, lower_wins=lower_wins)
     places = places_from_scores(scores, lower_wins=lower_wins)
     if winner_given:
         given = ranks([side.place for side in result.sides])
@@ -105,7 +98,7 @@ def with_sets(result: Result, sets: Sets, *, winner_given: bool) -> Result:
     elif sets and places == [1, 1]:
         raise ValidationError(_("The sets are level. Add the deciding one, or say how it ended."))
     sides = [
-        replace(side, place=place, score=float(score))
+        replace(side, place=place, score=score)
         for side, place, score in zip(result.sides, places, scores, strict=True)
     ]
     return replace(result, sides=sides, sets=sets)

@@ -23,6 +23,7 @@ _STYLES = [
     ]
 ]
 _WITH_TOTAL = re.compile(r"(\d{1,2}) ?[-:] ?(\d{1,2}) ?\((.{3,}[ ,;/].{3,})\)")
+_HALF = re.compile(r"(?<![\d:-])1/2(?![\d:])")  # a draw in chess
 _STORED = re.compile(r"(\d+)-(\d+)(?:\((\d+)\))?")
 
 
@@ -49,7 +50,7 @@ def read_sets(text: str) -> Sets:
             raise ValidationError(_("The sets in brackets do not add up to the score before them."))
     else:
         sets = _listed(plain[1:-1] if plain[0] + plain[-1] == "()" else plain)
-    if not sets or len(text) > LONGEST_TEXT:
+    if not sets or _HALF.search(plain) or len(text) > LONGEST_TEXT:
         raise ValidationError(_("Write the points of each set, like 11-9 7-11 11-5."))
     # A score sheet's unused boxes.
     while len(sets) > 1 and sets[-1] == SetScore(0, 0):
@@ -79,6 +80,23 @@ def _begins_with_total(sets: Sets) -> bool:
     return len(rest) > 1 and total == sets_won(rest) and all(max(s[:2]) > sum(total) for s in rest)
 
 
+def as_scores(sets: Sets, *, lower_wins: bool) -> tuple[tuple[float, float], Sets]:
+    """The two scores, and the sets to keep. One pair, such as 21-15, is a plain score."""
+    if len(sets) == 1 and sets[0].tie_break is None:
+        return (float(sets[0].first), float(sets[0].second)), ()
+    if lower_wins:
+        raise ValidationError(_("In this category the lower score wins, so it has no sets."))
+    for number, each in enumerate(sets, 1):
+        # The last one may have been cut short.
+        if each.first == each.second and number < len(sets):
+            raise ValidationError(_("Set %d has no winner. Check its points.") % number)
+        if each.tie_break is not None and abs(each.first - each.second) != 1:
+            message = _("Set %d was too clear for a tie-break. Leave the brackets out.")
+            raise ValidationError(message % number)
+    first, second = sets_won(sets)
+    return (float(first), float(second)), sets
+
+
 def write_sets(sets: Sequence[SetScore], dash: str = "-", between: str = " ") -> str:
     """By default as they are stored, exported and put back into a form."""
     return between.join(
@@ -102,6 +120,11 @@ def stored_sets(text: str | None) -> Sets:
 def turned(sets: Sets) -> Sets:
     """As the other side would tell them."""
     return tuple(SetScore(second, first, tie_break) for first, second, tie_break in sets)
+
+
+def facing(sets: Sets, scores: tuple[float | None, ...] | None) -> Sets:
+    """The sets, turned if need be so that these are the sets won. Empty if they cannot be."""
+    return next((each for each in (sets, turned(sets)) if sets_won(each) == scores), ())
 
 
 def sets_won(sets: Sets) -> tuple[int, int]:

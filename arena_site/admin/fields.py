@@ -1,7 +1,7 @@
 """Form fields for a player's name and for a plain number."""
 
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import Any, Final, Literal, NamedTuple
 
 from django import forms
 from django.core.exceptions import ValidationError
@@ -11,11 +11,13 @@ from django.utils.safestring import SafeString, mark_safe
 from django.utils.translation import gettext as _
 
 from contests.models import Player
+from contests.models.matches import GUEST_NAME
 from contests.names import MAX_NAME_LENGTH, clean_name, name_key
 from contests.players.resolver import find_player
 from contests.players.search import labels, suggest_players
 
 NEW = "new"
+GUEST: Final = "guest"
 MOST_NAMESAKES = 50
 
 
@@ -47,6 +49,12 @@ def new_player_choice(text: str) -> Choice:
     return Choice(text, f"{NEW}:{text}", _("Add “%s” as a new player") % text)
 
 
+def guest_choice(text: str = "") -> Choice:
+    """With `text`, it answers a name that is left standing in its box."""
+    name = text or str(GUEST_NAME)
+    return Choice(name, f"{GUEST}:{name}", _("A guest, with no name or rating kept"))
+
+
 class Typed(NamedTuple):
     text: str = ""
     pick: str = ""
@@ -54,6 +62,10 @@ class Typed(NamedTuple):
     @classmethod
     def of(cls, player: Player) -> "Typed":
         return cls(player.name, f"{player.pk}:{player.name}")
+
+    @classmethod
+    def guest(cls) -> "Typed":
+        return cls(*guest_choice()[:2])
 
     @classmethod
     def read(cls, data: Mapping[str, Any], name: str) -> "Typed":
@@ -72,7 +84,7 @@ class PlayerBox(forms.TextInput):
     def __init__(self) -> None:
         super().__init__()
         self.choices: list[Choice] = []
-        self.offers_new = False
+        self.offers_new = self.offers_guest = False
 
     class Media:
         js = ["arena/admin/player-box.js"]
@@ -90,6 +102,10 @@ class PlayerBox(forms.TextInput):
         box = super().render(name, typed.text, {**plain, "dir": "auto", **(attrs or {})}, renderer)
         context = {"box": box, "name": name, "typed": typed, "widget": self}
         return mark_safe(render_to_string("admin/parts/player_box.html", context))
+
+
+class UnknownPlayer(ValidationError):
+    pass
 
 
 class PlayerField(forms.Field):
@@ -135,7 +151,30 @@ class PlayerField(forms.Field):
         self.widget.choices = player_choices(suggest_players(text), text)
         if self.may_add:
             self.widget.choices.append(new_player_choice(text))
-            return ValidationError(_("No player is called “%s”. Choose who is meant.") % text)
-        return ValidationError(
+            return UnknownPlayer(_("No player is called “%s”. Choose who is meant.") % text)
+        return UnknownPlayer(
             _("No player is called “%s”. An admin can add them under Players.") % text
         )
+
+
+class MemberField(PlayerField):
+    """One place on a side. It cleans to GUEST for a guest."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**options)
+        self.widget.offers_guest = True
+
+    def clean(self, typed: Typed | None) -> Player | Literal["guest"] | None:
+        if typed and typed.text and typed.picked == GUEST:
+            return GUEST
+        try:
+            player: Player | None = super().clean(typed)
+        except UnknownPlayer:
+            assert typed
+            # A player who is called Guest comes first.
+            if name_key(typed.text) in (GUEST, name_key(str(GUEST_NAME))):
+                self.widget.choices = []
+                return GUEST
+            self.widget.choices.append(guest_choice(clean_name(typed.text)))
+            raise
+        return player

@@ -37,6 +37,7 @@ FIELD_NAMES = {
     "team": _("Team"),
     "place": _("Place"),
     "score": _("Score"),
+    "sets": _("Set scores"),
     "category": _("Category"),
     "round": _("Round"),
     "status": _("Status"),

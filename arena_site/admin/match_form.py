@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, time, timedelta
 from functools import cached_property
 from itertools import groupby, zip_longest
@@ -14,10 +14,18 @@ from django.utils import timezone
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from arena_site.admin.fields import PlainNumberInput, PlayerField, Typed, plain_number
+from arena_site.admin.fields import GUEST, MemberField, PlainNumberInput, Typed, plain_number
 from contests.models import Category, Match, Player
 from contests.models.matches import MAX_SCORE
-from contests.results import EARLIEST_YEAR, MAX_PLACE, Result, SideResult, places_from_scores
+from contests.results import (
+    EARLIEST_YEAR,
+    MAX_PLACE,
+    Result,
+    SideResult,
+    places_from_scores,
+    with_sets,
+)
+from contests.set_scores import LONGEST_TEXT, Sets, read_sets, sets_won, write_sets
 
 Layout = list[int]
 DUEL = [1, 1]
@@ -118,10 +126,15 @@ def _last_day_with(clock: time) -> date:
     return latest.date() - timedelta(days=1 if clock > latest.time() else 0)
 
 
-class EnteredSide(NamedTuple):
+@dataclass(frozen=True)
+class EnteredSide:
     players: Sequence[Player]
     place: int | None
     score: float | None
+    guests: int
+
+    def at(self, place: int) -> SideResult:
+        return SideResult(self.players, place, self.score, self.guests)
 
 
 def outcome_of(one: int, other: int) -> str:
@@ -138,8 +151,8 @@ def placed(sides: Sequence[EnteredSide], *, lower_wins: bool) -> list[SideResult
     if len(places) < len(sides):
         unplaced = next(side for side in sides if not side.place)
         message = gettext("%s has no place. Give every side a place, or every side a score.")
-        raise ValidationError(message % unplaced.players[0].name)
-    return [SideResult(s.players, place, s.score) for s, place in zip(sides, places, strict=True)]
+        raise ValidationError(message % unplaced.at(0).name)
+    return [side.at(place) for side, place in zip(sides, places, strict=True)]
 
 
 def check_scores(sides: Sequence[SideResult], *, lower_wins: bool) -> None:
@@ -159,9 +172,9 @@ def _contradiction(better: SideResult, worse: SideResult, lower_wins: bool) -> V
         "The scores contradict the result: %(one)s (%(score)s) should finish ahead of"
         " %(other)s (%(other_score)s)."
     ) % {
-        "one": better.players[0].name,
+        "one": better.name,
         "score": plain_number(better.score),
-        "other": worse.players[0].name,
+        "other": worse.name,
         "other_score": plain_number(worse.score),
     }
     rule = gettext("In this category the lower score wins.") if lower_wins else ""
@@ -252,6 +265,14 @@ class ResultForm(DetailsForm):
             label = gettext("They finished in the order listed")
             self.fields["in_order"] = forms.BooleanField(label=label, required=False)
         if self.is_whole:
+            self.fields["sets"] = forms.CharField(
+                label=gettext("Set scores"),
+                required=False,
+                max_length=LONGEST_TEXT,
+                widget=forms.TextInput(
+                    {"placeholder": gettext("Like 11-9 7-11 11-5"), "spellcheck": "false"}
+                ),
+            )
             named = [(n, gettext("Side %d") % n) for n in range(1, len(layout) + 1)]
             self.fields["first_side"].widget = forms.Select(
                 choices=[("", gettext("Nobody")), *named]
@@ -263,7 +284,7 @@ class ResultForm(DetailsForm):
         where = {"side": len(self.before) + number}
         for member in range(1, size + 1):
             label = gettext("Side %(side)d, player %(member)d") % {**where, "member": member}
-            field = PlayerField(label=label, required=False, may_add=may_add)
+            field = MemberField(label=label, required=False, may_add=may_add)
             field.widget.attrs["placeholder"] = (
                 gettext("Player") if member == 1 else gettext("Teammate")
             )
@@ -286,11 +307,14 @@ class ResultForm(DetailsForm):
         self.fields[f"side{number}_score"].widget.attrs.update(min=False, max=False)
 
     def _show_stored_sides(self) -> None:
+        sets = self.stored.sets if self.stored else ()
         for number, side in enumerate(self.shown, 1):
-            for member, player in enumerate(side.players, 1):
-                self.initial[box_name(number, member)] = Typed.of(player)
+            members = [*map(Typed.of, side.players), *[Typed.guest()] * side.guests]
+            for member, typed in enumerate(members, 1):
+                self.initial[box_name(number, member)] = typed
             self.initial[f"side{number}_place"] = side.place
-            self.initial[f"side{number}_score"] = side.score
+            self.initial[f"side{number}_score"] = None if sets else side.score
+        self.initial["sets"] = write_sets(sets)
         if len(self.shown) == 2:
             self.initial["outcome"] = outcome_of(*(side.place for side in self.shown))
 
@@ -299,6 +323,9 @@ class ResultForm(DetailsForm):
             boxes = [self[box_name(n, member)] for member in range(1, size + 1)]
             place, score = self[f"side{n}_place"], self[f"side{n}_score"]
             yield SideFields(len(self.before) + n, boxes, place, score)
+
+    def clean_sets(self) -> Sets:
+        return read_sets(self.cleaned_data["sets"])
 
     def clean(self) -> None:
         if self.errors:
@@ -309,16 +336,23 @@ class ResultForm(DetailsForm):
         first_side = data["first_side"]
         if first_side and first_side not in entered:
             raise ValidationError({"first_side": gettext("That side has no player.")})
-        lower_wins = data["category"].lower_score_wins
+        lower_wins, sides = data["category"].lower_score_wins, list(entered.values())
         self.result = Result(
             category=data["category"],
-            sides=placed(list(entered.values()), lower_wins=lower_wins),
+            sides=[side.at(side.place or 0) for side in sides]
+            if data.get("sets")
+            else placed(sides, lower_wins=lower_wins),
             played=played,
             status=data["status"] or self.initial["status"],
             first_side=list(entered).index(first_side) + 1 if first_side else None,
             neutral=data["neutral"],
             title=data["title"],
         )
+        if data.get("sets"):
+            try:
+                self.result = self._with_sets(data["sets"])
+            except ValidationError as error:
+                raise ValidationError({"sets": error}) from None
         if self.stored and _finish(self.stored) == _finish(self.result):
             return  # what is already on record must not block another correction
         if self.is_duel and sum(side.score is None for side in self.result.sides) == 1:
@@ -326,15 +360,35 @@ class ResultForm(DetailsForm):
         if self.result.status != Match.Status.FORFEIT:
             check_scores(self.result.sides, lower_wins=lower_wins)
 
+    def _with_sets(self, sets: Sets) -> Result:
+        result, stored = self.result, self.stored
+        typed = [side.score for side in result.sides]
+        winner_given = all(side.place for side in result.sides)
+        if stored and [side.place for side in result.sides] == [s.place for s in stored.sides]:
+            if sets == stored.sets and typed == [None, None]:
+                kept = zip(result.sides, stored.sides, strict=True)
+                return replace(
+                    result, sides=[replace(s, score=old.score) for s, old in kept], sets=sets
+                )
+            # Corrected sets carry the winner with them, unless they are level.
+            winner_given = not stored.sets or len(set(sets_won(sets))) == 1
+        result = with_sets(result, sets, winner_given=winner_given)
+        if any(score not in (None, s.score) for score, s in zip(typed, result.sides, strict=True)):
+            raise ValidationError(gettext("These sets give other scores. Clear the score boxes."))
+        return result
+
     def _entered(self) -> dict[int, EnteredSide]:
         """The sides that have players, by their number on the form."""
         data, entered = self.cleaned_data, dict(enumerate(map(_kept, self.before), 1))
         for side, duel_place in zip(self.sides(), self._duel_places(), strict=True):
-            players = [data[box.name] for box in side.players if data[box.name]]
+            members = [data[box.name] for box in side.players if data[box.name]]
+            players = [member for member in members if member != GUEST]
             place, score = data[side.place.name], data[side.score.name]
-            if players:
+            if members:
                 listed = len(entered) + 1 if data.get("in_order") else None
-                entered[side.number] = EnteredSide(players, duel_place or place or listed, score)
+                entered[side.number] = EnteredSide(
+                    players, duel_place or place or listed, score, members.count(GUEST)
+                )
             elif score is not None or place:
                 hint = gettext("Name a player, or clear this side's place and score.")
                 raise ValidationError({side.players[0].name: hint})
@@ -357,8 +411,8 @@ class ResultForm(DetailsForm):
 
 
 def _kept(side: SideResult) -> EnteredSide:
-    return EnteredSide(side.players, side.place, side.score)
+    return EnteredSide(side.players, side.place, side.score, side.guests)
 
 
 def _finish(result: Result) -> list[SideResult]:
-    return [replace(side, players=[]) for side in result.sides]
+    return [replace(side, players=[], guests=0) for side in result.sides]

@@ -65,12 +65,10 @@ class MatchPage:
         assert self.match
         assert self.stored
         form = self._form(None, None)
-        sides = [
-            ([p.pk for p in side.players], side.place, side.score) for side in self.stored.sides
-        ]
+        sides = [(side.member_ids, side.place, side.score) for side in self.stored.sides]
         summary = one_line_summaries([self.match])[self.match.pk]
         return {
-            "sides": Shown(_("The result"), summary, state=sides),
+            "sides": Shown(_("The result"), summary, state=(sides, self.stored.sets)),
             "layout": Shown("", "", inputs={"layout": [as_text(form.layout)]}),
             # The summary speaks for the sides' boxes.
             **{name: shown._replace(label="") for name, shown in shown_in(form).items()},
@@ -105,7 +103,7 @@ class MatchPage:
         return remembered
 
     def _form(self, data: Any, layout: list[int] | None, initial: Any = None) -> ResultForm:
-        stored = [len(side.players) for side in self.page]
+        stored = [side.size for side in self.page]
         return ResultForm(
             data,
             layout=(layout or stored or DUEL) if fits(stored) else [],
@@ -138,7 +136,7 @@ class MatchPage:
         with reporting_replays(self.request, if_later_moved=True), writing():
             match = record_match(with_players_saved(form.result))
             note_edited(self.request, [match.pk])
-        used = [len(side.players) for side in form.result.sides]
+        used = [side.size for side in form.result.sides]
         layout = as_text([max(used)] * len(used))
         remembered = {"category": match.category_id, "layout": layout}
         if self.request.session.get(REMEMBERED) != remembered:

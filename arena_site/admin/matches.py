@@ -21,7 +21,7 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from arena_site.admin import match_actions
-from arena_site.admin.fields import new_player_choice, player_choices
+from arena_site.admin.fields import guest_choice, new_player_choice, player_choices
 from arena_site.admin.links import match_list_links
 from arena_site.admin.match_actions import respond_or_ask
 from arena_site.admin.match_page import MatchPage
@@ -185,6 +185,7 @@ class MatchAdmin(ReportingAdmin[Match]):
                 "players": [choice._asdict() for choice in player_choices(players)],
                 "completes": bool(players) and completes(text, players[0]),
                 "new": new_player_choice(text)._asdict() if may_add else None,
+                "guest": guest_choice()._asdict(),
             }
         )
 

@@ -17,6 +17,7 @@ from contests.formats.cards import TableResult
 from contests.formats.tiebreaks import TieBreak
 from contests.models import Contest
 from contests.running.tournaments import Lineup, Table, Tournament, read_tournament
+from contests.set_scores import write_sets
 from ratings.queries.lookups import player_at
 from ratings.queries.standings import StandingsRow, appearances, memberships, read_standings
 
@@ -80,6 +81,7 @@ class PairingOut(BaseModel):
     first: EntrantOut | None
     second: EntrantOut | None = Field(description="Null for a bye, or until it is known.")
     result: Result | None
+    sets: str = Field(description="As in 11-9 7-11 11-5, from `first`'s view. Empty for none.")
     match: int | None
 
 
@@ -196,6 +198,7 @@ def _pairings(tournament: Tournament) -> Iterator[dict[str, Any]]:
             "first": _entrant(tournament.entrants.get(first or 0)),
             "second": _entrant(tournament.entrants.get(second or 0)),
             "result": table and tournament.counted_result(table),
+            "sets": write_sets(table.sets) if table else "",
             "match": table and table.match_id,
         }
 

@@ -16,7 +16,15 @@ from contests.models import Category, Match, Player, User
 from contests.models.matches import MAX_SCORE
 from contests.names import MAX_NAME_LENGTH, clean_name
 from contests.players.resolver import MAX_ID_LENGTH, Mention, find_or_create_players, find_players
-from contests.results import MAX_PARTICIPANTS, MAX_PLACE, Result, SideResult, places_from_scores
+from contests.results import (
+    MAX_PARTICIPANTS,
+    MAX_PLACE,
+    Result,
+    SideResult,
+    places_from_scores,
+    with_sets,
+)
+from contests.set_scores import LONGEST_TEXT, read_sets, sets_won, turned, write_sets
 from contests.transactions import reading
 from ratings.engine.tiers import shown
 from ratings.queries.disclosure import PublicChange
@@ -38,6 +46,14 @@ FirstSide = Annotated[
     int, Field(ge=1, le=MAX_PARTICIPANTS, description="Who was at home or moved first, from 1.")
 ]
 Title = Annotated[str, Field(max_length=200)]
+SetScores = Annotated[
+    str,
+    Field(
+        max_length=LONGEST_TEXT,
+        description="Each set's points, side 1's first. Empty for none.",
+        examples=["11-9 7-11 11-5"],
+    ),
+]
 
 
 class Request(BaseModel):
@@ -53,9 +69,10 @@ class PlayerIn(Request):
 
 
 class SideIn(Request):
-    """Give every side a place, or every side a score, or both."""
+    """Give every side a place, or every side a score, or both. With `sets`, neither is needed."""
 
-    players: list[Name | PlayerIn] = Field(min_length=1, max_length=MAX_PARTICIPANTS)
+    players: list[Name | PlayerIn] = Field([], max_length=MAX_PARTICIPANTS)
+    guests: Annotated[int, Field(ge=0, le=MAX_PARTICIPANTS)] = 0
     place: Annotated[int, Field(ge=1, le=MAX_PLACE)] | None = None
     score: Annotated[float, Field(ge=-MAX_SCORE, le=MAX_SCORE)] | None = None
 
@@ -78,6 +95,7 @@ class NewMatch(Request):
     first_side: FirstSide | None = None
     neutral: bool = False
     title: Title = ""
+    sets: SetScores = ""
 
 
 class Correction(Request):
@@ -90,6 +108,7 @@ class Correction(Request):
     first_side: FirstSide | None = None
     neutral: bool | None = None
     title: Title | None = None
+    sets: SetScores | None = None
     version: Annotated[str, Field(max_length=64)] | None = Field(
         None, description="From an earlier reply. If the match has changed since, it is refused."
     )
@@ -97,12 +116,21 @@ class Correction(Request):
 
 def new_result(body: NewMatch, user: User) -> Result:
     category = _category(body.category)
-    return Result(
+    result = Result(
         category=category,
-        sides=_sides(body.sides, category, user),
+        sides=_sides(body.sides, category, user, has_sets=bool(read_sets(body.sets))),
         played=None if body.played is None else _played(body.played),
         **body.model_dump(include={"status", "first_side", "neutral", "title"}),
     )
+    return _with_sets(result, body.sets)
+
+
+def _with_sets(result: Result, text: str) -> Result:
+    """Any places and scores that the sides have must agree with the sets."""
+    new = with_sets(result, read_sets(text), winner_given=all(side.place for side in result.sides))
+    if any(a.score not in (None, b.score) for a, b in zip(result.sides, new.sides, strict=True)):
+        raise ValidationError(_("The scores are not the sets won. Leave them out."))
+    return new
 
 
 def corrected_result(old: Result, body: Correction, user: User) -> Result:
@@ -113,11 +141,35 @@ def corrected_result(old: Result, body: Correction, user: User) -> Result:
     if body.played is not None:
         changes["played"] = _played(body.played)
     if body.sides is not None:
-        changes["sides"] = _sides(body.sides, category, user)
+        changes["sides"] = _sides(
+            body.sides, category, user, has_sets=bool(read_sets(body.sets or ""))
+        )
         changes["first_side"] = _same_first_side(old, changes["sides"])
     if "first_side" in body.model_fields_set:
         changes["first_side"] = body.first_side
-    return replace(old, category=category, **changes)
+    new = replace(old, category=category, **changes)
+    if body.sets is None:
+        return _with_old_sets(old, new) if old.sets and body.sides else new
+    if body.sides is None and (sets := read_sets(body.sets)):
+        # New sets carry the winner with them, unless they are level.
+        level = len(sets) > 1 and len(set(sets_won(sets))) == 1
+        return with_sets(replace(new, sets=()), sets, winner_given=level)
+    return _with_sets(replace(new, sets=()), body.sets)
+
+
+def _with_old_sets(old: Result, new: Result) -> Result:
+    """Sets stay with their players, however the sides are listed, while they fit the result."""
+    was, now = ([set(side.players) for side in each.sides] for each in (old, new))
+    swapped = len(now) == 2 and bool(was[0] & now[1] or was[1] & now[0])
+    stayed = bool(was[0] & now[0] or was[1] & now[1])
+    sets = turned(old.sets) if swapped and not stayed else old.sets
+    try:
+        return _with_sets(replace(new, sets=()), write_sets(sets))
+    except ValidationError:
+        message = _(
+            "The match's set scores do not fit these sides. Give `sets` too, empty for none."
+        )
+        raise ValidationError(message) from None
 
 
 def _same_first_side(old: Result, sides: Sequence[SideResult]) -> int | None:
@@ -143,10 +195,14 @@ def _played(text: str) -> date | datetime:
     raise ValidationError(_("“%s” is not a date such as 2025-03-14 or 2025-03-14T19:30Z.") % text)
 
 
-def _sides(sides: Sequence[SideIn], category: Category, user: User) -> list[SideResult]:
+def _sides(
+    sides: Sequence[SideIn], category: Category, user: User, *, has_sets: bool
+) -> list[SideResult]:
     places = [side.place for side in sides if side.place is not None]
     scores = [side.score for side in sides if side.score is not None]
-    if not places and len(scores) == len(sides):
+    if not places and has_sets:
+        places = [0] * len(sides)  # until the sets decide
+    elif not places and len(scores) == len(sides):
         places = places_from_scores(scores, lower_wins=category.lower_score_wins)
     if len(places) < len(sides):
         raise ValidationError(_("Give every side a place, or every side a score and no place."))
@@ -155,7 +211,7 @@ def _sides(sides: Sequence[SideIn], category: Category, user: User) -> list[Side
         raise ValidationError(_("A match holds at most %d players.") % MAX_PARTICIPANTS)
     players = iter(_players(mentions, user))
     return [
-        SideResult([next(players) for _player in side.players], place, side.score)
+        SideResult([next(players) for _player in side.players], place, side.score, side.guests)
         for side, place in zip(sides, places, strict=True)
     ]
 
@@ -180,6 +236,7 @@ class WrittenPlayer(BaseModel):
 
 class WrittenSide(BaseModel):
     players: list[WrittenPlayer]
+    guests: int
     place: int
     score: float | None
 
@@ -193,6 +250,7 @@ class WrittenMatch(BaseModel):
     neutral: bool
     title: str
     sides: list[WrittenSide]
+    sets: SetScores
     version: str = Field(description="Changes whenever the match does. A correction may give it.")
     updating: bool = Field(description="A replay is under way, so no rating is given yet.")
 
@@ -208,7 +266,15 @@ class Conflict(Refusal):
 def match_version(match: Match) -> str:
     rows = match.participants.order_by("side", "pk").values_list("player", "side", "place", "score")
     when, details = (match.played_at, match.time_known), (match.first_side, match.neutral)
-    return version_of(match.category_id, when, match.status, details, match.title, list(rows))
+    return version_of(
+        match.category_id,
+        when,
+        match.status,
+        details,
+        match.title,
+        list(rows),
+        *filter(None, [match.sets]),
+    )
 
 
 def written_match(match_id: int) -> WrittenMatch | None:
@@ -236,11 +302,13 @@ def written_match(match_id: int) -> WrittenMatch | None:
                 players=[
                     _player(row.player, changes.get(row.player.pk)) for row in team if row.player
                 ],
+                guests=sum(row.player is None for row in team),
                 place=team[0].place,
                 score=team[0].score,
             )
             for team in teams
         ],
+        sets=match.sets or "",
         version=version,
         updating=updating,
     )

@@ -18,6 +18,7 @@ from arena_site.api.match_bodies import (
     Correction,
     NewMatch,
     Refusal,
+    SetScores,
     WrittenMatch,
     corrected_result,
     match_version,
@@ -56,7 +57,8 @@ class MatchOut(BaseModel):
     title: str
     first_side: int | None
     neutral: bool
-    player_count: int
+    sets: SetScores
+    player_count: int = Field(description="Guests included.")
 
 
 class SideOut(BaseModel):
@@ -65,6 +67,7 @@ class SideOut(BaseModel):
     score: float | None
     team: str = Field(description="Its name in the match's contest. Empty if it has none.")
     players: list[PlayerOut]
+    guests: int
 
 
 class BriefMatchOut(MatchOut):
@@ -91,6 +94,7 @@ class ChangeOut(BaseModel):
 
 class ParticipantOut(BaseModel):
     player: PlayerOut
+    guest: bool = Field(description="If so, the player's slug is empty, and `rating` is null.")
     side: int
     place: int
     score: float | None
@@ -133,6 +137,7 @@ def get_match(request: HttpRequest, match_id: int, paging: Query[Paging]) -> Any
     participants = [
         {
             "player": line.player._asdict(),
+            "guest": line.is_guest,
             "side": line.side,
             "place": line.place,
             "score": line.score,
@@ -157,6 +162,7 @@ def _match(match: Match, size: int) -> dict[str, Any]:
         "title": match.title,
         "first_side": match.first_side,
         "neutral": match.neutral,
+        "sets": match.sets or "",
         "player_count": size,
     }
 
@@ -169,6 +175,7 @@ def _brief(summary: Summary) -> dict[str, Any]:
             "score": side.score,
             "team": side.team,
             "players": [player._asdict() for player in side.players.values()],
+            "guests": side.guests,
         }
         for side in summary.sides
     ]

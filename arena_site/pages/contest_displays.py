@@ -13,12 +13,14 @@ from contests.formats.scoring import Cell
 from contests.formats.tiebreaks import TieBreak
 from contests.models import Contest
 from contests.running.tournaments import FIRST_WON, SECOND_WON, Lineup, Table, Tournament
+from contests.set_scores import shown_sets
 from ratings.queries.standings import StandingsRow
 
-RESULT_SIGNS = {
-    TableResult.FIRST_WINS: ("1", "0"),
-    TableResult.DRAW: ("½", "½"),
-    TableResult.SECOND_WINS: ("0", "1"),
+# For a result without scores. Numbers would read as a score.
+RESULT_SIGNS: dict[TableResult | None, tuple[object, object]] = {
+    TableResult.FIRST_WINS: (_("W"), _("L")),
+    TableResult.DRAW: (_("D"), _("D")),
+    TableResult.SECOND_WINS: (_("L"), _("W")),
     TableResult.FIRST_BY_FORFEIT: ("+", "−"),
     TableResult.SECOND_BY_FORFEIT: ("−", "+"),
     TableResult.DOUBLE_FORFEIT: ("−", "−"),
@@ -141,7 +143,7 @@ def _tie_break(row: StandingsRow, tie_break: TieBreak) -> str:
 
 class ShownSide(NamedTuple):
     lineup: Lineup | None
-    sign: str = ""
+    sign: object = ""
     won: bool = False
     note: str = ""  # in place of an entrant
 
@@ -150,6 +152,7 @@ class ShownTable(NamedTuple):
     first: ShownSide
     second: ShownSide
     table: Table | None = None
+    sets: str = ""
 
 
 class BracketColumn(NamedTuple):
@@ -165,6 +168,7 @@ def show_table(tournament: Tournament, table: Table) -> ShownTable:
         ShownSide(table.first, signs[0], result in FIRST_WON),
         ShownSide(table.second, signs[1], result in SECOND_WON),
         table,
+        shown_sets(table.sets),
     )
 
 

@@ -18,7 +18,8 @@ from arena_site.pages.formatting import (
     signed,
 )
 from arena_site.pages.query_params import PAGE_SIZE
-from contests.models.matches import Status
+from contests.models.matches import GUEST_NAME, Status
+from contests.set_scores import Sets, shown_sets
 from ratings.engine.rater import DRAW, LOSS, WIN
 from ratings.engine.tiers import shown
 from ratings.queries.matches import Summary, SummarySide
@@ -35,6 +36,7 @@ class MatchLine:
     detail: str
     status: str
     score: str = ""
+    sets: str = ""
     mark: tuple[str, str] | None = None
     finish: str = ""
     rating: str = ""
@@ -75,6 +77,7 @@ def headline(summary: Summary) -> str:
 def neutral_line(summary: Summary) -> MatchLine:
     line = _line(summary, headline(summary), summary.match.title)
     line.score = score_text(summary.sides) if summary.is_whole else ""
+    line.sets = shown_sets(summary.sets_of(summary.sides[0])) if line.score else ""
     return line
 
 
@@ -83,14 +86,14 @@ def own_line(summary: Summary, player_id: int) -> MatchLine:
     if own is None:
         return neutral_line(summary)
     others, title = [side for side in summary.sides if side is not own], summary.match.title
-    mates = joined([named.name for pk, named in own.players.items() if pk != player_id])
+    mates = joined(_members(own, but=player_id))
     with_mates = format_html(_("with {names}"), names=mates) if mates else ""
     if own.team and own.team != own.players[player_id].name:
         with_mates = format_html(_("for {team}"), team=joined([own.team]))
     finish = _finish(summary, own, others)
     if len(others) == 1:
         line = _line(summary, format_html(_("v {names}"), names=_names(others)), with_mates, title)
-        line.score = score_text([own, *others])
+        line.score, line.sets = score_text([own, *others]), shown_sets(summary.sets_of(own))
     else:
         text = finish_text(*finish) if finish else headline(summary)
         line = _line(summary, text, with_mates, title)
@@ -112,6 +115,11 @@ def score_text(sides: Sequence[SummarySide]) -> str:
     return "–".join(scores) if len(sides) == len(scores) == 2 else ""
 
 
+def set_rows(summary: Summary) -> list[tuple[str, Sets]]:
+    """Each side's name, and the sets with its points first."""
+    return [(_names([side]), summary.sets_of(side)) for side in summary.sides]
+
+
 def _finish(
     summary: Summary, own: SummarySide, others: Sequence[SummarySide]
 ) -> tuple[int, int, int] | None:
@@ -123,10 +131,15 @@ def _finish(
     return outcome, own.place, len(others) + 1
 
 
+def _members(side: SummarySide, but: int | None = None) -> list[str]:
+    names = [named.name for pk, named in side.players.items() if pk != but]
+    return names + [str(GUEST_NAME)] * side.guests
+
+
 def _names(sides: Iterable[SummarySide]) -> str:
     names: list[str] = []
     for side in sides:
-        names += [side.team] if side.team else [named.name for named in side.players.values()]
+        names += [side.team] if side.team else _members(side)
     return joined(names)
 
 

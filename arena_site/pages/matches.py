@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 
 from arena_site.pages.explanations import expectation, explain, score_or_rank
 from arena_site.pages.formatting import finish_text, plain_number
-from arena_site.pages.match_lines import as_plain_text, neutral_line
+from arena_site.pages.match_lines import as_plain_text, neutral_line, set_rows
 from arena_site.pages.query_params import PAGE_SIZE, paginate
 from contests.core.page_cache import public_page
 from contests.models.matches import Status
@@ -32,7 +32,7 @@ def match(request: HttpRequest, match_id: int) -> HttpResponse:
     brief = neutral_line(summary)
     context = {
         "title": found.title or as_plain_text(brief.text),
-        "description": as_plain_text(f"{brief.text} {brief.score} · {brief.detail}"),
+        "description": as_plain_text(f"{brief.text} {brief.score} {brief.sets} · {brief.detail}"),
         "match": found,
         "brief": brief,
         "is_rated": found.status == Status.PLAYED,
@@ -40,13 +40,14 @@ def match(request: HttpRequest, match_id: int) -> HttpResponse:
         "unsettled": any(line.change and line.change.opponent_rating is None for line in lines),
         "system_note": SYSTEMS[rules.system](rules).match_note(sheet.side_count),
         "rivals": [next(iter(side.players.values())) for side in summary.sides]
-        if len(sheet) == 2
+        if len(sheet) == 2 and all(sheet.player_ids)
         else [],
         "sides": [
             _side(list(members), rules, sheet.side_count, is_draw=sheet.is_draw)
             for _number, members in groupby(lines, lambda line: line.side)
         ],
         "side_count": sheet.side_count,
+        "set_rows": set_rows(summary) if brief.sets else [],
         "pager": pager,
     }
     return render(request, "pages/match.html", context)
@@ -73,6 +74,7 @@ def _side(
         "members": [
             {
                 "player": line.player,
+                "is_guest": line.is_guest,
                 "change": line.change,
                 "sentence": explain(line.change, rules) if line.change else "",
                 "figures": _figures(line, rules, side_count),

@@ -7,7 +7,8 @@ from itertools import groupby
 from operator import itemgetter
 from typing import NamedTuple
 
-from django.db.models import QuerySet
+from django.db.models import BigIntegerField, QuerySet
+from django.db.models.functions import Coalesce
 from django.utils import timezone
 
 from contests.formats.ranks import ranks
@@ -17,11 +18,13 @@ from contests.importing.options import ADD, Options
 from contests.importing.receipts import Claims, Given
 from contests.importing.records import Person, Record
 from contests.models import Import, Match
+from contests.set_scores import Sets, stored_sets, turned
 from contests.transactions import id_batches
 
 Team = tuple[int, ...]
 
 NAMESAKES_TRIED = 5
+GUEST = 0  # in a team
 
 
 class Shape(NamedTuple):
@@ -35,6 +38,7 @@ class Shape(NamedTuple):
     first: Team | None
     neutral: bool
     title: str
+    sets: Sets  # in the order of `outcome`
 
     @property
     def players(self) -> Team:
@@ -51,6 +55,7 @@ class Shape(NamedTuple):
         pairs = zip(self.scores, other.scores, strict=False)
         return (
             (self.outcome, self.status) == (other.outcome, other.status)
+            and (self.sets == other.sets or not (self.sets and other.sets))
             and all(mine is None or theirs is None or mine == theirs for mine, theirs in pairs)
             and (
                 None in (self.first, other.first)
@@ -64,7 +69,10 @@ def day_of(when: date) -> date:
 
 
 def shape_of(record: Record, category_id: int | None, numbers: Mapping[Person, int]) -> Shape:
-    teams = [tuple(sorted([numbers[person] for person in side.people])) for side in record.sides]
+    teams = [
+        tuple(sorted([numbers[person] for person in side.people] + [GUEST] * side.guests))
+        for side in record.sides
+    ]
     sides = [(team, side.place, side.score) for team, side in zip(teams, record.sides, strict=True)]
     return Shape(
         category_id,
@@ -75,6 +83,7 @@ def shape_of(record: Record, category_id: int | None, numbers: Mapping[Person, i
         None if record.first_side is None else teams[record.first_side],
         record.neutral,
         record.title,
+        _in_order(record.sets, teams),
     )
 
 
@@ -83,7 +92,7 @@ def stored_shapes(matches: QuerySet[Match]) -> Iterator[tuple[int, Shape]]:
     rows = matches.filter(participants__isnull=False).values_list(
         *("pk", "category_id", "played_at", "time_known", "status", "first_side", "neutral"),
         *("title", "participants__side", "participants__place", "participants__score"),
-        "participants__player_id",
+        *(Coalesce("participants__player_id", GUEST, output_field=BigIntegerField()), "sets"),
     )
     for pk, group in groupby(rows.order_by("pk").iterator(), itemgetter(0)):
         members = sorted(group, key=itemgetter(8, 11))
@@ -103,14 +112,21 @@ def stored_shapes(matches: QuerySet[Match]) -> Iterator[tuple[int, Shape]]:
                 sides[first][0] if first in sides else None,
                 neutral,
                 title,
+                _in_order(members[0][12], [side[0] for side in sides.values()]),
             ),
         )
+
+
+def _in_order(sets: str | None, teams: list[Team]) -> Sets:
+    if not sets:
+        return ()
+    return stored_sets(sets) if teams[0] < teams[-1] else turned(stored_sets(sets))
 
 
 def _outcome(
     sides: list[tuple[Team, int, float | None]],
 ) -> tuple[tuple[tuple[Team, int], ...], tuple[float | None, ...]]:
-    teams, places, scores = zip(*sorted(sides, key=itemgetter(0)), strict=True)
+    teams, places, scores = zip(*sorted(sides, key=itemgetter(0, 1)), strict=True)
     return tuple(zip(teams, ranks(places), strict=True)), scores
 
 
@@ -299,4 +315,5 @@ def _is_same_field(row: Shape, stored: Shape) -> bool:
 
 
 def _shares_players(row: Shape, stored: Shape) -> bool:
-    return len(set(row.players) & set(stored.players)) * 2 >= len(row.players)
+    players = set(row.players) - {GUEST}
+    return len(players & set(stored.players)) * 2 >= len(players)

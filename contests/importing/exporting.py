@@ -16,7 +16,9 @@ from contests.importing.numbers import write_number
 from contests.importing.people import as_name_cell
 from contests.importing.planning import EXPORT_ID_PREFIX
 from contests.importing.undoing import stored_starts
+from contests.importing.words import GUEST
 from contests.models import Category, Match, Player
+from contests.set_scores import stored_sets, turned, write_sets
 from contests.transactions import reading
 
 if TYPE_CHECKING:
@@ -46,8 +48,10 @@ def write_results(
 def _rows(category: Category) -> Iterator[Sequence[object]]:
     players, starts = _player_cells(), stored_starts({category.pk})
     no_start = ("",) * len(START_COLUMNS) if starts else ()
-    yield (*MATCH_COLUMNS, "player", "player_id", *SIDE_COLUMNS, *START_COLUMNS[: len(no_start)])
-    no_match, no_side = ("",) * len(MATCH_COLUMNS), ("",) * len(SIDE_COLUMNS)
+    has_sets = category.matches.exclude(sets=None).exists()
+    side_columns = (*SIDE_COLUMNS, "set_scores") if has_sets else SIDE_COLUMNS
+    yield (*MATCH_COLUMNS, "player", "player_id", *side_columns, *START_COLUMNS[: len(no_start)])
+    no_match, no_side = ("",) * len(MATCH_COLUMNS), ("",) * len(side_columns)
     for (_category, player), start in sorted(starts.items()):
         yield (
             *no_match,
@@ -64,14 +68,20 @@ def _rows(category: Category) -> Iterator[Sequence[object]]:
         .values_list(
             *("pk", "played_at", "time_known", "title", "status", "neutral", "first_side"),
             *("participants__player", "participants__side"),
-            *("participants__place", "participants__score"),
+            *("participants__place", "participants__score", "sets"),
         )
     )
-    for pk, at, timed, title, status, neutral, first, player, side, place, score in rows.iterator():
+    listed_first = 0, 0
+    for pk, at, timed, title, status, neutral, first, *participant in rows.iterator():
+        player, side, place, score, sets = participant
+        if sets:
+            listed_first = listed_first if listed_first[0] == pk else (pk, side)
+            sets = sets if side == listed_first[1] else write_sets(turned(stored_sets(sets)))
         yield (
             *(pk, _date(at, timed, zone), as_text_cell(title), status, _flag(neutral)),
-            *players[player],
+            *(players[player] if player else (GUEST, "")),
             *(side, place, _number(score), _flag(side == first)),
+            *([sets] if has_sets else ()),
             *no_start,
         )
 

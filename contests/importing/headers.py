@@ -27,6 +27,7 @@ NAMES = {
     "place": "place placing placement finish finishposition finishingposition finalposition "
     "position pos rank ranking standing places ranks",
     "score": "score finalscore totalscore points totalpoints pts total goals vp scores",
+    "sets": "setscores",
     "first": "firstside ishome",
     "rating": "startingrating",
     "deviation": "startingdeviation",

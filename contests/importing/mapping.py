@@ -18,7 +18,7 @@ Fields = dict[str, Columns]
 COMMON = ("date", "match", "title", "category", "round", "status", "forfeit", "remarks", "neutral")
 DUEL = ("side1", "side2", "score1", "score2", "result", "winner", "loser", "id1", "id2", "time")
 STARTS = ("rating", "deviation", "matches", "established")
-PARTICIPANT = ("player", "player_id", "team", "place", "score", "first", "rules", *STARTS)
+PARTICIPANT = ("player", "player_id", "team", "place", "score", "sets", "first", "rules", *STARTS)
 FIELDS = (*COMMON, *DUEL, *PARTICIPANT, "sides", "ignore")
 SEVERAL_COLUMNS = {
     *("date", "match", "remarks", "result", "player", "place", "score"),
@@ -220,7 +220,8 @@ def _map_duel(table: Table, keys: list[str], chosen: Fields) -> Fields:
         elif pair := _scores_beside(marks, one, two, keys):
             found["score1"], found["score2"] = pair
     used = {column for columns in found.values() for column in columns}
-    found["result"] += tuple(c for c in find("score", keys) if c not in used)
+    found["result"] += tuple(c for c in find("score", keys) + find("sets", keys) if c not in used)
+    found["result"] += chosen.get("sets", ())
 
     fields = found | chosen
     if not (fields.get("score1") and fields.get("score2")):

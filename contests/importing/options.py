@@ -37,7 +37,7 @@ MEANINGS: dict[str, dict[str, Any]] = {
         "void": _("Void"),
         "postponed": _("Not played"),
     },
-    "name": {"nobody": _("Nobody"), "name": _("A player's name")},
+    "name": {"guest": _("A guest"), "nobody": _("Nobody"), "name": _("A player's name")},
 }
 
 

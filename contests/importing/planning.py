@@ -254,8 +254,13 @@ def _disagreements(
 def _as_record(match: Match) -> Record:
     sides = (
         Side(
-            tuple(Person(player.name, "", "", 0) for player in side.players), side.place, side.score
+            tuple(Person(player.name, "", "", 0) for player in side.players),
+            side.place,
+            side.score,
+            side.guests,
         )
         for side in result_of(match).sides
     )
-    return Record(0, match.played, "", tuple(sides), match.status, title=match.title)
+    return Record(
+        0, match.played, "", tuple(sides), match.status, title=match.title, sets=match.sets or ""
+    )

@@ -13,6 +13,7 @@ from contests.importing.categories import Categories
 from contests.importing.dates import When
 from contests.importing.records import Record
 from contests.models import Import, Receipt, Site
+from contests.set_scores import write_sets
 
 
 class Given(NamedTuple):
@@ -44,10 +45,14 @@ def row_digests(records: Sequence[Record]) -> Sequence[int]:
             [
                 repr(
                     (
-                        sorted([person.external_id or person.key for person in side.people]),
+                        sorted(
+                            [person.external_id or person.key for person in side.people]
+                            + [""] * side.guests
+                        ),
                         side.place,
                         side.score,
                         index == record.first_side,
+                        *([write_sets(record.sets_of(side))] if record.sets else ()),
                     )
                 )
                 for index, side in enumerate(record.sides)
@@ -67,8 +72,13 @@ def claim_receipts(
     category_ids = {text: categories[text].pk for text in {record.category for record in records}}
     receipts = _load({pk for pk in category_ids.values() if pk})
     claims = Claims()
+    # Release 0.1.0 dropped set points, so its receipts are for the rows without them.
+    with_sets = [i for i, record in enumerate(records) if record.sets] if receipts else []
+    without = row_digests([records[i]._replace(sets="") for i in with_sets]) if with_sets else ()
+    fallbacks = dict(zip(with_sets, without, strict=True))
     for index, (record, digest) in enumerate(zip(records, digests, strict=True)):
-        waiting = receipts[category_ids[record.category]].get(digest)
+        by_digest = receipts[category_ids[record.category]]
+        waiting = by_digest.get(digest) or by_digest.get(fallbacks.get(index, digest))
         while waiting and waiting[-1].match_id in claims.matches:
             waiting.pop()
         if not waiting:

@@ -8,6 +8,9 @@ from django.utils import timezone
 from django.utils.formats import date_format
 from django.utils.translation import gettext as _
 
+from contests.models.matches import GUEST_NAME
+from contests.set_scores import Sets, shown_sets, stored_sets, turned
+
 PLAYED, FORFEIT, UNRATED, VOID = "played", "forfeit", "unrated", "void"
 SIDES_DESCRIBED = 10
 
@@ -22,10 +25,17 @@ class Person:
     line: int
 
 
+class Guest(Person):
+    """Each mention of a guest is another one. A finished record has only their number."""
+
+    __slots__ = ()
+
+
 class Side(NamedTuple):
     people: tuple[Person, ...]
     place: int
     score: float | None = None
+    guests: int = 0
 
 
 class Record(NamedTuple):
@@ -38,6 +48,11 @@ class Record(NamedTuple):
     neutral: bool = False
     title: str = ""
     round: str = ""
+    sets: str = ""  # as a match stores them
+
+    def sets_of(self, side: Side) -> Sets:
+        sets = stored_sets(self.sets)
+        return sets if side is self.sides[0] else turned(sets)
 
     @property
     def people(self) -> list[Person]:
@@ -46,11 +61,15 @@ class Record(NamedTuple):
     def describe(self) -> str:
         """As a sentence: "Orla beat Benno 6–2, 1 March 2025"."""
         sides = sorted(self.sides, key=lambda side: side.place)[:SIDES_DESCRIBED]
-        names = [" & ".join(person.name for person in side.people) for side in sides]
+        names = [
+            " & ".join([person.name for person in side.people] + [str(GUEST_NAME)] * side.guests)
+            for side in sides
+        ]
         scores = ["" if side.score is None else f"{side.score:g}" for side in sides]
         if len(sides) == 2:
             form = _("{0} drew with {1}") if sides[0].place == sides[1].place else _("{0} beat {1}")
             text = form.format(*names) + (" " + "–".join(scores) if all(scores) else "")
+            text += f" ({shown_sets(self.sets_of(sides[0]))})" if self.sets else ""
         else:
             text = ", ".join(
                 f"{side.place}. {name}" + (score and f" ({score})")

@@ -24,7 +24,7 @@ PARTICIPANTS_PER_BATCH = 10_000
 
 MATCH_FIELDS = (
     *("id", "category", "played_at", "time_known"),
-    *("status", "first_side", "neutral", "title", "source"),
+    *("status", "first_side", "neutral", "title", "sets", "source"),
 )
 PARTICIPANT_FIELDS = ["match", "player", "side", "place", "score"]
 RECEIPT_FIELDS = ["source", "category_id", "match_id", "digest", "line", "replaces"]
@@ -84,18 +84,22 @@ class Saver:
     def _insert_batch(self, indexes: Sequence[int]) -> None:
         plan, players, source_id = self.plan, self.players, self.source.pk
         ids = reserve_ids(Match, len(indexes))
-        matches, participants = [], []
+        matches = []
+        participants: list[tuple[object, ...]] = []
         for pk, index in zip(ids, indexes, strict=True):
             record = plan.records[index]
             first = None if record.first_side is None else record.first_side + 1
             category_id = plan.categories[record.category].pk
-            details = record.status, first, record.neutral, record.title
+            details = record.status, first, record.neutral, record.title, record.sets or None
             matches.append((pk, category_id, *self._time(record.when), *details, source_id))
             participants += [
                 (pk, players[person], number, side.place, side.score)
                 for number, side in enumerate(record.sides, start=1)
                 for person in side.people
             ]
+            for number, side in enumerate(record.sides, start=1):
+                if side.guests:
+                    participants += [(pk, None, number, side.place, side.score)] * side.guests
         receipts = self._receipts(zip(indexes, ids, strict=True), replaces=False)
         with self.batches.next():
             check_alive(self.source)

@@ -22,6 +22,7 @@ from contests.models import Category, Import, Match, Participant, Player, Receip
 from contests.models.audit import Action
 from contests.results import Result, SideResult, correct_match, result_of
 from contests.running.lifecycle import delete_contest
+from contests.set_scores import stored_sets, write_sets
 from contests.signals import history_changed
 from contests.transactions import id_batches, writing
 
@@ -80,6 +81,7 @@ def replace_match(
         first_side=None if record.first_side is None else record.first_side + 1,
         neutral=record.neutral,
         title=record.title or before.title,
+        sets=stored_sets(record.sets),
     )
     return [pk, _as_note(before), _as_note(result_of(correct_match(match, result)))]
 
@@ -89,7 +91,7 @@ def restore_matches(notes: list[Note]) -> None:
         match = Match.objects.filter(pk=pk).first()
         if match is None or _as_note(now := result_of(match)) != after:
             continue
-        category_id, played, status, first_side, neutral, sides = before
+        category_id, played, status, first_side, neutral, sides, *sets = before
         result = replace(
             now,
             category=Category.objects.filter(pk=category_id).first() or now.category,
@@ -98,16 +100,27 @@ def restore_matches(notes: list[Note]) -> None:
             status=status,
             first_side=first_side,
             neutral=neutral,
+            sets=stored_sets("".join(sets)),
         )
         with suppress(ValidationError):  # one of its players has been merged or deleted
             correct_match(match, result)
 
 
 def _as_note(result: Result) -> Note:
+    """Guests and sets are left out where there are none, as in the notes of release 0.1.0."""
     assert result.played
-    sides = [[[player.pk for player in s.players], s.place, s.score] for s in result.sides]
+    sides = [
+        [[player.pk for player in s.players], s.place, s.score, *filter(None, [s.guests])]
+        for s in result.sides
+    ]
     details = str(result.status), result.first_side, result.neutral
-    return [result.category.pk, result.played.isoformat(), *details, sides]
+    return [
+        result.category.pk,
+        result.played.isoformat(),
+        *details,
+        sides,
+        *filter(None, [write_sets(result.sets)]),
+    ]
 
 
 def also_listed_by(source: Import) -> list[tuple[Import, int]]:

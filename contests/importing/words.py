@@ -20,7 +20,8 @@ def _words(text: str) -> frozenset[str]:
 # Matched in their exact case, because Na, Nan and Null are also names.
 NO_NAME = _words(",-,--,–,—,?,??,???,NA,N/A,n/a,#N/A,NaN,nan,NULL,null,\\N,TBD,TBA,tbd,#REF!")
 NO_VALUE = _words(",-,--,---,?,*,na,n/a,\\n,null,none,tbd,tba,v,vs,-:-,?-?,?:?,:")
-STAND_INS = _words("void,guest,unknown,none,nobody,ghost,dummy,empty,vacant")
+GUEST = "(guest)"
+STAND_INS = _words("(guest),void,guest,unknown,none,nobody,ghost,dummy,empty,vacant")
 BYE = _words("bye,(bye),-bye-,[bye]")
 WIN = _words("w,win,won,winner,victory,true,yes,y")
 LOSS = _words("l,loss,lost,lose,loser,defeat,false,no,n")

@@ -202,7 +202,8 @@ def _check_scores(contest: Contest, table: Table) -> None:
     places = results.places_from_scores([first, second], lower_wins=lower_wins)
     # Level scores may still have a winner, as after a shoot-out.
     if table.result and first != second and places != list(STORED_AS[table.result][1:]):
-        raise ValidationError(_("The scores do not agree with the result."))
+        message = _("The scores do not agree with the result. Those of %s come first.")
+        raise ValidationError(message % table.first)
 
 
 def _seat(contest: Contest, table: Table, match: Match | None) -> Pairing:

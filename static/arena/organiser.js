@@ -27,7 +27,7 @@
 
   function runSheet(sheet) {
     const tables = [...sheet.querySelectorAll(".table")];
-    const boxes = (table) => [...table.querySelectorAll("[type=number]")];
+    const boxes = (table) => [...table.querySelectorAll("[type=number], .sets")];
     const entered = (table) => [table.querySelector(":checked")?.value ?? "", ...boxes(table).map((box) => box.value)].join(" ");
     const shown = (table) => table.querySelector("[name^=shown-]").value.replace(/^\S+ /, "");
     const seats = (table) => table.querySelector("[name^=shown-]").value.split(" ")[0];
@@ -44,9 +44,9 @@
       const own = table.querySelector(".state");
       if (own.innerHTML !== state.innerHTML) own.innerHTML = state.innerHTML;
       if (own.querySelector(".question, .refused") || entered(table) === shown(table)) return;
-      const [result, ...scores] = shown(table).split(" ");
+      const [result, first, second, ...sets] = shown(table).split(" ");
       for (const radio of table.querySelectorAll("[type=radio]")) radio.checked = result !== "" && radio.value === result;
-      boxes(table).forEach((box, index) => { box.value = scores[index]; });
+      boxes(table).forEach((box, index) => { box.value = [first, second, sets.join(" ")][index]; });
     }
 
     // A table takes the answer only if it was `asked` about, and has not been touched since.
@@ -106,7 +106,9 @@
     sheet.addEventListener("change", (event) => {
       if (event.target.closest(".question")) return; // its own button sends it
       const table = event.target.closest(".table");
-      const [first, second] = boxes(table);
+      const [first, second, sets] = boxes(table);
+      if (event.target === sets && sets.value) first.value = second.value = "";
+      if (event.target.type === "radio" && !event.target.value) sets.value = "";
       const both = first.value !== "" && second.value !== "";
       const lead = (first.value - second.value) * ("lowerWins" in sheet.dataset ? -1 : 1);
       const implied = both && lead ? (lead > 0 ? "first" : "second") : null;

@@ -15,7 +15,7 @@ from django.utils.dateparse import parse_date
 from django.utils.translation import gettext as _
 
 from arena_site.posts.versions import version_of
-from contests.formats.cards import Scores, TableResult
+from contests.formats.cards import NO_SCORES, Scores, TableResult
 from contests.results import places_from_scores
 from contests.running.dates import (
     UndatedRound,
@@ -33,6 +33,7 @@ from contests.running.recording import (
     use_match,
 )
 from contests.running.tournaments import SECOND_WON, Table, Tournament, read_tournament
+from contests.set_scores import Sets, as_scores, read_sets, write_sets
 
 DATE = forms.DateField(required=False)
 SCORE = forms.FloatField(required=False, min_value=-1e9, max_value=1e9)
@@ -54,11 +55,18 @@ BY_PLACES = {
 class Entry(NamedTuple):
     result: TableResult | None
     scores: Scores
+    sets: Sets
 
     @classmethod
-    def read(cls, texts: list[str]) -> "Entry":
+    def read(cls, texts: list[str], *, lower_wins: bool = False) -> "Entry":
+        """The sets come last, so that their spaces survive a table's texts being joined."""
         result, first, second = [*texts, "", "", ""][:3]
-        return cls(CHOICE.clean(result), (SCORE.clean(first), SCORE.clean(second)))
+        scores = typed = SCORE.clean(first), SCORE.clean(second)
+        if sets := read_sets(" ".join(texts[3:])):
+            scores, sets = as_scores(sets, lower_wins=lower_wins)
+            if typed not in (NO_SCORES, scores):
+                raise ValidationError(_("These sets give other scores. Clear the score boxes."))
+        return cls(CHOICE.clean(result), scores, sets)
 
 
 @dataclass
@@ -84,11 +92,12 @@ class TableForm:
     @property
     def stored(self) -> list[str]:
         scores = ["" if score is None else f"{score:.12g}" for score in self.table.scores]
-        return [self.table.result or "", *scores]
+        sets = write_sets(self.table.sets)
+        return [self.table.result or "", *(["", ""] if sets else scores), sets]
 
     @property
     def typed(self) -> list[str]:
-        """The result and the two scores, as the form shows them."""
+        """The result, the two scores and the sets, as the form shows them."""
         return self.attempt.typed if self.attempt else self.stored
 
     @property
@@ -132,8 +141,10 @@ def save_sheet(tournament: Tournament, round_: int, data: QueryDict) -> dict[int
         if not (key.startswith("shown-") and key[6:].isdecimal() and len(key) < 12):
             continue
         number = int(key[6:])
-        seated, *shown = str(data[key]).split(" ")
-        typed = [str(data.get(f"{name}-{number}", "")) for name in ("result", "first", "second")]
+        seated, *shown = str(data[key]).split(" ", 4)
+        typed = [
+            str(data.get(f"{name}-{number}", "")) for name in ("result", "first", "second", "sets")
+        ]
         if typed == shown and f"sent-{number}" not in data:
             continue
         table = tournament.tables.get((round_, number))
@@ -161,7 +172,8 @@ def _save(
     tournament: Tournament, table: Table, typed: list[str], shown: list[str], data: QueryDict
 ) -> Attempt | None:
     number, answer = table.number, data.get("answer", "")
-    wanted, stored = Entry.read(typed), Entry(table.result, table.scores)
+    wanted = Entry.read(typed, lower_wins=tournament.contest.category.lower_score_wins)
+    stored = Entry(table.result, table.scores, table.sets)
     replace_it = f"replace {number} {version_of(stored)}"
     sent = (texts.split(" ") for texts in data.getlist(f"sent-{number}"))
     if answer != replace_it and not any(_says(texts, stored) for texts in (typed, shown, *sent)):
@@ -169,8 +181,14 @@ def _save(
         error = _("Someone else has entered: %s.") % now
         answers = [(replace_it, _("Replace it with mine"))]
         return Attempt(typed, error, answers=answers, shown=str(data[f"shown-{number}"]))
-    if wanted.result == stored.result and wanted.scores != stored.scores:
-        wanted = Entry(_by_scores(tournament, table, wanted), wanted.scores)
+    # People type the winner's points first, so first sets never overturn a winner who was tapped.
+    tapped = typed[3] and stored.result and stored.scores == NO_SCORES
+    if wanted.result == stored.result and wanted.scores != stored.scores and not tapped:
+        if wanted.sets and wanted.scores[0] == wanted.scores[1]:
+            raise ValidationError(
+                _("The sets are level. Add the deciding one, or say how it ended.")
+            )
+        wanted = wanted._replace(result=_by_scores(tournament, table, wanted))
     if not wanted.result and not table.result and any(typed):
         raise ValidationError(_("Choose the result too."))
     remedy = {f"{each} {number}": each for each in Remedy}.get(answer)
@@ -186,7 +204,14 @@ def _save(
         error = _("A match between them is already stored: %(outcome)s (%(when)s).") % names
         answers = [(use_it, _("Use that match")), (f"add {number}", _("That was another game"))]
         return Attempt(typed, error, answers=answers)
-    enter_result(tournament, table.position, wanted.result, scores=wanted.scores, remedy=remedy)
+    enter_result(
+        tournament,
+        table.position,
+        wanted.result,
+        scores=wanted.scores,
+        sets=wanted.sets,
+        remedy=remedy,
+    )
     return None
 
 

@@ -21,10 +21,10 @@ from contests.importing.numbers import read_number
 from contests.importing.options import DECIMAL_MARKS, Answer, Question, Unclear, answer, meanings
 from contests.importing.people import People
 from contests.importing.problems import BadValue, Problem, Refused
-from contests.importing.records import FORFEIT, PLAYED, VOID, Person, Record, Side, Start
+from contests.importing.records import FORFEIT, PLAYED, VOID, Guest, Person, Record, Side, Start
 from contests.importing.spec import Spec
 from contests.models.categories import DEVIATION_BOUNDS, MAX_MATCHES_BEFORE, RATING_BOUNDS
-from contests.names import clean_name
+from contests.names import clean_name, name_key
 
 T = TypeVar("T")
 
@@ -50,6 +50,7 @@ class Reader:
         self.categories, self.lower_wins = categories, cache(categories.lower_wins)
         self.columns = spec.columns.get
         self._people = People()
+        self._has_guests = False
         self._title = spec["title"] or spec["match"]
         self._dates = DateColumn((), "", spec.options.date_order)
         self._date = lru_cache(maxsize=4096)(self._read_date)
@@ -152,6 +153,9 @@ class Reader:
         meaning = self.meaning("name", text)
         if meaning == "nobody":
             return []
+        if meaning == "guest" or (not meaning and not external_id and text.lower() == words.GUEST):
+            self._has_guests = True
+            return [Guest(text, name_key(text), "", line)]
         if not meaning and not external_id:
             if text.casefold() in words.STAND_INS:
                 raise Unclear(_("Is this a player's name?"), *meanings("name", text))
@@ -246,14 +250,18 @@ class Reader:
         )
 
     def add(self, record: Record) -> None:
+        if self._has_guests:
+            record = record._replace(sides=tuple(map(_with_guests_counted, record.sides)))
         people = record.people
         if len(record.sides) > limits.SIDES:
             message = _("This match is over the limit of {0:,} sides.").format(limits.SIDES)
-        elif len(record.sides) < 2 or not all(side.people for side in record.sides):
+        elif len(record.sides) < 2 or not all(side.people or side.guests for side in record.sides):
             message = _(
                 "The match has only one side. Add the other, "
                 "or check that its rows agree on the match, date and team."
             )
+        elif not people:
+            message = _("Everyone in this match is a guest. Name a player, or remove the match.")
         elif len(set(people)) < len(people):
             raise BadRow(listed_twice(Counter(people).most_common(1)[0][0], record.line))
         else:
@@ -297,6 +305,11 @@ class Reader:
         leave_out = answer(_("Leave the column out"), "map=status=")
         message = _("This is not a status that is known.")
         raise Unclear(message, *meanings("status", text), leave_out, skippable=True)
+
+
+def _with_guests_counted(side: Side) -> Side:
+    people = tuple(person for person in side.people if not isinstance(person, Guest))
+    return side._replace(people=people, guests=len(side.people) - len(people))
 
 
 def listed_twice(person: Person, line: int) -> Problem:

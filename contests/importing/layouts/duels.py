@@ -6,6 +6,7 @@ from functools import lru_cache
 from itertools import zip_longest
 from typing import NamedTuple
 
+from django.core.exceptions import ValidationError
 from django.utils.translation import gettext as _
 
 from contests.importing import headers, words
@@ -19,6 +20,7 @@ from contests.importing.problems import BadValue, Problem, Refused
 from contests.importing.records import FORFEIT, PLAYED, Person, Record, Side
 from contests.importing.spec import Spec
 from contests.names import name_key
+from contests.set_scores import Sets, facing, points_won, read_sets, sets_won, write_sets
 
 FIRST, DRAWN, SECOND = 1, 0, -1
 PLACES = {FIRST: (1, 2), DRAWN: (1, 1), SECOND: (2, 1)}
@@ -27,8 +29,6 @@ LONGEST = 500
 
 _SCORE = r"(\d{1,9}\s1/2|1/2|\d{1,9}(?:[.,]\d\d?)?|\.5)"
 _PAIR = re.compile(rf"{_SCORE}\s*(?:-+|:|to|x)\s*{_SCORE}")
-_SET = r"\[?(\d{1,3})[-:](\d{1,3})\]?(?:\s?\(\d+(?:-\d+)?\))?"
-_SETS = re.compile(rf"{_SET}(?:[\s,;/]+{_SET})+")
 _AFTER = re.compile(r"(.*?\d)\s*(?:\(?(?:a\.?e\.?t|\d?ot|so|n\.?v)\.?\)?|\((.*)\))")
 _CODE = re.compile(r"-?\d(?:[.,][05]0*)?|\.5|1/2")
 _BY_FORFEIT = {
@@ -45,6 +45,7 @@ class Result(NamedTuple):
     verdict: int | None = None
     scores: Scores | None = None
     status: str = PLAYED
+    sets: Sets = ()
 
 
 NOTHING = Result()
@@ -68,8 +69,9 @@ def read_result(text: str, labels: dict[str, int]) -> Result | None:
     verdict, scores = _verdict(text, labels), _scores(text)
     if verdict is None and not scores and (both := re.fullmatch(r"([a-z]+)[\s,]*(\d.*)", text)):
         verdict = _verdict(both[1], labels)
-        scores = None if verdict is None else _scores(both[2])
-    found = Result(verdict, scores, status)
+        text = both[2]
+        scores = None if verdict is None else _scores(text)
+    found = Result(verdict, scores, status, _sets(text) if scores else ())
     return None if found == NOTHING else found
 
 
@@ -84,10 +86,9 @@ def _verdict(text: str, labels: dict[str, int]) -> int | None:
 def _scores(text: str) -> Scores | None:
     if pair := _pair(text):
         return pair
-    if _SETS.fullmatch(text):
-        sets = [(int(one), int(two)) for one, two in re.findall(_SET, text)]
-        won, lost = sum(a > b for a, b in sets), sum(a < b for a, b in sets)
-        return (float(won), float(lost)) if won != lost else None
+    won, lost = sets_won(_sets(text))
+    if won != lost:
+        return float(won), float(lost)
     if not (after := _AFTER.fullmatch(text)) or not (pair := _pair(after[1])):
         return None
     # After a level score, brackets could hold the half-time score or a deciding shoot-out.
@@ -95,6 +96,16 @@ def _scores(text: str) -> Scores | None:
     if after[2] is None or (part and part[0] <= pair[0] and part[1] <= pair[1]):
         return pair
     return pair if pair[0] != pair[1] and not re.search(r"[a-z]", after[2]) else None
+
+
+def _sets(text: str) -> Sets:
+    """Not one pair, and not 2-0 (1-0, 1-0), whose brackets hold the goals of each half."""
+    try:
+        sets = () if _pair(text) else read_sets(text)
+    except ValidationError:
+        return ()
+    halves = text.endswith(")") and points_won(sets) == sets_won(sets)
+    return sets if len(sets) > 1 and not halves else ()
 
 
 def _pair(text: str) -> Scores | None:
@@ -172,7 +183,8 @@ class DuelReader(Reader):
         places = PLACES[result.verdict or DRAWN]
         one, two = result.scores or (None, None)
         sides = Side(self._side(row, 0), places[0], one), Side(self._side(row, 1), places[1], two)
-        self.add(self.record(row, category, sides, status, self.first_side))
+        record = self.record(row, category, sides, status, self.first_side)
+        self.add(record._replace(sets=write_sets(result.sets)) if result.sets else record)
 
     def _is_bye_or_blank(self, row: Row) -> bool:
         one, two = row[1][self.names[0][0]], row[1][self.names[1][0]]
@@ -198,6 +210,9 @@ class DuelReader(Reader):
                 meaning = self.meaning("name", external_id)
                 if external_id in words.NO_NAME or meaning == "nobody":
                     continue
+                if meaning == "guest":
+                    people += self.people(external_id, row[0])
+                    continue
                 if not meaning:
                     message = _("This partner has an id, but no name. Is the id their name?")
                     raise self.bad(row, id_column, Unclear(message, *meanings("name", external_id)))
@@ -209,7 +224,7 @@ class DuelReader(Reader):
         by_scores = self._from_scores(row, lower_wins) if self.scores else NOTHING
         if not (self.columns("result") or self.winners or self.winner_first):
             return by_scores
-        verdict, pair, status, unread = self._from_results(row, lower_wins)
+        verdict, pair, status, unread, sets = self._from_results(row, lower_wins)
         status = by_scores.status if status == PLAYED else status
         scores = by_scores.scores or (pair[1] if pair else None)
         level = bool(scores and scores[0] == scores[1])
@@ -241,17 +256,17 @@ class DuelReader(Reader):
             # Beside a named winner, people write the winner's score first.
             if compare(pair[1], lower_wins) == -verdict:
                 scores = pair[1][::-1]
-        return Result(verdict, scores, status)
+        return Result(verdict, scores, status, sets and facing(sets, scores))
 
     def _from_results(
         self, row: Row, lower_wins: bool
-    ) -> tuple[int | None, tuple[int, Scores] | None, str, BadRow | None]:
-        """What the winner and result cells say: who won, the scores, the status, and any fault."""
+    ) -> tuple[int | None, tuple[int, Scores] | None, str, BadRow | None, Sets]:
+        """What the winner and result cells say: who won, scores, status, any fault, and sets."""
         cells = [(column, row[1][column]) for column in self.spec["result"]]
         if self.column_per_set:
             played = [text for _column, text in cells if words.word(text) not in words.NO_VALUE]
             cells = [(cells[0][0], " ".join(played))]
-        verdict, pair, status, unread = None, None, PLAYED, None
+        verdict, pair, status, unread, sets = None, None, PLAYED, None, Sets()
         for column, text in [(column, row[1][column]) for column in self.winners] + cells:
             result = self._named(row, text) if column in self.winners else None
             try:
@@ -263,12 +278,13 @@ class DuelReader(Reader):
                     unread = unread or self.bad(row, column, error)
                     continue
             status = result.status if status == PLAYED else status
+            sets = sets or result.sets
             pair = pair or ((column, result.scores) if result.scores else None)
             if result.verdict is not None and not (self.winner_first and result.verdict):
                 if verdict not in (None, result.verdict):
                     raise self._disagrees(row, column)
                 verdict = result.verdict
-        return verdict, pair, status, unread
+        return verdict, pair, status, unread, sets
 
     def _read_result(self, column: int, text: str, lower_wins: bool) -> Result:
         """Raises `Unclear`: skippable if the cell says nothing, and not if it may say something."""
@@ -469,4 +485,4 @@ class DuelReader(Reader):
 
 
 def _ending(record: Record) -> set[object]:
-    return {(frozenset(side.people), side.place, side.score) for side in record.sides}
+    return {(frozenset(side.people), *side[1:], record.sets_of(side)) for side in record.sides}

@@ -10,6 +10,7 @@ from itertools import pairwise
 from sys import intern
 from typing import NamedTuple
 
+from django.core.exceptions import ValidationError
 from django.utils.translation import gettext as _
 
 from contests.formats.ranks import ranks
@@ -21,9 +22,10 @@ from contests.importing.mapping import Layout, as_map, listed
 from contests.importing.numbers import plain, read_place
 from contests.importing.options import Answer, Question, Unclear, answer, meanings
 from contests.importing.problems import BadValue, Problem, Refused
-from contests.importing.records import FORFEIT, PLAYED, Person, Record, Side
+from contests.importing.records import FORFEIT, PLAYED, Guest, Person, Record, Side
 from contests.importing.spec import Spec
 from contests.names import name_key
+from contests.set_scores import Sets, facing, read_sets, turned, write_sets
 
 WON, LOST, LAST = 1, 2, math.inf
 
@@ -184,6 +186,7 @@ class Entrant(NamedTuple):
     finish: Finish
     mark: float | None  # WON or LOST, where a result column says so
     first: bool
+    sets: Sets
 
 
 class ParticipantReader(FieldReader):
@@ -210,7 +213,8 @@ class ParticipantReader(FieldReader):
             return
         has_start = words.word(self.text(row, "rating")) not in words.NO_VALUE
         for person in self.player(row) if has_start else ():
-            self.starts.setdefault((category, person), self.start(row))
+            if not isinstance(person, Guest):
+                self.starts.setdefault((category, person), self.start(row))
         if finish.order is None:
             named = self.text(row, "player") or self.text(row, "player_id")
             self.waiting += [row] if named and (match or not has_start) else []
@@ -228,7 +232,18 @@ class ParticipantReader(FieldReader):
                     self.record(row, category, (), status)._replace(line=line),
                     entrants,
                 )
-            entrants.append(Entrant(row[0], person, team, finish, mark, self.flag(row, "first")))
+            entrants.append(
+                Entrant(
+                    row[0], person, team, finish, mark, self.flag(row, "first"), self._sets(row)
+                )
+            )
+
+    def _sets(self, row: Row) -> Sets:
+        text = self.text(row, "sets")
+        try:
+            return read_sets(text) if text and words.word(text) not in words.NO_VALUE else ()
+        except ValidationError as error:
+            raise self.bad(row, self.spec["sets"][0], error.messages[0]) from None
 
     def _finish(self, row: Row, lower_wins: bool) -> tuple[str, Finish, float | None]:
         """The status that the row gives its match, the participant's finish, and their W or L."""
@@ -345,7 +360,21 @@ class ParticipantReader(FieldReader):
         people = [[member.person for member in members] for members in teams.values()]
         first = [index for index, members in enumerate(teams.values()) if members[0].first]
         record = record._replace(first_side=first[0] if len(first) == 1 else None)
+        if told := [entrant for entrant in entrants if entrant.sets]:
+            record = record._replace(sets=self._agreed_sets(told, people[0], ends))
         self.close(record, list(zip(people, ends, strict=True)))
+
+    def _agreed_sets(self, told: list[Entrant], first: list[Person], ends: list[Finish]) -> str:
+        """A row has its own side's points first, unless the scores show otherwise."""
+        scores = tuple(end.score for end in ends)
+        found = {facing(e.sets if e.person in first else turned(e.sets), scores) for e in told}
+        if len(found) > 1 or not all(found):
+            message = _(
+                "The set scores need two sides, whose scores are the sets won in every row."
+            )
+            leave_out = answer(_("Leave the column out"), "map=sets=")
+            raise BadRow(Question(message, told[0].line, answers=(leave_out,), skippable=True))
+        return write_sets(found.pop())
 
     def _check_is_one_match(self, record: Record, entrants: list[Entrant]) -> None:
         orders = [entrant.finish.order for entrant in entrants]

@@ -7,7 +7,7 @@ from contests.importing.categories import Categories
 from contests.importing.files import Row
 from contests.importing.layouts.base import Reader
 from contests.importing.people import from_name_cell
-from contests.importing.records import Person, Start
+from contests.importing.records import Guest, Person, Start
 from contests.importing.spec import Spec
 
 # Federations' lists write 0 for a player who has no rating yet.
@@ -31,4 +31,5 @@ class RosterReader(Reader):
         if start and words.word(self.text(row, "matches")) in words.NO_VALUE:
             start = start._replace(established=True)
         for person in self.player(row):
-            self.listed.append(Member(row[0], from_name_cell(self.name(row)), person, start))
+            if not isinstance(person, Guest):
+                self.listed.append(Member(row[0], from_name_cell(self.name(row)), person, start))

@@ -63,7 +63,12 @@ function suggestPlayers(box) {
       const found = await (await fetch(address, { signal: pending.signal })).json();
       // A whole name that fits nobody else needs no list in the way of the buttons.
       if (found.players.length === 1 && found.players[0].name === input.value) return show([]);
-      show(found.new && "offersNew" in box.dataset ? [...found.players, { ...found.new, isNew: true }] : found.players, found.completes);
+      const typed = input.value.trim().toLowerCase(), guest = found.guest.name.toLowerCase();
+      const others = [
+        "offersGuest" in box.dataset && (!found.completes || guest.startsWith(typed)) && found.guest,
+        "offersNew" in box.dataset && typed !== guest && found.new,
+      ];
+      show([...found.players, ...others.filter(Boolean).map((choice) => ({ ...choice, isNew: true }))], found.completes);
     } catch (error) {
       // Offline or logged out, the name can still be typed in full.
       if (error.name !== "AbortError") show([]);

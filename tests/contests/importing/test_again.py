@@ -190,10 +190,16 @@ def test_each_category_gets_its_own_copy(load):
     assert [category.matches.count() for category in Category.objects.all()] == [6, 6]
 
 
-def test_rows_get_the_receipts_that_the_first_release_gave_them(load):
+def test_the_receipts_of_the_first_release_answer_for_their_rows(load):
     """The kept digests are those that 0.1.0 stored for each layout, with the salt "salt"."""
     Site.objects.filter(pk=Site.load().pk).update(salt="salt")
     for number, case in enumerate(json.loads((INPUTS / "receipts-0.1.0.json").read_bytes())):
         load(case["file"], *case["options"], category=f"c{number}")
         receipts = Receipt.objects.filter(source__category__slug=f"c{number}").order_by("line")
-        assert [receipt.digest for receipt in receipts] == case["digests"], case["file"]
+        for receipt, digest in zip(receipts, case["digests"], strict=True):
+            # Only set points, which that release dropped, make a digest differ.
+            assert (receipt.digest == digest) != bool(Match.objects.get(pk=receipt.match_id).sets)
+            Receipt.objects.filter(pk=receipt.pk).update(digest=digest)
+        Match.objects.all().delete()
+        assert "Matches added: 0" in load(case["file"], *case["options"], category=f"c{number}")
+        assert Receipt.objects.filter(source__category__slug=f"c{number}").count() == len(receipts)
