@@ -140,6 +140,14 @@ class Listing:
     def ranks_of(self, player_ids: Iterable[int]) -> dict[int, int | None]:
         return {standing.player_id: standing.rank for standing in self.among(player_ids)[:]}
 
+    def position_of(self, player_id: int) -> int | None:
+        """Where in the list, from 0. Unlike a rank, it tells apart players who are level."""
+        own = self.among([player_id])
+        if not len(own):
+            return None
+        level = (self.keys == own.keys[0]) & (self.spots < own.spots[0])
+        return int(((self.keys < own.keys[0]) | level).sum())
+
     def first_player(self) -> int | None:
         return int(self.board.players[self.spots[self.keys.argmin()]]) if len(self) else None
 

@@ -241,7 +241,10 @@ class CategoryAdmin(ReportingAdmin[Category]):
 
     def get_fieldsets(self, request: HttpRequest, obj: Category | None = None) -> Any:
         if obj:
-            return [_section(None, "name slug description lower_score_wins")]
+            return [
+                _section(None, "name slug description lower_score_wins"),
+                _section(_("Players’ reports"), "report_policy report_hours"),
+            ]
         return [
             _section(None, "name preset provisional_matches lower_score_wins"),
             _section(_("Address and description"), "slug description", "collapse"),

@@ -175,6 +175,7 @@ class ContestAdmin(WritingAdmin[Contest]):
         fixed = obj and (obj.state != State.DRAFT or not self.has_change_permission(request))
         return [
             (None, {"fields": ["name", "category", "format_label" if fixed else "format"]}),
+            (None, {"fields": ["players_report"]}),
             (_("Details"), {"classes": ["collapse"], "fields": ["description", "date", "slug"]}),
             *setting_fieldsets(),
         ]

@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 
 from arena_site.admin.organiser.base import first_page
 from arena_site.templatetags.contest_tags import contest_of
-from contests.models import Category, Contest, JoinRequest, Match, Site
+from contests.models import Category, Contest, JoinRequest, Match, Report, Site
 from contests.models.contests import State
 from ratings.models import Flag
 
@@ -50,6 +50,10 @@ def things_to_do(request: HttpRequest) -> Iterator[Link]:
 
 
 def home_links(request: HttpRequest) -> Iterator[Link]:
+    if may(request, "change_match") and (
+        waiting := sum(report.needs_admin for report in Report.objects.cases().whole())
+    ):
+        yield _admin(_("Reports: %d to decide") % waiting, "contests_report_changelist")
     if may(request, "change_contest"):
         running = Contest.objects.filter(state=State.RUNNING).order_by("-pk")
         for contest in running[:MOST_RUNNING_SHOWN]:

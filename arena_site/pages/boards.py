@@ -49,6 +49,7 @@ FOUND_ELSEWHERE = 10
 class RankedRow(NamedTuple):
     rank: str
     movement: str
+    slug: str
     url: str
     name: str
     inactive: bool
@@ -68,6 +69,7 @@ def ranked_rows(
         RankedRow(
             rank=str(standing.rank),
             movement=arrow(row.movement) if with_movement else "",
+            slug=row.player.slug,
             url=player_address(row.player.slug, category),
             name=row.player.name,
             inactive=not standing.active,

@@ -12,7 +12,7 @@ register = template.Library()
 LATEST_SHOWN = 5
 # By what they are for, which is not the app that they happen to be in.
 SECTIONS = [
-    (_("Results"), "Match Player Contest Import Revision Merge"),
+    (_("Results"), "Match Report Player Contest Import Revision Merge"),
     (_("Ratings"), "Category StartingRating Backtest Flag"),
     (_("Site"), "Site Invitation JoinRequest User Group Token Job"),
 ]

@@ -47,6 +47,10 @@ class ReportQuerySet(models.QuerySet["Report"]):
     def by(self, player: Player) -> Self:
         return self.filter(lines__player=player, lines__role=Role.REPORTED)
 
+    def cases(self) -> Self:
+        """One open report for each game: the second account in a dispute is left out."""
+        return self.open().filter(disputes=None)
+
     def whole(self) -> Self:
         lines = ReportedPlayer.objects.select_related("player__user").order_by("pk")
         related = self.select_related("category", "contest")
@@ -153,6 +157,14 @@ class Report(models.Model):
     def opponent_has_login(self) -> bool:
         logins = (getattr(line.player, "user", None) for line in self.opponent_lines)
         return any(login and login.is_active for login in logins)
+
+    @property
+    def needs_admin(self) -> bool:
+        """Whether it is open, and neither an opponent nor the clock can be counted on."""
+        if self.state != State.PENDING:
+            return self.is_open
+        answerable = self.policy == Policy.CONFIRM and self.opponent_has_login
+        return bool(self.held_because) or not (answerable or self.times_out_at)
 
     @property
     def times_out_at(self) -> datetime | None:

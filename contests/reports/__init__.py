@@ -10,5 +10,6 @@ A refusal is a ValidationError; a player who has no say in the matter gets Permi
 | `accounts.py` | a report as a `Result`, and whether two results tell of one game |
 | `filing.py` | reporting, disputing, and asking for a correction |
 | `settling.py` | confirming, withdrawing, time-outs and an admin's decisions |
+| `recent.py` | a player's last game and recent opponents |
 | `tables.py` | a player's tables in contests |
 """

@@ -1,7 +1,7 @@
 """A report as a `Result`, and whether two results tell of one game."""
 
-from collections.abc import Iterator
-from dataclasses import fields
+from collections.abc import Iterator, Sequence
+from dataclasses import fields, replace
 from datetime import datetime, timedelta
 from typing import Any
 
@@ -11,6 +11,7 @@ from django.utils import timezone
 from contests.formats.ranks import ranks
 from contests.models import Match, Report
 from contests.results import Result, SideResult, midnight, result_of
+from contests.set_scores import stored_sets, turned
 
 # How far apart two people may put the time of one game, once it is rated.
 SAME_MATCH_WITHIN = timedelta(hours=2)
@@ -26,11 +27,24 @@ def account_of(report: Report) -> Result:
         SideResult([line.player for line in lines if line.side == number], **side)
         for number, side in enumerate(report.sides, 1)
     ]
-    return Result(category=report.category, sides=sides, played=report.played_at)
+    sets = stored_sets(report.sets)
+    return Result(category=report.category, sides=sides, played=report.played_at, sets=sets)
 
 
 def team(side: SideResult) -> tuple[int, ...]:
-    return tuple(sorted(player.pk for player in side.players))
+    """The players' ids, with 0 for each guest."""
+    return tuple(sorted(pk or 0 for pk in side.member_ids))
+
+
+def in_order(result: Result, sides: Sequence[SideResult]) -> Result:
+    """The same result with its sides listed so. Set scores follow whoever comes first."""
+    sets = result.sets if sides[0] is result.sides[0] else turned(result.sets)
+    return replace(result, sides=sides, sets=sets)
+
+
+def ordered_like(result: Result, model: Result) -> Result:
+    order = [team(side) for side in model.sides]
+    return in_order(result, sorted(result.sides, key=lambda side: order.index(team(side))))
 
 
 def same_lineup(one: Result, other: Result) -> bool:
@@ -41,6 +55,8 @@ def agree(one: Result, other: Result) -> bool:
     """The same sides in the same order of finish. Scores count only if both give them."""
     if not same_lineup(one, other):
         return False
+    if one.sets and other.sets and ordered_like(one, other).sets != other.sets:
+        return False
     return all(
         rank == other_rank and (None in (a.score, b.score) or a.score == b.score)
         for (rank, a), (other_rank, b) in zip(_ranked(one), _ranked(other), strict=True)
@@ -49,7 +65,8 @@ def agree(one: Result, other: Result) -> bool:
 
 def adds_to(one: Result, other: Result) -> bool:
     """Whether the first of two results that agree gives scores that the other lacks."""
-    return one.sides[0].score is not None and other.sides[0].score is None
+    has_score = one.sides[0].score is not None and other.sides[0].score is None
+    return has_score or bool(one.sets and not other.sets)
 
 
 def _ranked(result: Result) -> list[tuple[int, SideResult]]:

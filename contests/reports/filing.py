@@ -32,6 +32,7 @@ from contests.reports.settling import (
 )
 from contests.reports.tables import Seat, filled
 from contests.results import Result, check_result, result_of
+from contests.set_scores import write_sets
 from contests.transactions import writing
 
 REPORTS_PER_HOUR = 30
@@ -68,12 +69,12 @@ def file_report(
 ) -> Filed:
     """File the player's account of a game that they were in, under its category's policy.
 
-    It takes the result's category, sides and time. For a rematch, `after` says that this is none
-    of the games played up to then. `seat` is the contest's table, read in the same write.
+    It takes the result's category, sides, sets and time. For a rematch, `after` says that this is
+    none of the games played up to then. `seat` is the contest's table, read in the same write.
     """
     with writing():
         result = replace(result, category=Category.objects.get(pk=result.category.pk))
-        _check_may_report(player, result, seat)
+        check_may_report(player, result, seat)
         played_at = _played_at(result)
         where: dict[str, Any] = {"after": after}
         if seat:
@@ -156,7 +157,7 @@ def make_rematch(objection: Report, player: Player) -> Report:
         check_state(objection, State.OBJECTION)
         if not objection.may_be_rematch:
             raise ValidationError(_("This is about that very game. Report another one afresh."))
-        _check_may_report(player, account_of(objection), None)
+        check_may_report(player, account_of(objection))
         disputed = objection.disputes
         report = start_waiting(objection)
         release(disputed)
@@ -168,14 +169,14 @@ def _check_in(player: Player, result: Result) -> None:
         raise PermissionDenied(_("You can report only matches that you were in."))
 
 
-def _check_may_report(player: Player, result: Result, seat: Seat | None) -> None:
+def check_may_report(player: Player, result: Result, seat: Seat | None = None) -> None:
     _check_in(player, result)
     if seat and not seat[0].contest.players_report:
         raise ValidationError(_("The organiser enters the results of %s.") % seat[0].contest)
     if not seat and result.category.report_policy == Policy.ADMINS:
         raise ValidationError(_("Only admins enter results in %s.") % result.category)
     ids = {each.pk for side in result.sides for each in side.players}
-    if len(ids) > MAX_PLAYERS:
+    if sum(side.size for side in result.sides) > MAX_PLAYERS:
         raise ValidationError(_("A report holds at most %d players.") % MAX_PLAYERS)
     barred = dict(Player.objects.filter(pk__in=ids).values_list("pk", "barred"))
     if barred.keys() != ids:
@@ -241,9 +242,9 @@ def _store(player: Player, result: Result, played_at: datetime, **details: Any) 
     # Matches of one second are rated as they were stored, which would be in order of confirmation.
     while Report.objects.filter(category=result.category, played_at=played_at).exists():
         played_at += timedelta(seconds=1)
-    sides = [stored_side(side) for side in result.sides]
+    sides, sets = [stored_side(side) for side in result.sides], write_sets(result.sets)
     report = Report.objects.create(
-        category=result.category, played_at=played_at, sides=sides, **details
+        category=result.category, played_at=played_at, sides=sides, sets=sets, **details
     )
     ReportedPlayer.objects.bulk_create(
         ReportedPlayer(

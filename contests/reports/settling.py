@@ -12,7 +12,7 @@ from contests.audit.recording import Consent, Reported
 from contests.models import Match, Player, Report, ReportedPlayer, Site
 from contests.models.categories import Policy
 from contests.models.reports import OPEN, Role, State
-from contests.reports.accounts import account_of, agree, matches_like, same_lineup, team
+from contests.reports.accounts import account_of, agree, matches_like, ordered_like, same_lineup
 from contests.reports.tables import record_at_table, seat_of, unplayed_tables
 from contests.results import correct_match, record_match, result_of
 from contests.transactions import current_write, writing
@@ -152,10 +152,10 @@ def _rate(report: Report, consent: Consent) -> Report:
 
 
 def _entered_meanwhile(report: Report) -> Match | None:
-    """An admin may have typed the same game in while the report waited."""
+    """While the report waited, its game may have been typed in, or entered at a table."""
     result = account_of(report)
-    claimed = Report.objects.filter(match=OuterRef("pk"), state=State.ACCEPTED)
-    among = Match.objects.filter(~Exists(claimed), pairing=None)
+    claimed = Report.objects.filter(match=OuterRef("pk"), state=State.ACCEPTED, contest=None)
+    among = Match.objects.filter(~Exists(claimed))
     if report.after:
         among = among.filter(played_at__gt=report.after)
     alike = matches_like(result, report.played_at, among)
@@ -171,9 +171,8 @@ def _correct(report: Report) -> Report:
         correct_match(match, replace(stored, status=Match.Status.VOID))
     elif same_lineup(stored, asked):
         # In the match's own order, which says who moved first.
-        order = [team(side) for side in stored.sides]
-        sides = sorted(asked.sides, key=lambda side: order.index(team(side)))
-        correct_match(match, replace(stored, sides=sides))
+        asked = ordered_like(asked, stored)
+        correct_match(match, replace(stored, sides=asked.sides, sets=asked.sets))
     else:
         raise ValidationError(_("The match now has other players. Correct it on its own page."))
     _credit(report, Consent.ADMIN)

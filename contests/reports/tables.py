@@ -1,7 +1,6 @@
 """A player's tables in contests."""
 
 from collections.abc import Iterable
-from dataclasses import replace
 from datetime import datetime
 
 from django.core.exceptions import ValidationError
@@ -55,15 +54,14 @@ def filled(seat: Seat, result: Result) -> Table:
         for player in side.players
     ]
     pairing = Pairing(round=table.round, table=table.number)
-    table = Table.read(pairing, table.first, table.second, result.status, played)
+    table = Table.read(pairing, table.first, table.second, result.status, played, result.sets)
     make_way(tournament, table, None)
     return table
 
 
 def record_at_table(seat: Seat, result: Result, played_at: datetime) -> Match:
     tournament, table = seat[0], filled(seat, result)
-    dated = as_match(tournament, table, when_played(tournament, table.round) or played_at)
-    sides = sorted(result.sides, key=lambda side: set(team(side)) != table.first.player_ids)
-    match = record_match(replace(dated, sides=sides))
+    played = when_played(tournament, table.round) or played_at
+    match = record_match(as_match(tournament, table, played))
     use_match(tournament, table, match)
     return match

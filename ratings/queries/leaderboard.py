@@ -45,6 +45,14 @@ class BoardRow:
         return FieldRecord.of([each.place for each in fields], [each.sides for each in fields])
 
 
+class Location(NamedTuple):
+    """Which of a board's lists has a player, and where in it, from 0."""
+
+    ranked: bool
+    inactive: bool
+    position: int
+
+
 class Leaderboard:
     def __init__(
         self,
@@ -76,6 +84,13 @@ class Leaderboard:
     @cached_property
     def on_the_way(self) -> Listing:
         return self._searched(self.board.on_the_way(inactive=self.inactive))
+
+    def locate(self, player_id: int) -> Location | None:
+        for inactive in (False, True):
+            for ranked, listing in ((True, self.board.ranked), (False, self.board.on_the_way)):
+                if (position := listing(inactive=inactive).position_of(player_id)) is not None:
+                    return Location(ranked, inactive, position)
+        return None
 
     def count_left_out(self) -> int:
         """How many more players would be listed if the inactive were."""

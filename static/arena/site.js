@@ -55,3 +55,14 @@
 
   if (localStorage.getItem("arena-theme")) root.dataset.theme = localStorage.getItem("arena-theme");
 })();
+
+// Cached pages are the same for all. Once #marks says who is looking, their own parts are picked out.
+document.addEventListener("htmx:afterSettle", () => {
+  const { slug, profile } = document.getElementById("marks")?.dataset ?? {};
+  if (!slug) return;
+  document.getElementById(`row-${slug}`)?.setAttribute("aria-current", "true");
+  const listed = [...document.querySelectorAll("a.name")].some((link) => link.pathname === profile);
+  for (const link of document.querySelectorAll(listed ? "[data-for]" : '[data-for="members"]')) {
+    link.classList.remove("without-script");
+  }
+});
