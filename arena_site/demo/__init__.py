@@ -7,6 +7,7 @@ from django.utils import timezone
 from arena_site.demo.contests import create_events
 from arena_site.demo.history import GAMES, Season, create_members, store
 from arena_site.demo.logins import create_logins
+from arena_site.demo.reports import create_reports
 from contests.models import Site
 from contests.transactions import writing
 from ratings.fair_play import scan
@@ -30,6 +31,7 @@ def create_demo() -> None:
             mark_stale(season.category.pk)
         catch_up_fully()
         create_events(now, random)
+        create_reports(*(member.player for member in members[:3]), now=now)
         for season in seasons:
             scan(season.category)
     catch_up_fully()

@@ -8,7 +8,7 @@ from contests.results import Result, SideResult, with_sets
 from contests.set_scores import read_sets
 
 
-def create_reports(player: Player, one: Player, other: Player, now: datetime) -> None:
+def create_reports(player: Player, one: Player, other: Player, *, now: datetime) -> None:
     """`player` has the first to confirm, and has disputed the second. All three have logins."""
     category = Category.objects.get(slug="table-tennis")
 

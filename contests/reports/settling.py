@@ -1,5 +1,6 @@
 """What becomes of a report: confirming, withdrawing, time-outs and an admin's decisions."""
 
+from contextlib import suppress
 from dataclasses import replace
 from datetime import timedelta
 
@@ -15,6 +16,7 @@ from contests.models.reports import OPEN, Role, State
 from contests.reports.accounts import account_of, agree, matches_like, ordered_like, same_lineup
 from contests.reports.tables import record_at_table, seat_of, unplayed_tables
 from contests.results import correct_match, record_match, result_of
+from contests.running.recording import checking_brackets
 from contests.transactions import current_write, writing
 
 
@@ -91,19 +93,12 @@ def time_out_reports() -> None:
     """For the worker's sweep. It takes the write lock only if something is due."""
     due = Report.objects.filter(state=State.PENDING, due_at__lte=timezone.now())
     for pk in list(due.order_by("played_at", "pk").values_list("pk", flat=True)):
-        with writing(), timezone.override(Site.load().zone):
+        # A refused one goes to the admins, who are told why when they accept it.
+        with suppress(ValidationError), writing(), timezone.override(Site.load().zone):
             report = due.whole().filter(pk=pk).first()
-            if report and not (report.times_out_at and _try_to_rate(report)):
-                due.filter(pk=pk).update(due_at=None)
-
-
-def _try_to_rate(report: Report) -> bool:
-    try:
-        with writing():
-            _rate(report, Consent.TIMED_OUT)
-    except ValidationError:
-        return False  # It goes to the admins, who are told why when they accept it.
-    return True
+            if report and report.times_out_at:
+                _rate(report, Consent.TIMED_OUT)
+        due.filter(pk=pk).update(due_at=None)
 
 
 def accept(report: Report) -> Report:
@@ -168,7 +163,8 @@ def _correct(report: Report) -> Report:
         raise ValidationError(_("That match has been deleted."))
     stored, asked = result_of(match), account_of(report)
     if not report.gives_result:
-        correct_match(match, replace(stored, status=Match.Status.VOID))
+        with checking_brackets([match.pk], None):
+            correct_match(match, replace(stored, status=Match.Status.VOID))
     elif same_lineup(stored, asked):
         # In the match's own order, which says who moved first.
         asked = ordered_like(asked, stored)

@@ -7,7 +7,7 @@ from django.utils import timezone
 from arena_site import demo
 from arena_site.demo.logins import invite_first_member
 from arena_site.members.joining import link
-from contests.models import Category, Contest, Job, Match, Participant, Player, Revision
+from contests.models import Category, Contest, Job, Match, Participant, Player, Report, Revision
 from ratings.models import Flag
 from tests import league
 from tests.arena_site.members.joining import phone_that_used, who
@@ -37,6 +37,12 @@ def test_the_demo_shows_every_kind_of_match_and_player():
         assert 15 < len(board.ranked()) < len(board.ranked(inactive=True))
     assert len(league.board(Category.objects.get(slug="chess")).on_the_way()) >= 3
     assert {"running", "finished"} == set(Contest.objects.values_list("state", flat=True))
+    assert sorted(Report.objects.values_list("state", flat=True)) == [
+        "disputed",
+        "objection",
+        "pending",
+    ]
+    assert Report.objects.get(state="pending").times_out_at
     assert [flag.category.slug for flag in Flag.objects.waiting()] == ["table-tennis"]
     player, secret = invite_first_member()
     assert player.user.is_active

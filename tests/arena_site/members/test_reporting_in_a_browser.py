@@ -57,7 +57,9 @@ def test_two_phones_from_invitation_to_a_changed_board(open_page, live_server, s
 
     ann.reload()
     assert taps(ann, ("link", "Again"), ("radio", "Bob won"), ("button", "Save")) == 3
-    taps(bob, ("link", "My page"), ("button", "Confirm"))
+    expect(ann.get_by_role("button", name="Withdraw")).to_be_visible()
+    bob.goto("/me/")
+    assert taps(bob, ("button", "Confirm")) == 1
     expect(bob.get_by_text("Confirmed and rated.")).to_be_visible()
     assert [m.participants.get(place=1).player.name for m in ladder.matches.order_by("pk")] == [
         "Ann",

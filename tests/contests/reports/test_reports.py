@@ -13,6 +13,7 @@ from contests.players.merging import merge_players
 from contests.reports.filing import REPORTS_PER_HOUR, Outcome, make_rematch, object_to
 from contests.reports.settling import accept, confirm, reject, withdraw
 from tests import league
+from tests.contests.running import hall
 from tests.league import player
 from tests.reporting import report, set_policy, state, sweep_after, with_logins
 
@@ -185,6 +186,18 @@ def test_a_correction_changes_the_match_only_when_an_admin_accepts_it(chess):
     assert winners() == ["Bob"]
     accept(object_to(match, player("Ann")))
     assert Match.objects.get().status == "void"
+
+
+@pytest.mark.parametrize("sides", [("Di", "Ann"), None])
+def test_a_correction_cannot_unseat_a_later_result(chess, sides):
+    contest = hall.started("knockout", ["Ann", "Bob", "Cy", "Di"])
+    for pair in (("Ann", "Di"), ("Bob", "Cy"), ("Ann", "Bob")):
+        hall.beats(contest, *pair)
+    match = Match.objects.get(pk=hall.table_of(contest, "Ann", "Di").match_id)
+    asked = object_to(match, player("Di"), sides and league.result(chess, *sides))
+    with pytest.raises(ValidationError, match="Later results depend"):
+        accept(asked)
+    assert state(asked) == "objection"
 
 
 def test_reports_are_rate_limited_even_if_withdrawn(chess):
