@@ -5,7 +5,6 @@ from arena_site.admin import first_run
 from arena_site.api.root import api
 from arena_site.pages import (
     boards,
-    club_night,
     compare,
     contests,
     matches,
@@ -29,12 +28,7 @@ urlpatterns = [
     path("categories/<str:slug>/", boards.board, name="category"),
     path("categories/<str:slug>/board.csv", boards.download, name="category-csv"),
     path("categories/<str:slug>/rules/", rules.how_ratings_work, name="how-ratings-work"),
-    path("categories/<str:slug>/club-night/", club_night.club_night, name="club-night"),
-    path(
-        "categories/<str:slug>/club-night/staff/",
-        club_night.staff_club_night,
-        name="staff-club-night",
-    ),
+    path("categories/<str:slug>/club-night/", include("arena_site.club_night.urls")),
     path("players/<str:slug>/", players.profile, name="player"),
     path("matches/<int:match_id>/", matches.match, name="match"),
     path("compare/", compare.compare, name="compare"),

@@ -1,6 +1,8 @@
 """Even opponents, even pairs and even teams. Players are positions in a list of ratings."""
 
-from collections.abc import Container, Sequence
+from collections import Counter
+from collections.abc import Collection, Container, Iterator, Sequence
+from functools import cache
 from itertools import combinations
 
 import numpy as np
@@ -12,6 +14,13 @@ from ratings.engine.odds import Counts, Floats, win_chance
 REMATCH_CHANCE = 0.75
 # A difference in deviation counts for this share of the same difference in rating.
 DEVIATION_SHARE = 0.5
+# Each outweighs all that comes after it in a whole round: a meeting earlier in the evening, that
+# meeting being in the last round, and then uneven games.
+REPEAT_COST, LAST_ROUND_COST = 10_000, 100
+# Up to this many players, every way to pair the rounds to come is searched.
+MOST_TO_PLAN = 10
+
+Pair = tuple[int, int]
 
 
 def closest(
@@ -25,21 +34,72 @@ def closest(
     return near[distance[near].argsort(kind="stable")][:count]
 
 
-def fair_pairs(ratings: Sequence[float], met: Container[tuple[int, int]]) -> list[tuple[int, int]]:
-    """Pair an even number of players so that all games together are as even as can be.
+def fair_pairs(
+    ratings: Sequence[float],
+    met: Container[Pair],
+    rounds: Sequence[Collection[Pair]] = (),
+    may_sit_out: Container[int] = (),
+) -> list[Pair]:
+    """The pairs with the fewest repeats of the evening's `rounds`, and then the most even games.
 
-    `met` holds the pairs who met lately, the lower position first.
+    `met` holds the pairs who met lately. A pair has the lower position first. Of an odd number,
+    whoever sits out is paired with `len(ratings)`, here and in `rounds`.
     """
-    graph: rustworkx.PyGraph[int, int] = rustworkx.PyGraph()
-    graph.add_nodes_from(range(len(ratings)))
-    for one, other in combinations(range(len(ratings)), 2):
+    count = len(ratings)
+    seats = count + count % 2
+    times = Counter(pair for pairs in rounds for pair in pairs)
+    costs = {(one, count): 0.0 for one in range(count) if count % 2 and one in may_sit_out}
+    for pair in combinations(range(count), 2):
         # Squared, so that two fair games are preferred to a perfect one and a rout.
-        cost = (win_chance(ratings[one] - ratings[other]) - 0.5) ** 2
-        if (one, other) in met:
-            cost += (REMATCH_CHANCE - 0.5) ** 2
-        graph.add_edge(one, other, round((1 - cost) * 1e9))
+        costs[pair] = (win_chance(ratings[pair[0]] - ratings[pair[1]]) - 0.5) ** 2
+        costs[pair] += (pair in met) * (REMATCH_CHANCE - 0.5) ** 2 + times[pair] * REPEAT_COST
+        if times[pair] and pair in rounds[-1]:
+            costs[pair] += LAST_ROUND_COST
+    if seats <= MOST_TO_PLAN:
+        unplayed = frozenset(combinations(range(seats), 2)).difference(times)
+        if planned := _planned_round(seats, unplayed, costs):
+            return planned
+    graph: rustworkx.PyGraph[int, int] = rustworkx.PyGraph()
+    graph.add_nodes_from(range(seats))
+    ceiling = max(costs.values()) + 1
+    for (one, other), cost in costs.items():
+        graph.add_edge(one, other, round((ceiling - cost) * 1e9))
     pairs = rustworkx.max_weight_matching(graph, max_cardinality=True, weight_fn=int)
     return sorted((min(pair), max(pair)) for pair in pairs)
+
+
+def _planned_round(
+    seats: int, unplayed: frozenset[Pair], costs: dict[Pair, float]
+) -> list[Pair] | None:
+    """The cheapest round after which all can still meet all with no repeat, if there is one.
+
+    Six players paired a round at a time can be left as two threes, who cannot be paired.
+    """
+    everyone = list(range(seats))
+    if len({sum(seat in pair for pair in unplayed) for seat in everyone}) > 1:
+        return None
+
+    @cache
+    def can_finish(left: frozenset[Pair]) -> bool:
+        if not left:
+            return True
+        # The order of the rounds makes no difference, so the next one holds the first pair.
+        first = min(left)
+        rounds = _pairings([seat for seat in everyone if seat not in first], left)
+        return any(can_finish(left.difference(pairs, [first])) for pairs in rounds)
+
+    options = _pairings(everyone, unplayed.intersection(costs))
+    cheapest_first = sorted(options, key=lambda pairs: sum(costs[pair] for pair in pairs))
+    return next((pairs for pairs in cheapest_first if can_finish(unplayed.difference(pairs))), None)
+
+
+def _pairings(seats: list[int], allowed: Container[Pair]) -> Iterator[list[Pair]]:
+    if not seats:
+        yield []
+    for other in seats[1:]:
+        if (seats[0], other) in allowed:
+            for rest in _pairings([seat for seat in seats[1:] if seat != other], allowed):
+                yield [(seats[0], other), *rest]
 
 
 def even_teams(ratings: Sequence[float]) -> tuple[list[int], list[int]]:

@@ -106,9 +106,20 @@ class Team(NamedTuple):
     chance: float | None
 
 
-class Game(NamedTuple):
-    teams: tuple[Team, Team]
-    rematch: bool = False
+# The ids of the players on each of two sides.
+Lineup = Sequence[Sequence[int]]
+
+
+class Draw(NamedTuple):
+    """Who plays whom in one round."""
+
+    games: Sequence[Lineup]
+    resting: int | None = None
+
+    @property
+    def present(self) -> set[int]:
+        playing = {pk for game in self.games for side in game for pk in side}
+        return playing if self.resting is None else playing | {self.resting}
 
 
 class ClubNight:
@@ -122,21 +133,33 @@ class ClubNight:
         attendees = (Attendee(p, guesses.get(p.pk, states[p.pk]), p.pk in guesses) for p in present)
         self.attendees = sorted(attendees, key=lambda one: (-one.state.rating, one.player.pk))
 
-    def teams(self) -> Game:
-        split = even_teams(self._strengths(self.attendees))
-        one, other = ([self.attendees[spot] for spot in team] for team in sorted(split))
-        return Game(self._teams(one, other))
+    def teams(self) -> Draw:
+        split = sorted(even_teams(self._strengths(self.attendees)))
+        return Draw([[[self.attendees[spot].player.pk for spot in team] for team in split]])
 
-    def pairs(self) -> tuple[list[Game], Attendee | None]:
-        """The games, and who sits out: of an odd number, the one who played last."""
-        playing, resting = list(self.attendees), None
-        if len(playing) % 2:
-            resting = max(reversed(playing), key=self._last_played)
-            playing.remove(resting)
-        met = self._met([attendee.player.pk for attendee in playing])
-        pairs = fair_pairs(self._strengths(playing), met)
-        games = [Game(self._teams([playing[a]], [playing[b]]), (a, b) in met) for a, b in pairs]
-        return games, resting
+    def pairs(self, earlier: Sequence[Draw] = ()) -> Draw:
+        """`earlier` are the evening's rounds so far. They count with or without their results."""
+        ids = [attendee.player.pk for attendee in self.attendees]
+        spots, nobody = {pk: spot for spot, pk in enumerate(ids)}, len(ids)
+        rounds = []
+        for draw in earlier:
+            singles = (sorted(spots.get(pk, -1) for pk in (*a, *b)) for a, b in draw.games)
+            rounds.append({(g[0], g[1]) for g in singles if len(g) == 2 and g[0] >= 0})
+            if draw.resting in spots:
+                rounds[-1].add((spots[draw.resting], nobody))
+        due = {spots[pk] for pk in self._due_to_sit_out(earlier)}
+        pairs = fair_pairs(self._strengths(self.attendees), self._met(ids), rounds, due)
+        games = [[[ids[a]], [ids[b]]] for a, b in pairs if b != nobody]
+        return Draw(games, next((ids[a] for a, b in pairs if b == nobody), None))
+
+    def _due_to_sit_out(self, earlier: Sequence[Draw]) -> set[int]:
+        """Those whose last turn is longest ago, but if possible not one who has just come."""
+        if not earlier:
+            return {max(reversed(self.attendees), key=self._last_played).player.pk}
+        turns = {draw.resting: number for number, draw in enumerate(earlier, 1)}
+        last = {each.player.pk: turns.get(each.player.pk, 0) for each in self.attendees}
+        due = {pk for pk in last if last[pk] == min(last.values())}
+        return due & earlier[-1].present or due
 
     def _strengths(self, attendees: list[Attendee]) -> list[float]:
         """The ratings that forecasts go by, which may be ahead of the shown ones."""
@@ -147,7 +170,9 @@ class ClubNight:
         at = attendee.state.last_played
         return float("-inf") if at is None else at
 
-    def _teams(self, one: list[Attendee], other: list[Attendee]) -> tuple[Team, Team]:
+    def forecast(self, lineup: Lineup) -> tuple[Team, Team]:
+        by_id = {attendee.player.pk: attendee for attendee in self.attendees}
+        one, other = ([by_id[pk] for pk in side] for side in lineup)
         if any(attendee.guessed for attendee in one + other):
             return Team(one, None, None), Team(other, None, None)
         sides = [Side([attendee.state for attendee in team], 1) for team in (one, other)]

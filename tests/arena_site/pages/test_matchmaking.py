@@ -43,13 +43,13 @@ def suggested(club, name):
 
 def night(client, names, make="pairs", view="club-night", **more):
     query = {"player": [player(name).slug for name in names], "make": make, **more}
-    return client.get(reverse(view, args=["chess"]), query)
+    return client.get(reverse(view, args=["chess"]), query, follow=True)
 
 
 def games(response):
     return [
-        [[member.player.name for member in team.members] for team in game.teams]
-        for game in response.context["games"]
+        [[member.player.name for member in team.members] for team in teams]
+        for _game, teams, _open in response.context["games"]
     ]
 
 
@@ -70,7 +70,10 @@ def test_nobody_inactive_barred_or_provisional_is_suggested(club):
     assert suggested(club, "Bo") == suggested(club, "Stranger") == []
 
 
-def test_nothing_public_depends_on_a_provisional_rating(club, client):
+def test_nothing_public_depends_on_a_provisional_rating(club, client, monkeypatch):
+    now = timezone.now()
+    monkeypatch.setattr(timezone, "now", lambda: now)
+
     def public(rating):
         bring(club, "New", rating, matches=3)
         pages = [night(client, [*FIELD, "New"][1:], make).text for make in ("pairs", "teams")]
@@ -95,7 +98,11 @@ def test_staff_pair_by_true_ratings(club, client, staff):
     assert "1987" in response.text
     assert "no-store" in response["Cache-Control"]
     assert night(staff(), present, view="staff-club-night").status_code == 403
-    assert night(client, present, view="staff-club-night").status_code == 302
+    assert (
+        night(client, present, view="staff-club-night")
+        .redirect_chain[0][0]
+        .startswith("/admin/login/")
+    )
 
 
 def test_pairs_avoid_a_rematch_and_whoever_played_last_sits_out(club, client):
@@ -134,8 +141,8 @@ def test_forecasts_use_what_the_category_has_learnt(db):
     club.rules.adopt(replace(PRESETS["adaptive"], provisional_matches=1))
     play(club, "Rookie", "Team 0", played=day(20))
     ledger, pair = read_ledgers()[0], [player("Rookie"), player("Team 1")]
-    [game], _ = ClubNight(ledger, pair, private=False).pairs()
-    [chance] = [team.chance for team in game.teams if team.members[0].player == pair[0]]
+    teams = ClubNight(ledger, pair, private=False).forecast([[each.pk] for each in pair])
+    [chance] = [team.chance for team in teams if team.members[0].player == pair[0]]
     suggestion = suggested_opponents(Boards([ledger]), club.pk, pair[0].pk, [])[0]
     for opponent, promised in ((pair[1], chance), (suggestion.player, suggestion.chance)):
         match = play(club, "Rookie", opponent.name, played=timezone.now())

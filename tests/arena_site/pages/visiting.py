@@ -34,7 +34,7 @@ def change_rules(category, **changes):
 
 def source(client, address, target=None, status=200):
     headers = {"HX-Request": "true", "HX-Target": target} if target else {}
-    response = client.get(address, headers=headers)
+    response = client.get(address, headers=headers, follow="make=" in address)
     assert response.status_code == status, address
     return response.content.decode()
 
@@ -77,7 +77,9 @@ def walk(client, *more, may_be_gone=None):
     found, waiting = {}, ["/", *api_addresses(client), *more]
     while waiting:
         address = unquote(waiting.pop())
-        if address in found or re.match("/(admin|static|changes)/|.*/staff/", address):
+        if address in found or re.match(
+            "/(admin|static|changes)/|.*/club-night/(staff|results)/", address
+        ):
             continue
         if (
             may_be_gone

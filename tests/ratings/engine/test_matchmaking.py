@@ -34,6 +34,6 @@ def test_no_pairs_are_fairer(field):
     assert cost(pairs) == approx(min(map(cost, every)), abs=1e-8)
 
 
-def test_a_rematch_is_avoided_unless_the_other_games_would_be_routs():
+def test_a_rematch_of_another_day_is_avoided_unless_the_other_games_would_be_routs():
     assert fair_pairs([1600, 1590, 1500, 1490], {(0, 1)}) == [(0, 2), (1, 3)]
     assert fair_pairs([2000, 1990, 1500, 1490], {(0, 1)}) == [(0, 1), (2, 3)]
