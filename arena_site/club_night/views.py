@@ -139,6 +139,9 @@ def _page(
             night = night_of(present)
             sheet = Sheet(ledger.category) if sheet.is_over else sheet
             draw = night.pairs(sheet.draws) if make == "pairs" else night.teams()
+            if viewer.private:
+                # The sheet may be shared, and its order would place each provisional rating.
+                draw = draw._replace(games=sorted(sorted(map(sorted, each)) for each in draw.games))
             return redirect(viewer.view, slug, sheet.followed_by(draw).token)
         problem = _("Tick from 2 to %d players.") % most
     query = request.GET.get("q", "")[:MAX_NAME_LENGTH]
@@ -185,7 +188,7 @@ def _rounds(
         "is_over": is_over,
         "games": current,
         "earlier_games": [row for row in rows if row[0].round != latest.number],
-        "may_tap": any(row[2] for row in rows),
+        "may_tap": any(row[2] for row in current),
         "lost_games": len(current) < len(latest.draw.games),
         "in_teams": any(len(side) > 1 for game in latest.draw.games for side in game),
         "resting": Player.objects.filter(pk=latest.draw.resting or 0).first(),

@@ -94,7 +94,7 @@ def test_staff_pair_by_true_ratings(club, client, staff):
     bring(club, "New", 1987, matches=3)
     present = ["Ann", "Ed", "Flo", "New"]
     response = night(staff("view_category"), present, view="staff-club-night")
-    assert games(response) == [[["New"], ["Ann"]], [["Ed"], ["Flo"]]]
+    assert games(response) == [[["Ann"], ["New"]], [["Ed"], ["Flo"]]]
     assert "1987" in response.text
     assert "no-store" in response["Cache-Control"]
     assert night(staff(), present, view="staff-club-night").status_code == 403
