@@ -110,7 +110,7 @@ def _invitation_page(request: HttpRequest, invitation: Invitation, browser: str)
     except ValidationError as refusal:
         return _refusal(request, refusal.messages[0])
     log_in(request, user)
-    response = redirect("/me/")
+    response = redirect("me")
     response.delete_cookie(COOKIE, path=request.path, samesite="Lax")
     return response
 

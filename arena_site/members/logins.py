@@ -25,7 +25,7 @@ def log_in(request: HttpRequest, user: User) -> None:
 
 
 def landing_page(user: Any) -> str:
-    return "/me/" if user.player_id else reverse("home")
+    return reverse("me" if user.player_id else "home")
 
 
 class LoginForm(AuthenticationForm):

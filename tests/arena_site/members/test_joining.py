@@ -132,6 +132,15 @@ def test_a_password_opens_other_devices_until_a_new_invitation_ends_them_all():
     assert not who(laptop_of("ann-lee"))
 
 
+def test_using_the_site_renews_a_long_login_once_a_month():
+    phone = joined("Ann")
+    assert "sessionid" not in phone.get("/me/").cookies
+    session = phone.session
+    session["renewed"] = "2020-01"
+    session.save()
+    assert phone.get("/me/").cookies["sessionid"]["max-age"] == 365 * 24 * 3600
+
+
 def test_guesses_under_any_spelling_of_a_name_count_together():
     choose_password(joined("Ann Lee"))
     spellings = ["ann-lee", "Ann Lee", "ANN-LEE", "ann lee", "ANN LEE"]
