@@ -45,7 +45,7 @@ PLACES = [
     Place("contests.Report", ["note"], _("note on a report"), private=True),
     Place("contests.Token", ["name"], _("API token"), private=True),
     Place("contests.JoinRequest", ["name"], _("request to join"), private=True),
-    Place("contests.Import", ["file_name"], _("imported file"), private=True),
+    Place("contests.Import", ["file_name", "spec"], _("imported file"), private=True),
     Place("contests.Job", ["title", "error", "result"], _("background job"), private=True),
     Place("contests.Revision", ["token_name", "before", "after"], _("audit trail"), private=True),
     Place("admin.LogEntry", ["object_repr", "change_message"], _("admin history"), private=True),
@@ -77,6 +77,9 @@ class Cell(NamedTuple):
 
 
 def _in_json(value: Any, change: Callable[[str], str], key: str = "") -> Any:
+    if isinstance(value, dict) and key == "means":  # an import's answers, under "kind:word"
+        words = ((*name.partition(":"), meaning) for name, meaning in value.items())
+        return {f"{kind}:{change(word)}": meaning for kind, _colon, word, meaning in words}
     if isinstance(value, dict):
         return {name: _in_json(item, change, name) for name, item in value.items()}
     if isinstance(value, list):
