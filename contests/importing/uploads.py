@@ -15,7 +15,8 @@ from contests.core.progress import Progress
 from contests.importing.files import Source
 from contests.importing.importer import Importer
 from contests.importing.options import Options
-from contests.models import Upload, User
+from contests.models import Job, Upload, User
+from contests.models.jobs import UNFINISHED
 from contests.names import clean_name
 
 CHUNK_BYTES = 4_000_000
@@ -54,6 +55,10 @@ def importer_for(upload: Upload, progress: Progress) -> Iterator[Importer]:
 
 
 def forget_old_uploads() -> None:
+    """But not those that a job has yet to read."""
     old = Upload.objects.filter(created_at__lt=timezone.now() - KEPT_FOR)
+    for arguments in Job.objects.filter(state__in=UNFINISHED).values_list("arguments", flat=True):
+        awaited = arguments.get("upload_id"), *arguments.get("uploads", {}).values()
+        old = old.exclude(pk__in=[pk for pk in awaited if pk])
     if old.exists():  # even an empty delete would take SQLite's write lock
         old.delete()
