@@ -8,8 +8,10 @@ from django.utils.text import slugify
 MAX_NAME_LENGTH = 200
 MAX_SLUG_STEM = 60
 
+TERMINAL_CODE = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
 # Control codes, and invisible marks that editors leave behind. Joiners stay: scripts need them.
 _INVISIBLE = re.compile(
+    f"{TERMINAL_CODE.pattern}|"
     "[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069"
     "\ud800-\udfff\ufeff]"
 )

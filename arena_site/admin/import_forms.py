@@ -1,7 +1,4 @@
-"""The admin's forms for importing.
-
-Help texts give each choice's name on the command line, because the importer's messages use it.
-"""
+"""The admin's forms for importing."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -14,7 +11,7 @@ from django.utils.text import capfirst
 from django.utils.translation import gettext_lazy as _
 
 from contests.importing import limits
-from contests.importing.options import ADD, KEEP, MEANINGS, REPLACE, Options
+from contests.importing.options import ADD, KEEP, MEANINGS, REPLACE, Options, without_options
 from contests.importing.spec import ROSTER_FIELDS
 from contests.models import Upload
 from ratings.engine.rules import PRESETS
@@ -70,18 +67,16 @@ ABOUT_RESULTS = (
 )
 
 
-def _flag(label: Any, option: str) -> forms.BooleanField:
-    return forms.BooleanField(label=label, help_text=option, required=False)
+def _flag(label: Any) -> forms.BooleanField:
+    return forms.BooleanField(label=label, required=False)
 
 
-def _text(label: Any, option: str) -> forms.CharField:
-    return forms.CharField(label=label, help_text=option, required=False, max_length=100)
+def _text(label: Any) -> forms.CharField:
+    return forms.CharField(label=label, required=False, max_length=100)
 
 
-def _choice(label: Any, option: str, *choices: tuple[str, Any]) -> forms.ChoiceField:
-    return forms.ChoiceField(
-        label=label, help_text=option, required=False, choices=[UNSET, *choices]
-    )
+def _choice(label: Any, *choices: tuple[str, Any]) -> forms.ChoiceField:
+    return forms.ChoiceField(label=label, required=False, choices=[UNSET, *choices])
 
 
 class CategoryForm(forms.Form):
@@ -129,50 +124,44 @@ class ReviewForm(CategoryForm):
         min_value=int(BOUNDS["provisional_matches"][0]),
         max_value=int(BOUNDS["provisional_matches"][1]),
     )
-    use_scores = _flag(
-        _("Scores count, so a favourite who only scrapes a win can lose points"), "--use-scores"
-    )
-    lower_score_wins = _flag(_("The lower score wins"), "--lower-score-wins")
+    use_scores = _flag(_("Scores count, so a favourite who only scrapes a win can lose points"))
+    lower_score_wins = _flag(_("The lower score wins"))
     date_order = _choice(
         _("Order of dates"),
-        "--date-order",
         ("dmy", _("Day, month, year")),
         ("mdy", _("Month, day, year")),
         ("ymd", _("Year, month, day")),
     )
-    date = _text(_("Date of matches that have none"), "--date")
-    date_format = _text(_("How dates look, like YYYY-MM-DD_hh-mm-ss"), "--date-format")
-    zone = _text(_("Time zone of the file, like America/New_York"), "--zone")
-    year = forms.IntegerField(
-        label=_("Year of dates that lack one"), help_text="--year", required=False
-    )
-    fill_down = _flag(_("A blank date, match or round means “as above”"), "--fill-down")
+    date = _text(_("Date of matches that have none"))
+    date_format = _text(_("How dates look, like YYYY-MM-DD_hh-mm-ss"))
+    zone = _text(_("Time zone of the file, like America/New_York"))
+    year = forms.IntegerField(label=_("Year of dates that lack one"), required=False)
+    fill_down = _flag(_("A blank date, match or round means “as above”"))
     changed = _choice(
         _("For every row that disagrees with the site"),
-        "--changed",
         *CHANGED.items(),
     )
-    split = _text(_("What joins teammates in one cell, such as &"), "--split")
-    first_side = _flag(_("Side 1 was at home or moved first"), "--first-side")
-    listed_twice = _flag(_("Each match has a row from either side"), "--listed-twice")
-    rematches = _flag(_("Rows that look repeated are separate matches"), "--rematches")
-    latest_only = _flag(_("The file lists only the latest matches"), "--latest-only")
-    player = _text(_("Whose games these are, if only opponents are named"), "--player")
-    sum_team_scores = _flag(_("A team scores its members' total"), "--sum-team-scores")
-    sheet = _text(_("Sheet"), "--sheet")
+    split = _text(_("What joins teammates in one cell, such as &"))
+    first_side = _flag(_("Side 1 was at home or moved first"))
+    listed_twice = _flag(_("Each match has a row from either side"))
+    rematches = _flag(_("Rows that look repeated are separate matches"))
+    latest_only = _flag(_("The file lists only the latest matches"))
+    player = _text(_("Whose games these are, if only opponents are named"))
+    sum_team_scores = _flag(_("A team scores its members' total"))
+    sheet = _text(_("Sheet"))
     header_line = forms.IntegerField(
         label=_("Line of the header, or 0 for none"),
-        help_text="--header-line",
         required=False,
         min_value=0,
     )
-    encoding = _text(_("Encoding"), "--encoding")
-    decimal = _choice(_("Decimal mark"), "--decimal", ("point", "1.5"), ("comma", "1,5"))
-    skip_invalid = _flag(_("Skip the rows that have problems"), "--skip-invalid")
+    encoding = _text(_("Encoding"))
+    decimal = _choice(_("Decimal mark"), ("point", "1.5"), ("comma", "1,5"))
+    skip_invalid = _flag(_("Skip the rows that have problems"))
 
     def __init__(self, upload: Upload, data: Any = None) -> None:
         super().__init__(data, initial=dict(upload.options), is_roster=upload.is_roster)
         self.stored = Options(**upload.options)
+        self.is_roster = upload.is_roster
         self.preview: dict[str, Any] = upload.preview or {}
         for name in ABOUT_RESULTS if upload.is_roster else ():
             del self.fields[name]
@@ -185,9 +174,8 @@ class ReviewForm(CategoryForm):
         self.chosen = {c: field for field, found in self.preview["chosen"].items() for c in found}
         for index, header in enumerate(self.preview["header"]):
             found = FIELD_NAMES[read_as[index]] if index in read_as else _("not used")
-            automatic = (
-                _("Automatic") if index in self.chosen else _("Automatic: {0}").format(found)
-            )
+            known = read_as and index not in self.chosen
+            automatic = _("Automatic: {0}").format(found) if known else _("Automatic")
             self.fields[f"column_{index}"] = forms.ChoiceField(
                 label=header or _("Column {0}").format(index + 1),
                 required=False,
@@ -197,7 +185,7 @@ class ReviewForm(CategoryForm):
         # Each control's value is the answer itself, so a stale page cannot answer another question.
         for index, question in enumerate(self.preview["questions"][:QUESTIONS_SHOWN]):
             self.fields[f"question_{index}"] = forms.ChoiceField(
-                label=capfirst(question["text"]),
+                label=capfirst(without_options(question["text"])),
                 required=False,
                 widget=forms.RadioSelect,
                 choices=[("\t".join(options), label) for label, options in question["answers"]],
@@ -225,6 +213,15 @@ class ReviewForm(CategoryForm):
         """Each with the file's and the site's version of a match, if it is about one."""
         shown = enumerate(self.preview["questions"][:QUESTIONS_SHOWN])
         return [(self[f"question_{index}"], question["versions"]) for index, question in shown]
+
+    def problems(self) -> list[str]:
+        return list(map(without_options, self.preview["problems"]))
+
+    def notes(self) -> list[str]:
+        return list(map(without_options, self.preview["notes"]))
+
+    def skipped(self) -> list[str]:
+        return list(map(without_options, self.preview["skipped"]))
 
     def columns(self) -> list[tuple[forms.BoundField, str]]:
         """Each column's choice, with its first few values."""

@@ -1,6 +1,5 @@
 """Imports a whole contest, from a command or an upload."""
 
-import hashlib
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from datetime import date
@@ -11,11 +10,12 @@ from django.utils.translation import gettext as _
 
 from arena_site.admin.organiser.base import first_page
 from contests.core.progress import Progress, no_progress
-from contests.importing.contests.reading import ReadOptions, read_contest
+from contests.importing.contests.reading import read_contest
 from contests.importing.contests.records import ContestRecord
 from contests.importing.contests.saving import Field, save_contest
 from contests.importing.files import Source
 from contests.importing.import_lock import importing, publish
+from contests.importing.options import Options
 from contests.importing.problems import Problem, Refused
 from contests.importing.uploads import importer_for
 from contests.models import Category, Contest, Import, Upload
@@ -42,20 +42,22 @@ class Destination:
     # For a category that does not exist yet.
     preset: str = ""
     provisional: int | None = None
+    lower_score_wins: bool = False
 
 
 def import_contest(
-    source: Source, options: ReadOptions, to: Destination, progress: Progress = no_progress
+    source: Source,
+    options: Options,
+    to: Destination,
+    progress: Progress = no_progress,
+    teams: Source | None = None,
 ) -> tuple[Contest, list[str]]:
     """Returns the contest, and what to tell whoever imported it."""
     progress(_("Reading the file"), 0, 0)
-    lower_wins = Category.objects.filter(slug=to.category, lower_score_wins=True).exists()
     existing = Contest.objects.filter(slug=to.slug).first()
     when = to.when or (existing.began if existing else None)
-    options = replace(options, category=to.category, date=when, lower_is_better=lower_wins)
-    record = read_contest(source, options)
-    with source.path.open("rb") as file:
-        digest = hashlib.file_digest(file, "sha256").hexdigest()
+    record = read_contest(source, replace(options, category=to.category), when, teams)
+    digest = source.digest()
     with importing(to.file_name or source.path.name, progress=progress) as receipt:
         progress(_("Finding the players and scoring"), 0, 0)
         field = Field(record, _settings(to))
@@ -132,12 +134,15 @@ def _category(record: ContestRecord, to: Destination) -> Category:
             record.notes.append(_("{name} keeps its own rating rules.").format(name=category))
         return category
     scored = not record.format.is_tournament
-    return create_category(
+    category = create_category(
         name=to.category.replace("-", " ").capitalize(),
         slug=to.category,
         preset=to.preset or (SCORED_PRESET if scored else DEFAULT_PRESET),
         provisional=SCORED_PROVISIONAL if scored and to.provisional is None else to.provisional,
     )
+    category.lower_score_wins = to.lower_score_wins
+    category.save()
+    return category
 
 
 def _summary(contest: Contest, created: int) -> str:
@@ -174,8 +179,9 @@ def import_uploaded_contest(
     try:
         with ExitStack() as files:
             sources = {name: _source(files, pk, progress) for name, pk in uploads.items()}
-            options = ReadOptions(teams=sources.get("teams"), **reading)
-            contest, notes = import_contest(sources["file"], options, to, progress)
+            contest, notes = import_contest(
+                sources["file"], Options(**reading), to, progress, sources.get("teams")
+            )
     except (Refused, ValidationError) as refusal:
         stored.delete()
         reasons = str(refusal).splitlines() if isinstance(refusal, Refused) else refusal.messages

@@ -99,7 +99,7 @@ def _create_category(importer: Importer, name: str, slug: str) -> Category:
             carried |= {"provisional_matches": options.provisional} if options.provisional else {}
             category.rules.adopt(load_rules(carried))
     except (KeyError, TypeError):
-        message = _("The file's rules are not known here. Choose a rating system with --system.")
+        message = _("The file's rules are not known here. Choose a rating system (--system).")
         raise ValidationError(message) from None
     except ValidationError as error:
         message = _("The category {name} cannot be created: {reason}")

@@ -1,4 +1,4 @@
-"""What `import_results` and `import_players` share."""
+"""What the import commands share."""
 
 from dataclasses import fields
 from pathlib import Path
@@ -9,6 +9,7 @@ from django.core.management import CommandError, CommandParser
 from arena_site.imports.results import provisional_counts, run_import
 from arena_site.management.base import ArenaCommand
 from contests.core.progress import progress_bar
+from contests.importing.dates import ORDERS
 from contests.importing.files import Source
 from contests.importing.importer import Importer
 from contests.importing.options import DECIMAL_MARKS, Options, as_typed
@@ -16,6 +17,45 @@ from contests.importing.problems import Refused, without_controls
 from contests.models import Category
 from ratings.engine.rules import DEFAULT_PRESET, PRESETS
 from ratings.ledger.catching_up import catch_up_fully
+
+
+def add_table_arguments(parser: CommandParser) -> None:
+    add = parser.add_argument
+    add("--lower-score-wins", action="store_true", help="in a new category, as in golf")
+    add(
+        "--map",
+        action="append",
+        default=[],
+        metavar="FIELD=COLUMN[,COLUMN]",
+        help="where a field is, by header or by number; FIELD= turns it off (repeatable)",
+    )
+    add(
+        "--means",
+        action="append",
+        default=[],
+        metavar="KIND:WORD=MEANING",
+        help="what a word means, like score:-1=forfeit or name:VOID=nobody (repeatable)",
+    )
+    add("--encoding", help="for text that is not UTF-8, UTF-16 or the site's legacy encoding")
+    add("--sheet", metavar="NAME", help="the sheet of a workbook to read")
+    add("--header-line", type=int, metavar="N", help="the header's line, or 0 for none")
+    add("--decimal", choices=DECIMAL_MARKS, help="the decimal mark, where 1,234 is unclear")
+
+
+def add_match_arguments(parser: CommandParser) -> None:
+    add = parser.add_argument
+    add("--date-order", choices=ORDERS, help="how to read a date such as 03/04/2025")
+    add("--date", help="the date of matches that have none")
+    add("--date-format", metavar="FORM", help="how dates look, like YYYY-MM-DD_hh-mm-ss")
+    add("--zone", help="the time zone of the file's times, like America/New_York")
+    add("--year", type=int, help="the year of dates that lack one")
+    add("--fill-down", action="store_true", help='a blank date, match or round is "as above"')
+    add("--split", metavar="TEXT", help='what joins teammates in one cell, such as "&"')
+    add("--first-side", action="store_true", help="side 1 was at home or moved first")
+    add("--listed-twice", action="store_true", help="each duel has a row from either side")
+    add("--sum-team-scores", action="store_true", help="a team scores its members' total")
+    add("--rematches", action="store_true", help="rows that look repeated are separate duels")
+    add("--player", metavar="NAME", help="whose games these are, if only opponents are named")
 
 
 class ImportCommand(ArenaCommand):
@@ -28,21 +68,7 @@ class ImportCommand(ArenaCommand):
         add("--system", choices=PRESETS, help=f"for a new category (default: {DEFAULT_PRESET})")
         add("--provisional", type=int, metavar="N", help="matches before a rank, in a new category")
         add("--use-scores", action="store_true", help="scores count, in a new category")
-        add("--lower-score-wins", action="store_true", help="in a new category, as in golf")
-        add(
-            "--map",
-            action="append",
-            default=[],
-            metavar="FIELD=COLUMN[,COLUMN]",
-            help="where a field is, by header or by number; FIELD= turns it off (repeatable)",
-        )
-        add(
-            "--means",
-            action="append",
-            default=[],
-            metavar="KIND:WORD=MEANING",
-            help="what a word means, like score:-1=forfeit or name:VOID=nobody (repeatable)",
-        )
+        add_table_arguments(parser)
         add(
             "--changed",
             action="append",
@@ -51,15 +77,11 @@ class ImportCommand(ArenaCommand):
             help="what to do with rows, or one row, that disagree with the site (repeatable)",
         )
         add("--afresh", action="store_true", help="do not use the answers given last time")
-        add("--encoding", help="for text that is not UTF-8, UTF-16 or the site's legacy encoding")
-        add("--sheet", metavar="NAME", help="the sheet of a workbook to read")
-        add("--header-line", type=int, metavar="N", help="the header's line, or 0 for none")
-        add("--decimal", choices=DECIMAL_MARKS, help="the decimal mark, where 1,234 is unclear")
         add("--skip-invalid", action="store_true", help="import the good rows and list the rest")
         add("--dry-run", action="store_true", help="say what would happen, and store nothing")
 
     def run(self, **given: Any) -> None:
-        options = _options(given)
+        options = options_from(given)
         existing = Category.objects.filter(slug=options.category).first()
         try:
             with progress_bar() as progress:
@@ -99,7 +121,7 @@ class ImportCommand(ArenaCommand):
         self.note(without_controls("\n".join(lines)))
 
 
-def _options(given: dict[str, Any]) -> Options:
+def options_from(given: dict[str, Any]) -> Options:
     chosen = {each.name: given.get(each.name) for each in fields(Options)}
     chosen |= {"means": None, "changed": None, "category_is_slug": True}
     options = Options(**{name: value for name, value in chosen.items() if value is not None})
@@ -109,7 +131,8 @@ def _options(given: dict[str, Any]) -> Options:
         raise CommandError(f"--map {twice[0]} is given twice. List its columns: {twice[0]}=A,B")
     try:
         for option in ("map", "means", "changed"):
-            for value in [given[option]] if isinstance(given[option], str) else given[option]:
+            values = given.get(option, ())
+            for value in [values] if isinstance(values, str) else values:
                 options = options.answered(f"{option}={value}")
     except Refused as refused:
         raise CommandError(str(refused)) from None

@@ -66,7 +66,7 @@ class Categories:
         if found and self._options.lower_score_wins and not found[0].lower_score_wins:
             message = _(
                 "The higher score wins in {name}. Change that on the category's admin page, "
-                "or leave out --lower-score-wins."
+                "or do not say that the lower score wins (--lower-score-wins)."
             )
             raise Refused(message.format(name=found[0].name))
         return found[0] if found else None

@@ -315,5 +315,4 @@ def _is_same_field(row: Shape, stored: Shape) -> bool:
 
 
 def _shares_players(row: Shape, stored: Shape) -> bool:
-    players = set(row.players) - {GUEST}
-    return len(players & set(stored.players)) * 2 >= len(players)
+    return bool(set(row.players).intersection(stored.players) - {GUEST})

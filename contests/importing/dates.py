@@ -10,7 +10,7 @@ from dateutil import parser
 from django.utils import timezone as site_time
 from django.utils.translation import gettext as _
 
-from contests.importing.options import Question, Unclear, answer
+from contests.importing.options import Options, Question, Unclear, answer
 from contests.importing.problems import BadValue, Problem, Refused
 
 When = date | datetime  # a day whose time is unknown, or a moment with its time zone
@@ -61,7 +61,7 @@ def as_iso(text: str, form: str) -> str:
     """A date written in a form such as DD.MM.YYYY_hh-mm, as 2025-03-14T18:30:00."""
     codes = re.sub("|".join(_FORMAT_CODES), lambda code: f"%{_FORMAT_CODES[code[0]]}", form)
     if not all(part in form for part in ("YY", "MM", "DD")):
-        raise Refused(_("--date-format needs YYYY, MM and DD, and may have hh, mm and ss."))
+        raise Refused(_("A date's form (--date-format) needs YYYY, MM and DD."))
     try:
         return datetime.strptime(text, codes).isoformat()  # noqa: DTZ007
     except (ValueError, re.error):
@@ -171,7 +171,7 @@ def _abbreviated(name: str, day: date) -> tzinfo:
     for each in (day, date(day.year, 1, 1), date(day.year, 7, 1)):
         if (local := moment(each)).tzname() == name:
             return timezone(local.utcoffset() or timedelta())
-    message = _("{name} can mean several time zones. Name the one, like --zone America/New_York.")
+    message = _("{name} can mean several time zones. Name the one (--zone America/New_York).")
     raise BadValue(message.format(name=name))
 
 
@@ -184,14 +184,19 @@ class DateColumn:
         self.read = lru_cache(maxsize=4096)(self._read)
 
     def _read(self, text: str) -> When:
-        if not text:
-            raise BadValue(
-                _('The date is blank. If that means "as above", fill it in down the column.')
-            )
         when = read_date(text, self.order)
         if moment(when) > self._latest:
             raise BadValue(_("This date is in the future. Correct it, or remove the result."))
         return when
+
+
+def given_date(options: Options) -> When | None:
+    """The date for whatever has none."""
+    text = options.date
+    try:
+        return DateColumn([(0, text)], "", options.date_order).read(text) if text else None
+    except BadValue as error:
+        raise Refused(_("The date given (--date {0}): {1}").format(text, error)) from None
 
 
 def _settle_order(cells: Iterable[Cell], column: str) -> str:
@@ -216,7 +221,7 @@ def _settle_order(cells: Iterable[Cell], column: str) -> str:
             days = {order: _spelled(readings[order][numbers]) for order in fitting}
             message = _("This could be {0}. Which is it?").format(_(" or ").join(days.values()))
             answers = tuple(answer(day, f"date-order={order}") for order, day in days.items())
-            raise Refused(Question(message, line, column, text, answers))
+            raise Refused(Question(message, line or None, column, text, answers))
     return fitting[0]
 
 
@@ -243,7 +248,7 @@ def _mixed_orders(
 ) -> Refused:
     message = _(
         "This date fits only {order} order, and others in the column do not. "
-        "Correct the wrong ones, or give --date-order to have them listed."
+        "Correct the wrong ones, or give the order (--date-order) to have them listed."
     )
     problems = []
     for order, days in readings.items():
@@ -251,7 +256,7 @@ def _mixed_orders(
         if only := next((numbers for numbers in days if numbers not in others), None):
             line, text = seen[only]
             problems.append(Problem(message.format(order=order), line, column, text))
-    return Refused(problems or _("The dates are in mixed orders. Give --date-order."))
+    return Refused(problems or _("The dates are in mixed orders. Give the order (--date-order)."))
 
 
 def check_not_half_converted(cells: Iterable[Cell], column: str, order: str) -> None:

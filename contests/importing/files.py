@@ -1,6 +1,7 @@
 """A CSV file or a workbook as one table: a header, and numbered rows of text below it."""
 
 import csv
+import hashlib
 import math
 import re
 import unicodedata
@@ -16,8 +17,10 @@ from django.conf import settings
 from django.utils.translation import gettext as _
 
 from contests.importing import limits
-from contests.importing.problems import Problem, Refused
+from contests.importing.options import Options, Question, answer
+from contests.importing.problems import Problem, Refused, printable
 from contests.importing.workbooks import SIGNATURES, read_sheets, sheet_rows
+from contests.names import TERMINAL_CODE
 
 SEPARATORS = ",;\t|"
 
@@ -26,7 +29,6 @@ RowReader = Callable[[], Iterator[Row]]
 Recogniser = Callable[[list[str]], int]
 
 HEADER_SEARCH_ROWS = 50
-SAMPLE_ROWS = 200
 COLUMNS_THAT_MAKE_A_TABLE = 3
 NO_HEADER = 0
 
@@ -85,7 +87,7 @@ class Source:
             raise Refused(
                 _(
                     "This is not a workbook, nor text in UTF-8, UTF-16 or {legacy}. "
-                    "Save it as CSV UTF-8, or name its encoding with --encoding."
+                    "Save it as CSV UTF-8, or name its encoding (--encoding)."
                 ).format(legacy=settings.ARENA_LEGACY_ENCODING)
             )
         return match.encoding
@@ -104,6 +106,12 @@ class Source:
                 count += ends
         return count
 
+    def digest(self, sheet: str = "") -> str:
+        with self.path.open("rb") as file:
+            digest = hashlib.file_digest(file, "sha256")
+        digest.update(sheet.encode())
+        return digest.hexdigest()
+
     def lines(self) -> Iterator[str]:
         """Each line with its line end, read afresh on every call. Only JSON's may be any length."""
         if not self.is_json:
@@ -111,13 +119,14 @@ class Source:
         try:
             with self.path.open(encoding=self.text_encoding, newline="") as file:
                 for line in file:
+                    line = TERMINAL_CODE.sub("", line) if "\x1b" in line else line
                     # Files joined end to end carry a byte-order mark at each seam.
                     yield line.removeprefix("\ufeff")
         except LookupError as error:
-            message = _('"{encoding}" is not an encoding. Try --encoding utf-8 or cp1252.')
+            message = _('"{encoding}" is not an encoding. Try utf-8 or cp1252 (--encoding).')
             raise Refused(message.format(encoding=self.encoding)) from error
         except UnicodeError as error:
-            message = _("The file is not {encoding} text. Name its encoding with --encoding.")
+            message = _("The file is not {encoding} text. Name its encoding (--encoding).")
             raise Refused(message.format(encoding=self.text_encoding)) from error
 
 
@@ -201,15 +210,19 @@ class Table:
 
 
 def open_table(
-    source: Source, recognise: Recogniser, *, sheet: str = "", header_line: int | None = None
+    source: Source,
+    recognise: Recogniser,
+    options: Options,
+    is_familiar: Callable[[Table], bool] = lambda _table: False,
 ) -> Table:
     """Find the table in a file.
 
     `recognise` counts the cells of a row that are headers known to the caller. The separator,
-    the sheet and the header row are those with which it knows most.
+    the sheet and the header row are those with which it knows most. Of several sheets that could
+    be meant, one that `is_familiar` has been chosen before.
     """
     if source.is_workbook:
-        sheets = read_sheets(source.path, sheet)
+        sheets = read_sheets(source.path, options.sheet)
         readers = [(each.name, partial(sheet_rows, each)) for each in sheets]
     elif source.is_json:
         raise Refused(
@@ -222,18 +235,19 @@ def open_table(
         raise _too_long()
     else:
         readers = [("", partial(delimited_rows, source, each)) for each in SEPARATORS]
-    found = [_find_header(read, name, recognise, header_line) for name, read in readers]
+    found = [_find_header(read, name, recognise, options.header_line) for name, read in readers]
     tables = [table for table in found if table]
     if not tables:
         for _name, read in readers:
             next(read(), None)  # raises whatever kept the file from being read
         raise Refused(_("The file holds no rows."))
     best = max(tables, key=lambda table: (table.recognised, len(table.header)))
+    if source.is_workbook:
+        enough = min(best.recognised, COLUMNS_THAT_MAKE_A_TABLE)
+        best = _one_sheet([table for table in tables if table.recognised >= enough], is_familiar)
+        best.other_sheets = [table.sheet for table in tables if table is not best]
     if len(best.header) > limits.COLUMNS:
         raise Refused(_("The file is over the limit of {n:,} columns.").format(n=limits.COLUMNS))
-    if source.is_workbook:
-        _check_one_sheet(best, tables)
-        best.other_sheets = [table.sheet for table in tables if table is not best]
     return best
 
 
@@ -263,12 +277,11 @@ def _filled(cells: list[str]) -> int:
     return sum(map(bool, cells))
 
 
-def _check_one_sheet(best: Table, tables: list[Table]) -> None:
-    enough = min(best.recognised, max(best.recognised - 1, COLUMNS_THAT_MAKE_A_TABLE))
-    rivals = [table.sheet for table in tables if table.recognised >= enough]
-    if len(rivals) > 1:
-        message = _("Several sheets could be meant: {names}. Choose one with --sheet.")
-        raise Refused(message.format(names=", ".join(rivals)))
+def _one_sheet(rivals: list[Table], is_familiar: Callable[[Table], bool]) -> Table:
+    if len(meant := list(filter(is_familiar, rivals)) or rivals) == 1:
+        return meant[0]
+    answers = tuple(answer(printable(table.sheet), f"sheet={table.sheet}") for table in rivals)
+    raise Refused(Question(_("Several sheets could be meant. Which is it?"), answers=answers))
 
 
 def _too_long() -> Refused:

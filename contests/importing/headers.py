@@ -104,13 +104,13 @@ def find(field: str, keys: Sequence[str]) -> Columns:
     """The columns that hold a field. A header that appears twice gives both."""
     if field in ALL_OF:
         return matching(ALL_OF[field], keys)
-    return _first_of(NAMES[field], keys)
+    return first_of(NAMES[field], keys)
 
 
 def find_roster(keys: Sequence[str]) -> dict[str, Columns]:
-    found = {field: _first_of(names, keys) for field, names in ROSTER.items()}
+    found = {field: first_of(names, keys) for field, names in ROSTER.items()}
     found["rating"] = found["rating"] or matching(_LIKE_A_RATING, keys)
-    given, surname = _first_of(_GIVEN_NAMES, keys)[:1], _first_of(_SURNAMES, keys)[:1]
+    given, surname = first_of(_GIVEN_NAMES, keys)[:1], first_of(_SURNAMES, keys)[:1]
     if (
         given
         and surname
@@ -121,7 +121,7 @@ def find_roster(keys: Sequence[str]) -> dict[str, Columns]:
     return found
 
 
-def _first_of(names: str, keys: Sequence[str]) -> Columns:
+def first_of(names: str, keys: Sequence[str]) -> Columns:
     return next(filter(None, (named(name, keys) for name in names.split())), ())
 
 

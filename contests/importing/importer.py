@@ -4,7 +4,6 @@ A file becomes a spec (`spec`), then records (`layouts`), then a plan (`planning
 (`saving`).
 """
 
-import hashlib
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -118,10 +117,7 @@ class Importer:
         if isinstance(reading, RosterReader):
             return lambda: plan_roster(reading, categories())
         self.report.add_reading(reading, put_in_order(reading.records))
-        with self.source.path.open("rb") as file:
-            digest = hashlib.file_digest(file, "sha256")
-        digest.update(reading.table.sheet.encode())
-        self._digest = digest.hexdigest()
+        self._digest = self.source.digest(reading.table.sheet)
         return lambda: plan_results(reading, categories(), self.file_name, self._digest)
 
     def _check(self, plan: Plan) -> Plan:

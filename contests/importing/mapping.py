@@ -33,6 +33,7 @@ class Layout(Enum):
     COLUMN_PER_PLAYER = auto()
     PACKED = auto()
     ROSTER = auto()
+    CONTEST = auto()
 
 
 def names_in(choice: str) -> list[str]:
@@ -106,7 +107,7 @@ def _column(table: Table, name: str) -> int:
     if len(found) == 1:
         return found[0]
     if found:
-        message = _('Several columns are called "{name}". Give --map the number of one: {found}.')
+        message = _('Several columns are called "{name}". Give the number of one (--map): {found}.')
         raise Refused(message.format(name=name, found=", ".join(str(i + 1) for i in found)))
     message = _('There is no column "{name}". The columns are: {found}.')
     raise Refused(message.format(name=name, found=_found(table)))
@@ -123,6 +124,12 @@ def which(table: Table, what: str, choices: list[Fields]) -> Refused:
     return Refused(Question(_("Which columns hold {0}?").format(what), answers=answers))
 
 
+def check_one_each(table: Table, columns: Fields, several: Collection[str]) -> None:
+    for name, found in columns.items():
+        if found[1:] and name not in several:
+            raise which(table, name, [{name: (column,)} for column in found])
+
+
 def map_columns(table: Table, chosen: Fields) -> tuple[Layout, Fields]:
     keys = free_keys(table, chosen)
     layout, found = _find_layout(table, keys, chosen)
@@ -136,11 +143,9 @@ def map_columns(table: Table, chosen: Fields) -> tuple[Layout, Fields]:
         # Elsewhere a time is likely a finishing time, and differs within a match.
         common["time"] = tuple(c for c in find("time", keys)[:1] if c not in common["date"])
     columns = {name: each for name, each in (common | found | chosen).items() if each}
-    for name, each in columns.items():
-        if name in chosen and len(each) > 1 and name not in SEVERAL_COLUMNS:
-            raise Refused(_("--map {field} takes one column.").format(field=name))
-        if name not in (*chosen, "remarks") and len({keys[c] for c in each}) < len(each):
-            raise which(table, name, [{name: (column,)} for column in each])
+    distinct = [name for name, each in columns.items() if len({keys[c] for c in each}) == len(each)]
+    several = {*distinct, "remarks"} - chosen.keys() | SEVERAL_COLUMNS & chosen.keys()
+    check_one_each(table, columns, several)
     return layout, columns
 
 
@@ -245,7 +250,7 @@ def _scores_beside(marks: Marks, one: Columns, two: Columns, keys: list[str]) ->
 
 def _not_recognised(table: Table, keys: list[str]) -> Refused:
     if "opponent" in keys and find("result", keys):
-        message = _("The file names only opponents. Say whose games these are, with --player NAME.")
+        message = _("The file names only opponents. Say whose games these are (--player NAME).")
         return Refused(Question(message))
     usage = _(
         "A row per match needs date, side1 and side2, with score1 and score2, result or winner; "

@@ -31,9 +31,7 @@ def read_number(text: str, decimal: str = "") -> float:
         return float(halves[1] or 0) + 0.5
     if _EITHER_WAY.fullmatch(text):
         if not decimal:
-            raise BadValue(
-                _("This could be thousands or decimals. Give --decimal point or --decimal comma.")
-            )
+            raise BadValue(_("This could be thousands or decimals."))
         if decimal not in text:
             text = text[:-4] + text[-3:]
     elif grouped := _GROUPED.fullmatch(text):

@@ -65,6 +65,10 @@ class Options:
     rematches: bool = False
     sum_team_scores: bool = False
     latest_only: bool = False
+    # About a contest.
+    scoring: str = ""
+    ids_are_names: bool = False
+    ended: str = ""
     # About this file alone.
     afresh: bool = False
     sheet: str = ""
@@ -98,13 +102,18 @@ class Options:
                 raise _miswritten(answer, "replace, keep or add, or LINE=replace for one row")
             if key:
                 return replace(self, lines=self.lines | {key: said})
-        given = int(value) if option == "header-line" else value or True
+        given = int(value) if option in ("header-line", "year") else value or True
         change: dict[str, Any] = {option.replace("-", "_"): given}
         return replace(self, **change)
 
 
 def _miswritten(answer: str, forms: str) -> Refused:
     return Refused(gettext("{0}: write it as {1}.").format(as_typed([answer]), forms))
+
+
+def without_options(text: str) -> str:
+    """A message names an option only in brackets, so that a page with a control can drop it."""
+    return re.sub(r" \(--[^)]*\)", "", text)
 
 
 def as_typed(answers: Iterable[str]) -> str:
@@ -174,7 +183,11 @@ def asked_once(problems: list[Problem]) -> list[Problem]:
         if isinstance(problem, Question) and problem.answers:
             if (more := counts.pop(problem.answers, 0) - 1) < 0:
                 continue
-            also = ngettext("So for {0} more row.", "So for {0} more rows.", more).format(more)
-            problem = replace(problem, message=f"{problem.message} {also}") if more else problem
+            also = ngettext("{0} more row is like it.", "{0} more rows are like it.", more)
+            problem = (
+                replace(problem, message=f"{problem.message} {also.format(more)}")
+                if more
+                else problem
+            )
         kept.append(problem)
     return kept

@@ -28,8 +28,8 @@ def check_not_garbled(source: Source, people: Iterable[Person]) -> None:
         if _GARBLED.search(person.name):
             message = _(
                 "This name looks garbled. Save the file as CSV UTF-8, or name its encoding: "
-                "--encoding cp1250 (Central European), cp1251 (Cyrillic), cp932 (Japanese) or "
-                "another. If the name is right, give --encoding {encoding}."
+                "cp1250 for Central European, cp1251 for Cyrillic, cp932 for Japanese, "
+                "or {encoding} if the name is right (--encoding {encoding})."
             )
             text = message.format(encoding=source.text_encoding)
             raise Refused(Problem(text, person.line, value=person.name))

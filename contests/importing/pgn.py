@@ -48,7 +48,7 @@ _ESCAPE = re.compile(r'\\(["\\])')
 _COMMENT = re.compile(r"\{[^}]*(?:\}|(?P<open>$))|;.*")
 _ENDING = re.compile(r"(?:^|\s)(1-0|0-1|1/2-1/2|½-½|\*)\s*$")
 _MOVE = re.compile(r"[a-h][1-8](?![a-hx-])|O-O")
-_ROUND = re.compile(r"(?:round\s*)?0*([1-9]\d{0,2})((?:\.\d+)*)")
+ROUND = re.compile(r"(?:(?:round|rd|r)\s*)?0*([1-9]\d{0,2})((?:\.\d+)*)")
 _BROADCAST_ROUND = re.compile(r"(?:^|/)round[ -]0*([1-9]\d{0,2})(?:$|/)()")
 # A file of a million games is held whole, so each keeps only the tags that are read.
 _TAGS_READ = {*HEADER, "Event", "Termination", "UTCDate", "UTCTime"}
@@ -87,7 +87,7 @@ class Game:
     def round(self) -> tuple[int, ...]:
         """The round and any board, as in 3.12, or nothing."""
         found = (
-            _ROUND.fullmatch(plain(self.tag("Round")))
+            ROUND.fullmatch(plain(self.tag("Round")))
             or _BROADCAST_ROUND.search(plain(self.tag("StudyName")))
             or _BROADCAST_ROUND.search(self.tag("BroadcastURL"))
         )
@@ -167,7 +167,7 @@ def read_games(source: Source, category: str, date_order: str, *, date_given: bo
             except BadValue as error:
                 game.date_fault = str(error)
         elif not date_given and game.result != OPEN and BYE not in map(game.player, COLOURS):
-            message = _("This game has no date. Give one for all such games with --date.")
+            message = _("This game has no date. Give one for all such games (--date).")
             raise Refused(Problem(message, game.line))
     _keep_round_order(games, held)
     return games

@@ -31,13 +31,15 @@ class Enrolment:
     def __init__(self, people: Iterable[Person]) -> None:
         # Ids first, so that a bare name is judged against every namesake in the file.
         ordered = sorted(people, key=lambda person: not person.external_id)
-        self.roll = PlayerResolver([(person.name, person.external_id) for person in ordered])
+        self.resolver = PlayerResolver([(person.name, person.external_id) for person in ordered])
         self.numbers: dict[Person, int] = {}
         self.refused: dict[Person, str] = {}
         for person in ordered:
             try:
                 number = _exported_from_here(person)
-                self.numbers[person] = number or self.roll.number(person.name, person.external_id)
+                self.numbers[person] = number or self.resolver.number(
+                    person.name, person.external_id
+                )
             except ValidationError as error:
                 self.refused[person] = " ".join(error.messages)
 
@@ -79,9 +81,9 @@ class Plan:
 
     @property
     def is_empty(self) -> bool:
-        roll = self.enrolment.roll
+        resolver = self.enrolment.resolver
         rows = self.new or self.same or self.kept or self.replaced
-        return not (rows or self.starts or roll.newcomers or roll.new_ids)
+        return not (rows or self.starts or resolver.newcomers or resolver.new_ids)
 
 
 def plan_results(reading: Reader, categories: Categories, file_name: str, file_digest: str) -> Plan:
@@ -173,7 +175,7 @@ def _is_called(enrolment: Enrolment, person: Person, name: str) -> bool:
     try:
         return (
             not (name and person.external_id)
-            or enrolment.roll.find(name) == enrolment.numbers[person]
+            or enrolment.resolver.find(name) == enrolment.numbers[person]
         )
     except ValidationError:  # several are, and the id says which
         return True

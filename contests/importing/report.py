@@ -112,10 +112,14 @@ class Report:
         rows = islice(table.rows(), SAMPLE_ROWS)
         self.samples = [[printable(cell) for cell in cells] for _line, cells in rows]
         if table.other_sheets:
-            message = _('Read sheet "{sheet}", and not: {others}. --sheet chooses another.')
+            message = _(
+                'Read sheet "{sheet}", and not: {others}. You can choose another (--sheet).'
+            )
             self.notes.append(message.format(sheet=table.sheet, others=_some(table.other_sheets)))
         if source.is_legacy_text:
-            message = _("Read the text as {encoding}. If accents look wrong, give --encoding.")
+            message = _(
+                "Read the text as {encoding}. If accents look wrong, name another (--encoding)."
+            )
             self.notes.append(message.format(encoding=source.text_encoding))
 
     def add_spec(self, spec: Spec) -> None:
@@ -143,7 +147,7 @@ class Report:
 
     def add_plan(self, plan: Plan, not_played: Sequence[int] = (), *, is_roster: bool) -> None:
         statuses = Counter(plan.records[index].status for index in plan.new)
-        newcomers = plan.enrolment.roll.newcomers
+        newcomers = plan.enrolment.resolver.newcomers
         always = {_("Matches added"): len(plan.new)} if not is_roster else {}
         always[_("Players created")] = len(newcomers)
         sometimes = {
@@ -154,7 +158,7 @@ class Report:
             _("Changed matches kept as they were"): len(plan.kept),
             _("Fixtures with no result and byes, left out"): len(not_played),
             _("Starting ratings set"): len(plan.starts),
-            _("Ids given to players already on the site"): len(plan.enrolment.roll.new_ids),
+            _("Ids given to players already on the site"): len(plan.enrolment.resolver.new_ids),
             _("Rows skipped"): len({problem.line for problem in plan.problems}),
         }
         counts = always | {label: count for label, count in sometimes.items() if count}
@@ -187,7 +191,9 @@ class Report:
             self.notes.append(message.format("; ".join(f'"{a}" and "{b}"' for a, b in pairs)))
         joined = [name for name in self.new_players if any(mark in name for mark in "&+/")]
         if joined:
-            message = _('"{0}" was read as one name. --split separates teammates.')
+            message = _(
+                '"{0}" was read as one name. If it is a team, say what joins them (--split).'
+            )
             self.notes.append(message.format(joined[0]))
 
     def add_tallies(self, plan: Plan) -> None:

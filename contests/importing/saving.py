@@ -65,7 +65,7 @@ class Saver:
     def _create_players(self) -> None:
         with writing():
             check_alive(self.source)
-            created = self.plan.enrolment.roll.create_newcomers(self.source)
+            created = self.plan.enrolment.resolver.create_newcomers(self.source)
         self.players = {person: created.get(n, n) for person, n in self.players.items()}
         self.source.players_created = len(created)
 
@@ -136,8 +136,8 @@ class Saver:
         self.source.category_id = plan.categories.named
         publish(self.source)
         changes["listed"] = plan.imported_before
-        plan.enrolment.roll.store_new_ids()
-        changes["ids"] = list(plan.enrolment.roll.new_ids)
+        plan.enrolment.resolver.store_new_ids()
+        changes["ids"] = list(plan.enrolment.resolver.new_ids)
         changes["starts"] = set_starts(
             {
                 (plan.categories[text].pk or 0, self.players[person]): start

@@ -7,11 +7,12 @@ change what a column or a word means.
 import hashlib
 import json
 import re
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
-from itertools import islice, takewhile
+from itertools import takewhile
 from typing import Any
 
 from django.utils.translation import gettext as _
@@ -24,13 +25,22 @@ from contests.importing.dates import (
     unordered_numbers,
     with_year,
 )
-from contests.importing.files import NO_HEADER, Row, Source, Table, header_key, open_table
+from contests.importing.files import (
+    COLUMNS_THAT_MAKE_A_TABLE,
+    NO_HEADER,
+    Row,
+    Source,
+    Table,
+    header_key,
+    open_table,
+)
 from contests.importing.headers import Columns
 from contests.importing.mapping import (
     FIELDS,
     Fields,
     Layout,
     as_map,
+    check_one_each,
     chosen_columns,
     chosen_keys,
     free_keys,
@@ -50,7 +60,6 @@ REMEMBERED = (
     *("mapping", "means", "encoding", "date_order", "date_format", "zone", "fill_down", "decimal"),
     *("split", "first_side", "listed_twice", "rematches", "sum_team_scores", "latest_only"),
 )
-ROWS_LOOKED_AT = 200
 SPECS_TRIED = 20
 
 
@@ -112,6 +121,11 @@ def open_remembered(
     earlier = earlier.exclude(headers="")
     if options.afresh or (options.category and not category_id):
         earlier = earlier.none()
+
+    def last_said(table: Table) -> dict[str, Any] | None:
+        found = earlier.filter(headers=headers_digest(table, is_roster=is_roster))
+        return found.values_list("spec", flat=True).first()
+
     sources = [source]
     if earlier.exists() and not source.encoding and source.is_legacy_text:
         specs = earlier.values_list("spec", flat=True)[:SPECS_TRIED]
@@ -119,13 +133,12 @@ def open_remembered(
         sources = [*(Source(source.path, encoding) for encoding in named), source]
     for each in sources:
         try:
-            table = open_file(each, options, is_roster=is_roster)
+            table = _open(each, options, lambda t: last_said(t) is not None, is_roster=is_roster)
         except Refused:
             if each is source:
                 raise
             continue
-        found = earlier.filter(headers=headers_digest(table, is_roster=is_roster))
-        spec = found.values_list("spec", flat=True).first() or {}
+        spec = last_said(table) or {}
         if each is source or spec.get("encoding") == each.encoding:
             break
     return each, table, spec | ({"encoding": each.encoding} if "encoding" in spec else {})
@@ -143,7 +156,9 @@ def recalled(options: Options, remembered: dict[str, Any]) -> Options:
     return replace(options, **merged)
 
 
-def open_file(source: Source, options: Options, *, is_roster: bool = False) -> Table:
+def _open(
+    source: Source, options: Options, is_familiar: Callable[[Table], bool], *, is_roster: bool
+) -> Table:
     if not is_roster and is_pgn(source):
         return pgn_table(source, options.category, options.date_order, options.date)
     chosen = chosen_keys(options.mapping)
@@ -152,7 +167,7 @@ def open_file(source: Source, options: Options, *, is_roster: bool = False) -> T
     def recognise(cells: list[str]) -> int:
         return sum(key in chosen or known(key) for key in set(map(header_key, cells)))
 
-    table = open_table(source, recognise, sheet=options.sheet, header_line=options.header_line)
+    table = open_table(source, recognise, options, is_familiar)
     # Columns chosen by number suggest that there is no header, unless a row is clearly one.
     if any(options.mapping.values()) and not chosen and options.header_line is None:
         is_header = not _has_numbers(table.header) and (
@@ -160,7 +175,7 @@ def open_file(source: Source, options: Options, *, is_roster: bool = False) -> T
             or _has_numbers(next(table.rows(), (0, []))[1])
         )
         if not is_header:
-            return open_table(source, recognise, sheet=options.sheet, header_line=NO_HEADER)
+            return open_table(source, recognise, replace(options, header_line=NO_HEADER))
     return table
 
 
@@ -188,14 +203,19 @@ def settle(spec: Spec, given: Options) -> None:
     table, options = spec.table, spec.options
     if spec.layout is not Layout.ROSTER:
         if not spec["category"] and not options.category:
-            raise Refused(_("Say which category these results belong to, with --category."))
+            raise Refused(_("Say which category these results belong to (--category)."))
         if not spec["date"] and not options.date:
-            what = _("the dates (--date 2025-03-14 gives one to every match)")
-            raise missing(table, what, _("Name the column with --map date=COLUMN."))
+            message = _(
+                "No column is known to hold the dates. Say which does (--map date=COLUMN), "
+                "or give one date for all (--date 2025-03-14). Found: {0}."
+            )
+            raise Refused(message.format(listed(table, range(len(table.header)))))
         _check_no_player_left(spec)
-        _check_nothing_above(spec)
+    _check_nothing_above(spec)
     numeric = [
-        c for name in ("score", "score1", "score2", "rating", "deviation") for c in spec[name]
+        c
+        for name in ("score", "score1", "score2", "rating", "deviation", "minute")
+        for c in spec[name]
     ]
     dates: dict[str, int] = {}
     numbers: set[str] = set()
@@ -233,15 +253,19 @@ def _check_no_player_left(spec: Spec) -> None:
     if spec.layout is not Layout.DUEL or {"side1", "side2", "loser"} & spec.options.mapping.keys():
         return
     sides = spec["side1"] + spec["side2"] or spec["winner"] + spec["loser"]
-    sample = [cells for _line, cells in islice(spec.table.rows(), ROWS_LOOKED_AT)]
-    playing = [{row[c] for c in sides if not row[c].isdigit()} - words.NO_NAME for row in sample]
-    everyone = set().union(*playing)
-    others = [
-        column
-        for column in spec.unused
-        if any(row[column] in everyone for row in sample)
-        and not any(row[column] in names for row, names in zip(sample, playing, strict=True))
-    ]
+    # A partner's names are players', and mostly other than those already in the row.
+    everyone: set[str] = set()
+    names = {column: Counter[str]() for column in spec.unused}
+    repeats = Counter[int]()
+    for _line, cells in spec.table.rows() if spec.unused[1:] else ():
+        everyone.update(playing := [cells[column] for column in sides])
+        for column, seen in names.items():
+            if (text := cells[column]) in playing:
+                repeats[column] += text not in words.NO_NAME
+            elif not text.isdigit():
+                seen[text] += 1
+    everyone -= words.NO_NAME
+    others = [c for c, seen in names.items() if sum(map(seen.__getitem__, everyone)) > repeats[c]]
     keys = spec.keys
     by_header = [column for column in spec.unused if headers.ANOTHER_PLAYER.fullmatch(keys[column])]
     # One such column is as likely to be a referee.
@@ -256,37 +280,33 @@ def _check_no_player_left(spec: Spec) -> None:
 
 
 def _check_nothing_above(spec: Spec) -> None:
-    """Titles above the header are skipped. A row with a date and two more cells is none."""
+    """Titles above the header are skipped. Several rows of cells are none, nor is a dated one."""
     table = spec.table
-    if not spec["date"] or spec.options.header_line:
-        return
-    for line, cells in takewhile(lambda row: row[0] < table.header_line, table.read()):
-        if len(cells) == len(table.header) and sum(map(bool, cells)) >= 3:
-            with suppress(BadValue):
-                read_date(cells[spec["date"][0]], "dmy")
-                message = _(
-                    "This looks like a result, but is above the header. Move the header up."
-                )
-                leave_out = answer(_("Leave it out"), f"header-line={table.header_line}")
-                raise Refused(Question(message, line, answers=(leave_out,)))
+    above = takewhile(lambda row: row[0] < table.header_line, table.read())
+    full = [row for row in above if sum(map(bool, row[1])) >= COLUMNS_THAT_MAKE_A_TABLE]
+    if full and not spec.options.header_line and (full[1:] or _is_dated(spec, full[0][1])):
+        message = _("This looks like a row of a table, but is above the header. Move one of them.")
+        leave_out = answer(_("Leave out all above the header"), f"header-line={table.header_line}")
+        raise Refused(Question(message, full[0][0], answers=(leave_out,)))
+
+
+def _is_dated(spec: Spec, cells: list[str]) -> bool:
+    with suppress(BadValue, IndexError):
+        return bool(read_date(cells[spec["date"][0]], "dmy"))
+    return False
 
 
 def _roster_spec(table: Table, options: Options) -> Spec:
     chosen = chosen_columns(table, options.mapping, ROSTER_FIELDS)
     columns = headers.find_roster(free_keys(table, chosen)) | chosen
     spec = Spec(table, Layout.ROSTER, {name: c for name, c in columns.items() if c}, options)
-    for name, found in spec.columns.items():
-        if found[1:] and name not in ("player", "ignore"):
-            if name in chosen:
-                raise Refused(_("--map {field} takes one column.").format(field=name))
-            raise which(table, name, [{name: (column,)} for column in found])
+    check_one_each(table, spec.columns, several=("player", "ignore"))
     if not spec["player"]:
         usage = _("Name it with --map player=COLUMN. With no header, number it: --map player=1")
         raise missing(table, _("the names"), usage)
     if not spec["rating"] and "rating" not in chosen:
-        sample = [cells for _line, cells in islice(table.rows(), ROWS_LOOKED_AT)]
         like = re.compile(r"\d{3,4}(?:[.,]\d+)?").fullmatch
-        if rivals := [(c,) for c in spec.unused if any(like(row[c]) for row in sample)]:
+        if rivals := [(c,) for c in spec.unused if any(like(row[1][c]) for row in table.rows())]:
             raise which(table, _("the ratings"), [{"rating": each} for each in (*rivals, ())])
     return spec
 

@@ -1,5 +1,8 @@
 """import_contest in the admin, for a new contest or in place of one's results."""
 
+import re
+import shlex
+from dataclasses import asdict
 from typing import Any, cast
 
 from django import forms
@@ -17,12 +20,18 @@ from contests.core.progress import no_progress
 from contests.formats import FORMATS
 from contests.importing.limits import FILE_BYTES, MEGABYTE
 from contests.importing.options import Options
+from contests.importing.problems import Refused
 from contests.importing.uploads import store_upload
 from contests.models import Category, Contest, User
 from contests.running.lifecycle import free_contest_slug
 
 QUICK_ENTRANTS = 5000
 READING = "ids_are_names", "ended", "scoring", "sheet", "date_order", "decimal"
+FLAGS = "fill-down", "listed-twice", "rematches", "sum-team-scores"
+VALUES = (
+    *("map", "means", "sheet", "header-line", "decimal", "split", "player"),
+    *("date-order", "date-format", "zone", "year"),
+)
 AS_THE_FILE_SHOWS = [("", _("As the file shows"))]
 
 
@@ -40,6 +49,9 @@ class ContestUploadForm(forms.Form):
     teams = forms.FileField(label=_("A CLICS teams.json (--teams)"), max_length=255, required=False)
     ids_are_names = forms.BooleanField(
         label=_("A team's id is its name in every contest (--ids-are-names)"), required=False
+    )
+    alone = forms.BooleanField(
+        label=_("Each player competes alone, whatever their team (--map team=)"), required=False
     )
     ended = forms.ChoiceField(
         label=_("A CLICS contest has ended (--ended)"),
@@ -67,10 +79,11 @@ class ContestUploadForm(forms.Form):
     decimal = forms.ChoiceField(
         label=_("Decimal mark (--decimal)"),
         required=False,
-        choices=[*AS_THE_FILE_SHOWS, (".", _("Point")), (",", _("Comma"))],
+        choices=[*AS_THE_FILE_SHOWS, ("point", _("Point")), ("comma", _("Comma"))],
     )
     sheet = forms.CharField(label=_("Sheet of a workbook (--sheet)"), required=False)
     encoding = forms.CharField(label=_("Encoding (--encoding)"), required=False)
+    answers = forms.CharField(label=_("Any other answers, as a message gives them"), required=False)
 
     def __init__(self, *args: Any, contest: Contest | None) -> None:
         super().__init__(*args)
@@ -85,6 +98,18 @@ class ContestUploadForm(forms.Form):
     def other_fields(self) -> list[forms.BoundField]:
         return list(self)[list(self.fields).index("teams") :]
 
+    def clean_answers(self) -> Options:
+        options = Options()
+        try:
+            for typed in filter(None, re.split(r"(?:^|\s)--", self.cleaned_data["answers"])):
+                option, *values = shlex.split(typed)
+                if len(values) != (0 if option in FLAGS else 1 if option in VALUES else -1):
+                    raise ValueError(typed)
+                options = options.answered("=".join([option, *values]))
+        except (ValueError, Refused):
+            raise ValidationError(gettext("Write each answer like --map date=Day.")) from None
+        return options
+
     def clean(self) -> None:
         for name in ("file", "teams"):
             if (file := self.cleaned_data.get(name)) and file.size > FILE_BYTES:
@@ -94,6 +119,7 @@ class ContestUploadForm(forms.Form):
     def store(self, user: User) -> dict[str, Any]:
         """Keep the files, and return the arguments that import them."""
         data, contest = self.cleaned_data, self.contest
+        reading = data["answers"].answered("map=team=") if data["alone"] else data["answers"]
         options = {"file": Options(encoding=data["encoding"]), "teams": Options()}
         return {
             "uploads": {
@@ -101,7 +127,7 @@ class ContestUploadForm(forms.Form):
                 for name in options
                 if data[name]
             },
-            "reading": {name: data[name] for name in READING},
+            "reading": asdict(reading) | {name: data[name] for name in READING if data[name]},
             "destination": {
                 "category": (contest.category if contest else data["category"]).slug,
                 "slug": contest.slug if contest else free_contest_slug(data["name"]),

@@ -1,10 +1,13 @@
 """Telling what kind of contest file this is, from its content."""
 
-from dataclasses import dataclass
+from dataclasses import replace
 
 from django.utils.translation import gettext as _
 
-from contests.importing import limits
+from contests.core.progress import no_progress
+from contests.importing import headers, limits
+from contests.importing.categories import Categories
+from contests.importing.contests import tables
 from contests.importing.contests.judges import (
     is_codeforces,
     read_clics,
@@ -12,45 +15,33 @@ from contests.importing.contests.judges import (
     read_json,
 )
 from contests.importing.contests.records import ContestRecord
-from contests.importing.contests.tables import (
-    RANKING_FIELDS,
-    Columns,
-    read_standings,
-    read_submissions,
-    recognise,
+from contests.importing.contests.tournaments import (
+    CrosstableReader,
+    is_crosstable,
+    read_game_rounds,
+    read_pgn_rounds,
 )
-from contests.importing.contests.tournaments import is_crosstable, read_crosstable, read_pgn_rounds
 from contests.importing.dates import When
 from contests.importing.files import Source, open_table
+from contests.importing.importer import Importer
+from contests.importing.mapping import FIELDS, Layout, check_one_each, chosen_columns, free_keys
+from contests.importing.options import Options
 from contests.importing.pgn import is_pgn, read_games
 from contests.importing.problems import Refused, printable
+from contests.importing.spec import Spec, settle
 
 
-@dataclass(frozen=True, kw_only=True)
-class ReadOptions:
-    teams: Source | None = None
-    scoring: str = ""
-    sheet: str = ""
-    date_order: str = ""
-    decimal: str = ""
-    ids_are_names: bool = False
-    ended: str = ""
-    # From where the contest is going.
-    category: str = ""
-    date: When | None = None
-    lower_is_better: bool = False
-
-
-def read_contest(source: Source, options: ReadOptions) -> ContestRecord:
+def read_contest(
+    source: Source, options: Options, when: When | None, teams: Source | None = None
+) -> ContestRecord:
+    """`when` serves where the file has no date."""
     if source.is_json:
-        record = _read_scoreboard(source, options)
+        record = _read_scoreboard(source, teams, options)
     elif is_pgn(source):
-        games = read_games(
-            source, options.category, options.date_order, date_given=bool(options.date)
-        )
-        record = read_pgn_rounds(games, options.date)
+        games = read_games(source, options.category, options.date_order, date_given=bool(when))
+        record = read_pgn_rounds(games, when)
     else:
-        record = _read_table(source, options)
+        record = _read_table(source, replace(options, date=when.isoformat() if when else ""))
     if len(record.entrants) > limits.SIDES:
         raise Refused(_("A contest takes at most {limit:,} entrants.").format(limit=limits.SIDES))
     if len(record.entrants) < 2:
@@ -59,7 +50,7 @@ def read_contest(source: Source, options: ReadOptions) -> ContestRecord:
     return record
 
 
-def _read_scoreboard(source: Source, options: ReadOptions) -> ContestRecord:
+def _read_scoreboard(source: Source, teams: Source | None, options: Options) -> ContestRecord:
     content = read_json(source)
     # Before 2020, a CLICS scoreboard was a bare list of rows.
     if isinstance(content, list):
@@ -69,8 +60,8 @@ def _read_scoreboard(source: Source, options: ReadOptions) -> ContestRecord:
         return read_codeforces(content)
     if "rows" not in content:
         raise Refused(_("This JSON is neither Codeforces standings nor a CLICS scoreboard."))
-    record = read_clics(content, read_json(options.teams) if options.teams else None, options.ended)
-    if not options.teams and not options.ids_are_names:
+    record = read_clics(content, read_json(teams) if teams else None, options.ended)
+    if not teams and not options.ids_are_names:
         message = _(
             "The scoreboard has only team ids, which mean nothing outside their contest. Give its "
             "teams.json with --teams, or --ids-are-names if an id is the same team every time."
@@ -79,22 +70,33 @@ def _read_scoreboard(source: Source, options: ReadOptions) -> ContestRecord:
     return record
 
 
-def _read_table(source: Source, options: ReadOptions) -> ContestRecord:
-    table = open_table(source, recognise, sheet=options.sheet)
-    columns = Columns(table, date_order=options.date_order, decimal=options.decimal)
-    named = "player" in columns or "team" in columns
-    if is_crosstable(columns):
-        record = read_crosstable(columns)
-    elif named and "problem" in columns:
-        record = read_submissions(columns, options.scoring)
-    elif named and any(field in columns for field in RANKING_FIELDS):
-        record = read_standings(columns, lower_is_better=options.lower_is_better)
+def _read_table(source: Source, options: Options) -> ContestRecord:
+    table = open_table(source, tables.recognise, options)
+    chosen = chosen_columns(table, options.mapping, tables.HEADERS.keys() | FIELDS)
+    keys = free_keys(table, chosen)
+    found = {field: headers.first_of(names, keys) for field, names in tables.HEADERS.items()}
+    spec = Spec(table, Layout.CONTEST, {f: c for f, c in (found | chosen).items() if c}, options)
+    named = spec["player"] or spec["team"]
+    reader: type[tables.ContestReader]
+    if is_crosstable(table):
+        reader = CrosstableReader
+    elif named and spec["problem"]:
+        reader = tables.SubmissionsReader
+    elif named and any(spec[field] for field in tables.RANKING_FIELDS):
+        reader = tables.StandingsReader
+    elif spec["round"] or headers.find("round", keys):
+        importer = Importer(source, "", replace(options, afresh=True))
+        importer.read()
+        return read_game_rounds(importer.reading)
     else:
         message = _(
             "The columns are {found}. Submissions need player, problem, minute and verdict. "
-            "Standings need player, and one of place, points, solved or eliminated."
+            "Standings need player, and one of place, points, solved or eliminated. "
+            "A tournament's games need round, two players and a result."
         )
         raise Refused(message.format(found=", ".join(map(printable, table.header[:30]))))
-    record.when = columns.earliest_date()
-    columns.check()
-    return record
+    check_one_each(table, spec.columns, several=("date", "ignore"))
+    settle(spec, options)
+    reading = reader(spec, Categories(options))
+    reading.read(no_progress)
+    return reading.contest()

@@ -7,6 +7,7 @@ from contests.formats.base import Format
 from contests.formats.cards import Meeting, SitOut
 from contests.formats.scoring import Cell, Run
 from contests.importing.dates import When
+from contests.set_scores import Sets
 
 
 class Person(NamedTuple):
@@ -36,6 +37,7 @@ class ContestRecord:
     when: When | None = None
     problems: list[str] = field(default_factory=list)
     meetings: list[tuple[Meeting, When | None]] = field(default_factory=list)
+    sets: dict[Meeting, Sets] = field(default_factory=dict)
     sit_outs: list[SitOut] = field(default_factory=list)
     has_first_move: bool = True
     unfinished: str = ""  # why the file is not the final word, if it is not

@@ -15,6 +15,7 @@ from django.utils.translation import gettext as _
 
 from contests.core.bulk import insert_rows, reserve_ids
 from contests.formats.scoring import JudgedFormat
+from contests.importing.comparing import Team, stored_shapes
 from contests.importing.contests.records import ContestRecord, EntrantRecord
 from contests.importing.dates import moment
 from contests.importing.problems import Problem, Refused
@@ -36,12 +37,13 @@ from contests.results import EARLIEST_YEAR, LATEST_AHEAD, Result, correct_match,
 from contests.running.lifecycle import check_size, clear_entrants, finish
 from contests.running.recording import as_match
 from contests.running.tournaments import BYE_OUTCOMES, Table, read_tournament
+from contests.set_scores import write_sets
 from contests.transactions import id_batches, reading, writing
 
 LONGEST_TEAM_NAME = 200
 
 Seats = tuple[int, frozenset[int]]  # a round, and the players at a table
-Game = tuple[datetime, frozenset[tuple[int, int]]]  # a time, and each player with their place
+Game = tuple[datetime, tuple[tuple[Team, int], ...]]  # a time, and each team with its place
 WORTH = {outcome: worth for worth, outcome in BYE_OUTCOMES.items()}
 
 
@@ -52,10 +54,10 @@ class Field:
         check_size(record.format, len(record.entrants))
         self.record, self.rules = record, record.format.model_validate(settings)
         with reading():
-            self.roll = PlayerResolver(
+            self.resolver = PlayerResolver(
                 [person for each in record.entrants for person in each.people]
             )
-            self.numbers = _identify(record.entrants, self.roll)
+            self.numbers = _identify(record.entrants, self.resolver)
         for entrant in record.entrants:
             if entrant.runs and isinstance(self.rules, JudgedFormat):
                 line = self.rules.tally(entrant.runs)
@@ -79,8 +81,8 @@ def save_contest(
     _set_date(contest, own or when or contest.began or record.when)
     with writing():
         field.check_players_remain()
-        field.roll.store_new_ids()
-        created = field.roll.create_newcomers(None if contest.pk else contest.source)
+        field.resolver.store_new_ids()
+        created = field.resolver.create_newcomers(None if contest.pk else contest.source)
         teams = [[created.get(number, number) for number in team] for team in field.numbers]
 
         held, disqualified = {}, set()
@@ -119,7 +121,7 @@ def _check_same_kind(contest: Contest, record: ContestRecord) -> None:
         raise Refused(message.format(contest=contest))
 
 
-def _identify(entrants: Sequence[EntrantRecord], roll: PlayerResolver) -> list[list[int]]:
+def _identify(entrants: Sequence[EntrantRecord], resolver: PlayerResolver) -> list[list[int]]:
     """Each entrant's players. One person's submissions under several spellings are joined."""
     problems: list[Problem] = []
     owners: dict[int, EntrantRecord] = {}
@@ -128,7 +130,7 @@ def _identify(entrants: Sequence[EntrantRecord], roll: PlayerResolver) -> list[l
         team = []
         for name, external_id in entrant.people:
             try:
-                number = roll.number(name, external_id)
+                number = resolver.number(name, external_id)
             except ValidationError as error:
                 problems.append(Problem(" ".join(error.messages), entrant.line, value=name))
                 continue
@@ -217,10 +219,12 @@ def save_rounds(
     tournament = read_tournament(contest)
     tables_in: Counter[int] = Counter()
     pairings, fresh, played = [], [], contest.began
-    for (round_, first, second, result, _scores), own_date in record.meetings:
+    for meeting, own_date in record.meetings:
+        round_, first, second, result, scores = meeting
         one, other = (tournament.entrants[entrant_ids[index]] for index in (first, second))
         tables_in[round_] += 1
-        table = Table(round_, tables_in[round_], one, other, result=result)
+        table = Table(round_, tables_in[round_], one, other, result=result, scores=scores)
+        table = replace(table, sets=record.sets.get(meeting, ()))
         pairing = Pairing(
             contest=contest,
             round=round_,
@@ -273,6 +277,7 @@ def _attach_matches(
             status=result.status,
             first_side=result.first_side,
             title=result.title,
+            sets=write_sets(result.sets) or None,
         )
         new.append((match, result))
     # They are the contest's now: undoing the import that brought them must not empty its rounds.
@@ -280,7 +285,9 @@ def _attach_matches(
         Match.objects.filter(pk__in=batch).update(source=None)
     Match.objects.bulk_create(match for match, _result in new)
     Participant.objects.bulk_create(
-        Participant(match=match, player_id=player.pk, side=number, place=side.place)
+        Participant(
+            match=match, player_id=player.pk, side=number, place=side.place, score=side.score
+        )
         for match, result in new
         for number, side in enumerate(result.sides, start=1)
         for player in side.players
@@ -289,26 +296,17 @@ def _attach_matches(
 
 def _game(result: Result) -> Game:
     assert result.played
-    places = frozenset((player.pk, side.place) for side in result.sides for player in side.players)
-    return moment(result.played), places
+    teams = [(tuple(sorted(p.pk for p in side.players)), side.place) for side in result.sides]
+    return moment(result.played), tuple(sorted(teams))
 
 
 def _loose_matches(
     contest: Contest, times: Sequence[datetime], taken: Iterable[int | None]
 ) -> dict[Game, list[int]]:
     found: dict[Game, list[int]] = defaultdict(list)
-    if not times:
-        return found
-    matches = contest.category.matches.filter(
-        played_at__range=(min(times), max(times)), pairing=None, contest=None
-    )
-    places = defaultdict(set)
-    rows = Participant.objects.filter(match__in=matches).order_by("match_id")
-    for pk, played_at, player, place in rows.values_list(
-        "match_id", "match__played_at", "player_id", "place"
-    ):
-        places[pk, played_at].add((player, place))
-    for (pk, played_at), players in places.items():
-        if pk not in taken:
-            found[played_at, frozenset(players)].append(pk)
+    loose = contest.category.matches.filter(pairing=None, contest=None)
+    if times:
+        for pk, shape in stored_shapes(loose.filter(played_at__range=(min(times), max(times)))):
+            if pk not in taken:
+                found[shape.time or moment(shape.day), shape.outcome].append(pk)
     return found

@@ -1,10 +1,8 @@
 """Contests in tables: final standings, and a judge's log of submissions."""
 
 import re
-from collections import defaultdict
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from functools import lru_cache, partial
+from collections.abc import Callable
+from functools import lru_cache
 from typing import TypeVar
 
 from django.utils.translation import gettext as _
@@ -13,12 +11,15 @@ from contests.formats import FORMATS
 from contests.formats.base import Format
 from contests.formats.ranks import SortKey, shared_ranks
 from contests.formats.scoring import FinalStandings, Icpc, PointsScoring, Royale, Run, Verdict
+from contests.importing.categories import Categories
 from contests.importing.contests.records import ContestRecord, EntrantRecord, Person
-from contests.importing.dates import DateColumn, When, moment
-from contests.importing.files import Table, header_key
-from contests.importing.numbers import decimal_mark, read_number, read_place
-from contests.importing.people import People
+from contests.importing.dates import When, moment
+from contests.importing.files import Row, header_key
+from contests.importing.layouts.base import Reader
+from contests.importing.numbers import read_place
+from contests.importing.options import Question, answer, asked_once
 from contests.importing.problems import BadValue, Problem, Refused
+from contests.importing.spec import Spec
 from contests.importing.words import DID_NOT_FINISH, DID_NOT_START, word
 from contests.names import clean_name, name_key
 from contests.results import MAX_PLACE
@@ -36,7 +37,7 @@ HEADERS = {
     "minute": "minute minutes min contesttime time",
     "second": "second seconds relativetimeseconds",
     "verdict": "verdict judgement judgment result status outcome",
-    "points": "points pts score totalpoints totalscore total",
+    "score": "points pts score totalpoints totalscore total",
     "place": "place rank position pos rk placement finish standing",
     "solved": "solved numsolved problemssolved",
     "penalty": "penalty penaltytime totaltime",
@@ -44,9 +45,9 @@ HEADERS = {
     "outinround roundout",
     "date": "date",
 }
-FIELDS = {header: field for field, headers in HEADERS.items() for header in headers.split()}
+KNOWN = {"round", *" ".join(HEADERS.values()).split()}
 
-RANKING_FIELDS = ("place", "out_in", "solved", "points")
+RANKING_FIELDS = ("place", "out_in", "solved", "score")
 SUMMARY_ROWS = {"total", "totals", "grandtotal", "sum", "average", "mean"}
 SURVIVED = {"", "winner", "won", "survived", "alive"}
 LAST = MAX_PLACE  # only the order matters, so this is one shared last place
@@ -64,7 +65,7 @@ SPELLINGS = {
     Verdict.IGNORED: "ignored skipped toolate je judgingerror ie internalerror",
 }
 VERDICTS = {word: verdict for verdict, words in SPELLINGS.items() for word in words.split()}
-RUN_FIELDS = "problem", "minute", "second", "verdict", "points"
+RUN_FIELDS = "problem", "minute", "second", "verdict", "score"
 LONGEST_LABEL = 100
 _ON_TEST = re.compile(r"on(?:pre)?test\d+$")
 _CLOCK = re.compile(r"(\d{1,6}):([0-5]\d):([0-5]\d(?:\.\d+)?)")
@@ -72,8 +73,7 @@ _CLOCK = re.compile(r"(\d{1,6}):([0-5]\d):([0-5]\d(?:\.\d+)?)")
 
 def recognise(cells: list[str]) -> int:
     """Known headers in a row. Rounds 1, 2, 3 in a row count too, as a crosstable has them."""
-    keys = [header_key(cell) for cell in cells]
-    return len({FIELDS[key] for key in keys if key in FIELDS}) + bool(round_columns(cells))
+    return len(KNOWN.intersection(map(header_key, cells))) + bool(round_columns(cells))
 
 
 def round_columns(header: list[str]) -> list[int]:
@@ -86,143 +86,116 @@ def round_columns(header: list[str]) -> list[int]:
     return columns if len(columns) > 1 and columns[0] else []
 
 
-class Columns:
-    """A table whose faults are gathered as it is read, and raised together by `check`."""
+class ContestReader(Reader):
+    def __init__(self, spec: Spec, categories: Categories) -> None:
+        super().__init__(spec, categories)
+        self.dates: set[When] = set()
+        self.amount = lru_cache(maxsize=4096)(self.number)
 
-    def __init__(self, table: Table, *, date_order: str = "", decimal: str = "") -> None:
-        self.table = table
-        self.date_order = date_order
-        self.people = People()
-        self.problems: list[Problem] = []
-        keys = [header_key(cell) for cell in table.header]
-        self.index: dict[str, int] = {}
-        for field, headers in HEADERS.items():
-            if header := next((each for each in headers.split() if each in keys), None):
-                if keys.count(header) > 1:
-                    message = _("Two columns have this header. Rename or remove one.")
-                    raise Refused(Problem(message, table.header_line, header))
-                self.index[field] = keys.index(header)
-        self.decimal = decimal or self._decimal_mark()
-        self.number = lru_cache(maxsize=4096)(partial(read_number, decimal=self.decimal))
+    def contest(self) -> ContestRecord:
+        """Call it after `read`."""
+        self.problems += [Problem(_summary_row(), line) for line in self.totals]
+        if self.problems:
+            raise Refused(asked_once(sorted(self.problems, key=lambda problem: problem.line or 0)))
+        record = self.assemble()
+        record.when = min(self.dates, key=moment, default=None)
+        return record
 
-    def __contains__(self, field: str) -> bool:
-        return field in self.index
+    def assemble(self) -> ContestRecord:
+        raise NotImplementedError
 
-    def __iter__(self) -> Iterator["Row"]:
-        return (Row(self, line, cells) for line, cells in self.table.rows(self.problems))
-
-    def _decimal_mark(self) -> str:
-        columns = [self.index[field] for field in ("points", "minute") if field in self]
-        written = {cells[column] for _line, cells in self.table.rows() for column in columns}
-        marks = set(map(decimal_mark, written)) - {""}
-        return marks.pop() if len(marks) == 1 else ""
+    def value(
+        self, row: Row, field: str, parse: Callable[[str], T], *, required: bool = False
+    ) -> T | None:
+        if self.text(row, field):
+            return self.cell(row, self.spec[field][0], parse)
+        if required:
+            message = _("This is blank. Fill it in, or remove the row.")
+            raise self.bad(row, self.spec[field][0], message)
+        return None
 
     def count(self, text: str) -> int:
-        value = self.number(text)
+        value = self.amount(text)
         if not value.is_integer() or not 0 <= value <= LARGEST_COUNT:
             raise BadValue(_("This should be a whole number, 0 or more. Correct it."))
         return int(value)
 
-    def earliest_date(self) -> When | None:
-        if "date" not in self:
-            return None
-        column = self.index["date"]
-        rows = {cells[column]: Row(self, line, cells) for line, cells in self.table.rows()}
-        written = [(row.line, text) for text, row in rows.items()]
-        dates = DateColumn(written, self.table.label(column), self.date_order)
-        read = (row.read("date", dates.read) for row in rows.values())
-        return min(filter(None, read), key=moment, default=None)
-
-    def check(self) -> None:
-        if self.problems:
-            raise Refused(sorted(self.problems, key=lambda problem: problem.line or 0))
+    def entrant(self, row: Row) -> tuple[Person, str]:
+        """A player and their team. A file that names only teams has each team as one player."""
+        if self.text(row, "date"):
+            self.dates.add(self.when(row))
+        column = (self.spec["player"] or self.spec["team"])[0]
+        found = self.cell(row, column, self._people.get, self.text(row, "player_id"), row[0])
+        team = self.text(row, "team") if self.spec["player"] else ""
+        return Person(found.name, found.external_id), team
 
 
-@dataclass(slots=True)
-class Row:
-    columns: Columns
-    line: int
-    cells: list[str]
-
-    def __getitem__(self, field: str) -> str:
-        column = self.columns.index.get(field)
-        return "" if column is None else self.cells[column]
-
-    def read(self, field: str, parse: Callable[[str], T], *, required: bool = False) -> T | None:
-        try:
-            if self[field]:
-                return parse(self[field])
-            if required:
-                raise BadValue(_("This is blank. Fill it in, or remove the row."))
-        except BadValue as error:
-            self.fault(self.columns.index[field], str(error))
-        return None
-
-    def fault(self, column: int, message: str) -> None:
-        label = self.columns.table.label(column)
-        self.columns.problems.append(Problem(message, self.line, label, self.cells[column]))
-
-    def person(self) -> Person:
-        """A file that names only teams has each team as one player."""
-        field = "player" if "player" in self.columns else "team"
-        try:
-            found = self.columns.people.get(self[field], self["player_id"], self.line)
-        except BadValue as error:
-            self.fault(self.columns.index[field], str(error))
-            return Person("")
-        return Person(found.name, found.external_id)
+def _summary_row() -> str:
+    return _("This looks like a summary row. Remove it, or add a place column.")
 
 
-def read_standings(columns: Columns, *, lower_is_better: bool = False) -> ContestRecord:
-    basis = next(field for field in RANKING_FIELDS if field in columns)
-    # Beside "Solved", judges call the penalty "Time".
-    if basis == "solved" and "minute" in columns:
-        columns.index.setdefault("penalty", columns.index["minute"])
-    entrants: list[EntrantRecord] = []
-    for row in columns:
-        entrants.append(_entrant(row, basis, entrants[-1] if entrants else None))
-    record = ContestRecord(Royale if basis == "out_in" else FinalStandings, entrants)
-    keys = {
-        index: _key(entrant, basis, lower_is_better)
-        for index, entrant in enumerate(entrants)
-        if basis in ("solved", "points") and getattr(entrant, basis) is not None
-    }
-    for index, rank in shared_ranks(keys).items():
-        entrants[index].place = rank
-    _form_teams(record)
-    places = [entrant.place for entrant in record.entrants if entrant.place not in (None, LAST)]
-    if keys and len(set(places)) < len(places):
-        record.notes.append(_("Equal totals share a rank. To break ties, add a place column."))
-    return record
+class StandingsReader(ContestReader):
+    def __init__(self, spec: Spec, categories: Categories) -> None:
+        super().__init__(spec, categories)
+        self.entrants: list[EntrantRecord] = []
+        self.basis = next(field for field in RANKING_FIELDS if spec[field])
+        # Beside "Solved", judges call the penalty "Time".
+        if self.basis == "solved" and spec["minute"]:
+            spec.columns.setdefault("penalty", spec["minute"])
 
+    def read_row(self, row: Row) -> None:
+        basis, (person, team) = self.basis, self.entrant(row)
+        if basis != "place" and header_key(self.text(row, "player")) in SUMMARY_ROWS:
+            raise self.bad(row, self.spec["player"][0], _summary_row())
+        entrant = EntrantRecord([person], row[0], team)
+        words = {word(self.text(row, field)) for field in (basis, "verdict", "score")}
+        if basis == "out_in":
+            if header_key(self.text(row, "out_in")) not in SURVIVED:
+                entrant.out_in = self.value(row, "out_in", self.count)
+        elif not words & (DID_NOT_START | DID_NOT_FINISH):
+            self._read_totals(row, entrant)
+        elif not words & DID_NOT_START:
+            entrant.place = LAST
+        self.entrants.append(entrant)
 
-def _entrant(row: Row, basis: str, above: EntrantRecord | None) -> EntrantRecord:
-    columns = row.columns
-    entrant = EntrantRecord([row.person()], row.line, row["team"] if "player" in columns else "")
-    if basis != "place" and header_key(row["player"]) in SUMMARY_ROWS:
-        message = _("This looks like a summary row. Remove it, or add a place column.")
-        row.fault(columns.index["player"], message)
-    if basis == "out_in":
-        if header_key(row["out_in"]) not in SURVIVED:
-            entrant.out_in = row.read("out_in", columns.count)
-        return entrant
-    words = {word(row[field]) for field in (basis, "verdict", "points")}
-    if words & DID_NOT_START:
-        return entrant
-    if words & DID_NOT_FINISH:
-        entrant.place = LAST
-        return entrant
-    entrant.solved = row.read("solved", columns.count, required=basis == "solved")
-    entrant.penalty = row.read("penalty", columns.count)
-    entrant.points = row.read("points", columns.number, required=basis == "points")
-    # Printed tables give a shared place only once.
-    if above and not row["place"] and _is_level(entrant, above) and basis == "place":
-        entrant.place = above.place
-    else:
-        entrant.place = row.read("place", read_place, required=basis == "place")
-    if basis == "solved" and entrant.solved and "penalty" in columns and not row["penalty"]:
-        row.read("penalty", str, required=True)
-    return entrant
+    def _read_totals(self, row: Row, entrant: EntrantRecord) -> None:
+        entrant.solved = self.value(row, "solved", self.count, required=self.basis == "solved")
+        timed = self.basis == "solved" and bool(entrant.solved and self.spec["penalty"])
+        entrant.penalty = self.value(row, "penalty", self.count, required=timed)
+        entrant.points = self.value(row, "score", self.amount, required=self.basis == "score")
+        # Printed tables give a shared place only once.
+        tied = self.entrants and _is_level(entrant, self.entrants[-1])
+        if self.basis == "place":
+            place = self.value(row, "place", read_place, required=not tied)
+            entrant.place = self.entrants[-1].place if place is None else place
+
+    def assemble(self) -> ContestRecord:
+        keys: dict[int, SortKey] = {}
+        sign = 1 if self.lower_wins(self.options.category) else -1
+        for index, entrant in enumerate(self.entrants):
+            if self.basis == "solved" and entrant.solved is not None:
+                keys[index] = -entrant.solved, entrant.penalty or 0
+            elif self.basis == "score" and entrant.points is not None:
+                keys[index] = sign * entrant.points, entrant.penalty or 0
+        for index, rank in shared_ranks(keys).items():
+            self.entrants[index].place = rank
+        record = ContestRecord(Royale if self.basis == "out_in" else FinalStandings, self._teams())
+        places = [each.place for each in record.entrants if each.place not in (None, LAST)]
+        if keys and len(set(places)) < len(places):
+            record.notes.append(_("Equal totals share a rank. To break ties, add a place column."))
+        return record
+
+    def _teams(self) -> list[EntrantRecord]:
+        teams: dict[str | int | None, EntrantRecord] = {}
+        for entrant in self.entrants:
+            first = teams.setdefault(name_key(entrant.team) or entrant.line, entrant)
+            if (first.place, first.out_in) != (entrant.place, entrant.out_in):
+                alone = answer(_("Each player competes alone"), "map=team=")
+                message = _("Teammates have different results.")
+                raise Refused(Question(message, entrant.line, "", entrant.team, (alone,)))
+            if first is not entrant:
+                first.people += entrant.people
+        return list(teams.values())
 
 
 def _is_level(one: EntrantRecord, other: EntrantRecord) -> bool:
@@ -230,89 +203,64 @@ def _is_level(one: EntrantRecord, other: EntrantRecord) -> bool:
     return totals == (other.solved, other.penalty, other.points) != (None, None, None)
 
 
-def _key(entrant: EntrantRecord, basis: str, lower_is_better: bool) -> SortKey:
-    if basis == "solved":
-        return -(entrant.solved or 0), entrant.penalty or 0
-    return (entrant.points or 0) * (1 if lower_is_better else -1), entrant.penalty or 0
+class SubmissionsReader(ContestReader):
+    def __init__(self, spec: Spec, categories: Categories) -> None:
+        super().__init__(spec, categories)
+        self.format = self._judged_format()
+        self.by_key: dict[str | Person, EntrantRecord] = {}
+        self.labels: dict[str, str] = {}
+        self.idle: list[str] = []
 
+    def _judged_format(self) -> type[Format]:
+        spec, scoring = self.spec, self.options.scoring
+        scored = spec["score"] and any(self.text(row, "score") for row in self.table.rows())
+        format_ = FORMATS[scoring] if scoring else PointsScoring if scored else Icpc
+        if format_.scores_runs:
+            if not scored:
+                raise Refused(_("Points scoring needs a score column."))
+        elif not spec["verdict"] or not (spec["minute"] or spec["second"]):
+            raise Refused(_("Submissions need the columns minute and verdict, or else score."))
+        return format_
 
-def _form_teams(record: ContestRecord) -> None:
-    """Rows that share a team and its result are one entrant. Otherwise "team" is just a club."""
-    teams = defaultdict(list)
-    for entrant in record.entrants:
-        if entrant.team:
-            teams[name_key(entrant.team)].append(entrant)
-    if any(len({(row.place, row.out_in) for row in rows}) > 1 for rows in teams.values()):
-        record.notes.append(_("Teammates have different results, so each is ranked alone."))
-        for entrant in record.entrants:
-            entrant.team = ""
-        return
-    for first, *others in teams.values():
-        for other in others:
-            first.people.append(other.people.pop())
-    record.entrants = [entrant for entrant in record.entrants if entrant.people]
-
-
-def read_submissions(columns: Columns, scoring: str = "") -> ContestRecord:
-    format_ = _judged_format(columns, scoring)
-    entrants: dict[str | Person, EntrantRecord] = {}
-    labels: dict[str, str] = {}
-    idle = []
-    for row in columns:
-        person = row.person()
-        team = row["team"] if "player" in columns else ""
-        blank = not any(row[field] for field in RUN_FIELDS)
+    def read_row(self, row: Row) -> None:
+        person, team = self.entrant(row)
+        blank = not any(self.text(row, field) for field in RUN_FIELDS)
         if blank and not team:
-            idle.append(person.name)  # it may be a footer, so it must not become a player
-            continue
-        key = name_key(team) if team else person
-        entrant = entrants.get(key) or entrants.setdefault(key, EntrantRecord([], row.line, team))
+            self.idle.append(person.name)  # it may be a footer, so it must not become a player
+            return
+        if (entrant := self.by_key.get(key := name_key(team) if team else person)) is None:
+            entrant = self.by_key[key] = EntrantRecord([], row[0], team)
         if person not in entrant.people:
             entrant.people.append(person)
-        if blank:
-            continue
-        label = row.read("problem", _label, required=True) or ""
-        entrant.runs.append(
-            _run(row, labels.setdefault(label.casefold(), label), format_.scores_runs)
-        )
-    record = ContestRecord(format_, list(entrants.values()))
-    if idle:
-        note = _("Rows with no submission were left out ({count}): {names}.")
-        record.notes.append(note.format(count=len(idle), names=", ".join(idle[:10])))
-    return record
+        if not blank:
+            entrant.runs.append(self._run(row))
 
-
-def _judged_format(columns: Columns, scoring: str) -> type[Format]:
-    column = columns.index.get("points")
-    scored = column is not None and any(cells[column] for _line, cells in columns.table.rows())
-    format_ = FORMATS[scoring] if scoring else PointsScoring if scored else Icpc
-    if format_.scores_runs:
-        if not scored:
-            raise Refused(_("Points scoring needs a score column."))
-    elif "verdict" not in columns or not ("minute" in columns or "second" in columns):
-        raise Refused(_("Submissions need the columns minute and verdict, or else score."))
-    return format_
-
-
-def _run(row: Row, label: str, by_points: bool) -> Run:
-    if "second" in row.columns and "minute" not in row.columns:
-        minute = (row.read("second", row.columns.count, required=not by_points) or 0) / 60
-    else:
-        minute = row.read("minute", lambda t: _minute(t, row.columns), required=not by_points) or 0
-    verdict = row.read("verdict", _verdict)
-    score = row.read("points", row.columns.number) if by_points else None
-    if verdict is None:
+    def _run(self, row: Row) -> Run:
+        label = self.value(row, "problem", _label, required=True) or ""
+        timed = not self.format.scores_runs
+        if self.spec["second"] and not self.spec["minute"]:
+            minute = (self.value(row, "second", self.count, required=timed) or 0) / 60
+        else:
+            minute = self.value(row, "minute", self._minute, required=timed) or 0
+        score = None if timed else self.value(row, "score", self.amount)
         # A judge's export leaves a run that has not been judged blank.
-        verdict = Verdict.PENDING if score is None else Verdict.ACCEPTED
-    return Run(label, minute, verdict, score)
+        unsaid = Verdict.PENDING if score is None else Verdict.ACCEPTED
+        verdict = self.value(row, "verdict", _verdict) or unsaid
+        return Run(self.labels.setdefault(label.casefold(), label), minute, verdict, score)
 
+    def _minute(self, text: str) -> float:
+        if clock := _CLOCK.fullmatch(text):
+            return int(clock[1]) * 60 + int(clock[2]) + float(clock[3]) / 60
+        if ":" in text or not 0 <= (minute := self.amount(text)) <= LARGEST_COUNT:
+            raise BadValue(_("Write the time since the start, in minutes or as h:mm:ss."))
+        return minute
 
-def _minute(text: str, columns: Columns) -> float:
-    if clock := _CLOCK.fullmatch(text):
-        return int(clock[1]) * 60 + int(clock[2]) + float(clock[3]) / 60
-    if ":" in text or not 0 <= (minute := columns.number(text)) <= LARGEST_COUNT:
-        raise BadValue(_("Write the time since the start, in minutes or as h:mm:ss."))
-    return minute
+    def assemble(self) -> ContestRecord:
+        record = ContestRecord(self.format, list(self.by_key.values()))
+        if self.idle:
+            note = _("Rows with no submission were left out ({count}): {names}.")
+            record.notes.append(note.format(count=len(self.idle), names=", ".join(self.idle[:10])))
+        return record
 
 
 @lru_cache(maxsize=256)

@@ -1,7 +1,7 @@
-"""A Swiss or a round robin, from a crosstable or from the tags of a PGN's games."""
+"""A Swiss or a round robin, from a crosstable, a table of games or the tags of a PGN's games."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from datetime import timedelta
 from itertools import pairwise
 from typing import NamedTuple
@@ -12,14 +12,20 @@ from contests.formats.base import Format
 from contests.formats.cards import OUTCOMES, Meeting, Outcome, SitOut
 from contests.formats.round_robin import DoubleRoundRobin, RoundRobin
 from contests.formats.swiss import Swiss
+from contests.importing.categories import Categories
 from contests.importing.contests.records import ContestRecord, EntrantRecord, Person
-from contests.importing.contests.tables import Columns, Row, round_columns
+from contests.importing.contests.tables import ContestReader, round_columns
 from contests.importing.dates import When, moment
-from contests.importing.files import header_key
+from contests.importing.files import Row, Table
+from contests.importing.layouts.base import Reader
 from contests.importing.numbers import plain
-from contests.importing.pgn import BLACK_WINS, BYE, COLOURS, DRAW, OPEN, WHITE_WINS, Game
+from contests.importing.options import asked_once
+from contests.importing.pgn import BLACK_WINS, BYE, COLOURS, DRAW, OPEN, ROUND, WHITE_WINS, Game
 from contests.importing.problems import BadValue, Problem, Refused
+from contests.importing.spec import Spec
 from contests.names import name_key
+from contests.running.tournaments import READ_AS
+from contests.set_scores import Sets
 
 NUMBER_HEADERS = ("", "no", "nr", "sno", "startno", "number", "seed", "rk", "rank")
 SIGNS = {"+": Outcome.WIN, "=": Outcome.DRAW, "-": Outcome.LOSS}
@@ -80,54 +86,62 @@ class Entry(NamedTuple):
     colour: str = ""
 
 
-def is_crosstable(columns: Columns) -> bool:
+def is_crosstable(table: Table) -> bool:
     """Numbered columns may also be problems or races; only a crosstable names opponents."""
-    rounds = round_columns(columns.table.header)
-    cells = (cells[column] for _line, cells in columns.table.rows() for column in rounds)
+    rounds = round_columns(table.header)
+    cells = (cells[column] for _line, cells in table.rows() for column in rounds)
     return bool(rounds) and any((e := _entry(cell)) and e.opponent is not None for cell in cells)
 
 
-def read_crosstable(columns: Columns) -> ContestRecord:
-    rows = list(columns)
-    numbers = _numbers(columns, rows)
-    index = {number: position for position, number in enumerate(numbers)}
-    named = "player" in columns or "team" in columns
-    entrants = [
-        EntrantRecord([row.person() if named else Person(str(number))], row.line)
-        for number, row in zip(numbers, rows, strict=True)
-    ]
-    meetings, sit_outs, coloured = [], [], False
-    for round_, column in enumerate(round_columns(columns.table.header), start=1):
-        entries = [_entry(row.cells[column]) for row in rows]
-        for own, (row, entry) in enumerate(zip(rows, entries, strict=True)):
-            if entry is None:
-                row.fault(column, _("This is not a result. Write it like +W9, 9w1 or W9."))
-            elif entry.opponent is None:
-                sit_outs.append(SitOut(round_, own, entry.outcome))
-            elif (other := index.get(entry.opponent, own)) == own:
-                row.fault(column, _("No other row has this opponent's number."))
-            elif not (reply := entries[other]) or not _agree(entry, reply, numbers[own]):
-                message = _("This does not fit the opponent's cell on line {line}.")
-                row.fault(column, message.format(line=rows[other].line))
-            elif entry.colour == "w" or (not entry.colour and not reply.colour and own < other):
-                result = RESULTS[entry.outcome, reply.outcome]
-                meetings.append(Meeting(round_, own, other, result))
-                coloured |= bool(entry.colour)
-    record = tournament(entrants, [(meeting, None) for meeting in meetings], sit_outs)
-    record.has_first_move = coloured
-    return record
+class CrosstableReader(ContestReader):
+    def __init__(self, spec: Spec, categories: Categories) -> None:
+        super().__init__(spec, categories)
+        self.rows = list(self.table.rows())
+        self.numbers = dict(zip((line for line, _c in self.rows), self._numbers(), strict=True))
+        self.seats = {number: seat for seat, number in enumerate(self.numbers.values())}
+        self.rounds = round_columns(self.table.header)
+        self.entrants: list[EntrantRecord] = []
+        self.meetings: list[tuple[Meeting, When | None]] = []
+        self.sit_outs: list[SitOut] = []
+        self.coloured = False
 
-
-def _numbers(columns: Columns, rows: list[Row]) -> list[int]:
-    """The number by which opponents are named: a column's, or else the row's own."""
-    keys = [header_key(cell) for cell in columns.table.header]
-    for column in (keys.index(header) for header in NUMBER_HEADERS if header in keys):
-        cells = [row.cells[column].rstrip(".") for row in rows]
-        if all(cell.isdecimal() and len(cell) < 7 for cell in cells):
-            numbers = list(map(int, cells))
-            if len(set(numbers)) == len(rows):
+    def _numbers(self) -> list[int]:
+        """The number by which opponents are named: a column's, or else the row's own."""
+        keys = self.spec.keys
+        for column in (keys.index(header) for header in NUMBER_HEADERS if header in keys):
+            cells = [row[1][column].rstrip(".") for row in self.rows]
+            numbers = [int(cell) for cell in cells if cell.isdecimal() and len(cell) < 7]
+            if len(set(numbers)) == len(cells):
                 return numbers
-    return list(range(1, len(rows) + 1))
+        return list(range(1, len(self.rows) + 1))
+
+    def read_row(self, row: Row) -> None:
+        number, named = self.numbers[row[0]], self.spec["player"] or self.spec["team"]
+        person = self.entrant(row)[0] if named else Person(str(number))
+        self.entrants.append(EntrantRecord([person], row[0]))
+        for round_, column in enumerate(self.rounds, start=1):
+            own = self.seats[number]
+            if (entry := _entry(row[1][column])) is None:
+                message = _("This is not a result. Write it like +W9, 9w1 or W9.")
+                raise self.bad(row, column, message)
+            if entry.opponent is None:
+                self.sit_outs.append(SitOut(round_, own, entry.outcome))
+                continue
+            if (other := self.seats.get(entry.opponent, own)) == own:
+                raise self.bad(row, column, _("No other row has this opponent's number."))
+            line, cells = self.rows[other]
+            if not (reply := _entry(cells[column])) or not _agree(entry, reply, number):
+                message = _("This does not fit the opponent's cell on line {line}.")
+                raise self.bad(row, column, message.format(line=line))
+            if entry.colour == "w" or (not entry.colour and own < other):
+                result = RESULTS[entry.outcome, reply.outcome]
+                self.meetings.append((Meeting(round_, own, other, result), None))
+                self.coloured |= bool(entry.colour)
+
+    def assemble(self) -> ContestRecord:
+        record = tournament(self.entrants, self.meetings, self.sit_outs)
+        record.has_first_move = self.coloured
+        return record
 
 
 def _entry(cell: str) -> Entry | None:
@@ -174,7 +188,22 @@ def rounds_by_start(games: list[Game]) -> dict[int, int]:
 
 
 def read_pgn_rounds(games: list[Game], date: When | None) -> ContestRecord:
-    field = _Field(games)
+    field = _Field()
+    ids = defaultdict(set)
+    for game in games:
+        for colour in filter(game.fide_id, COLOURS):
+            ids[name_key(game.player(colour))].add(game.fide_id(colour))
+
+    def seat_of(game: Game, colour: str, round_: int) -> int | None:
+        """None for the empty side of a bye. A missing id is taken from the name's other games."""
+        if (name := game.player(colour)) == BYE:
+            return None
+        if not name:
+            raise BadValue(_('{colour} has no name. For a bye, write "BYE".').format(colour=colour))
+        known = ids[name_key(name)]
+        fide_id = game.fide_id(colour) or (next(iter(known)) if len(known) == 1 else "")
+        return field.seat([Person(name, fide_id)], round_, game.line)
+
     meetings: list[tuple[Meeting, When | None]] = []
     sit_outs: list[SitOut] = []
     problems = []
@@ -182,11 +211,11 @@ def read_pgn_rounds(games: list[Game], date: When | None) -> ContestRecord:
     for game in games:
         try:
             if not (round_ := game.round[0] if game.round else timed.get(game.line)):
-                raise BadValue(_("This game has no round number. Give it one.") + _as_results())
+                raise _no_round()
             if game.date_fault:
                 raise BadValue(game.date_fault)
             result = game.table_result()
-            white, black = (field.seat(game, colour, round_) for colour in COLOURS)
+            white, black = (seat_of(game, colour, round_) for colour in COLOURS)
             # An unplayed draw is half a point each, with no game to rate.
             if white is None or black is None or (game.is_forfeit and game.result == DRAW):
                 for seat, win in ((white, WHITE_WINS), (black, BLACK_WINS)):
@@ -219,37 +248,62 @@ def read_pgn_rounds(games: list[Game], date: When | None) -> ContestRecord:
     return record
 
 
-class _Field:
-    """The players met so far. A game that leaves out an id takes it from the name's others."""
+def read_game_rounds(reading: Reader) -> ContestRecord:
+    """From a file of results that has a round for each match."""
+    field, problems = _Field(), list(reading.problems)
+    message = _("This is a bye or has no result. Fill it in, or remove the row.")
+    problems += [Problem(message, line) for line in reading.not_played]
+    meetings: list[tuple[Meeting, When | None]] = []
+    sets: dict[Meeting, Sets] = {}
+    for game in reading.records:
+        try:
+            if not (found := ROUND.fullmatch(plain(game.round))):
+                raise _no_round()
+            sides, round_ = game.sides[:: -1 if game.first_side else 1], int(found[1])
+            result = READ_AS.get((game.status, *(side.place for side in sides)))  # type: ignore[arg-type]
+            if not result or any(side.guests for side in sides):
+                message = _("A tournament's game has two sides and no guest, and counts.")
+                raise BadValue(message + _as_results())
+            first, second = (
+                field.seat([Person(p.name, p.external_id) for p in side.people], round_, game.line)
+                for side in sides
+            )
+            meeting = Meeting(round_, first, second, result, (sides[0].score, sides[1].score))
+            meetings.append((meeting, game.when))
+            sets[meeting] = game.sets_of(sides[0])
+        except BadValue as error:
+            problems.append(Problem(str(error), game.line))
+    if problems:
+        raise Refused(asked_once(problems))
+    record = tournament(field.entrants, meetings, [])
+    record.sets = sets
+    record.has_first_move = all(game.first_side is not None for game in reading.records)
+    return record
 
-    def __init__(self, games: list[Game]) -> None:
+
+class _Field:
+    """The entrants met so far, and the line of each one's game in each round."""
+
+    def __init__(self) -> None:
         self.entrants: list[EntrantRecord] = []
         self.seated: dict[tuple[int, int], int] = {}
-        self._indexes: dict[str, int] = {}
-        self._ids: dict[str, set[str]] = {}
-        for game in games:
-            for colour in COLOURS:
-                if fide_id := game.fide_id(colour):
-                    self._ids.setdefault(name_key(game.player(colour)), set()).add(fide_id)
+        self._indexes: dict[frozenset[str], int] = {}
 
-    def seat(self, game: Game, colour: str, round_: int) -> int | None:
-        """The entrant's index, or None for the empty side of a bye."""
-        name = game.player(colour)
-        if name == BYE:
-            return None
-        if not name:
-            raise BadValue(_('{colour} has no name. For a bye, write "BYE".').format(colour=colour))
-        known = self._ids.get(key := name_key(name), set())
-        fide_id = game.fide_id(colour) or (next(iter(known)) if len(known) == 1 else "")
-        index = self._indexes.setdefault(fide_id or key, len(self.entrants))
+    def seat(self, people: list[Person], round_: int, line: int) -> int:
+        key = frozenset(person.external_id or name_key(person.name) for person in people)
+        index = self._indexes.setdefault(key, len(self.entrants))
         if index == len(self.entrants):
-            self.entrants.append(EntrantRecord([Person(name, fide_id)], game.line))
-        if (round_, index) in self.seated:
+            self.entrants.append(EntrantRecord(people, line))
+        if earlier := self.seated.get((round_, index)):
             message = _("{name} already has a game in round {round}, on line {line}.")
-            line = self.seated[round_, index]
-            raise BadValue(message.format(name=name, round=round_, line=line) + _as_results())
-        self.seated[round_, index] = game.line
+            message = message.format(name=people[0].name, round=round_, line=earlier)
+            raise BadValue(message + _as_results())
+        self.seated[round_, index] = line
         return index
+
+
+def _no_round() -> BadValue:
+    return BadValue(_("This game has no round number. Give it one.") + _as_results())
 
 
 def _as_results() -> str:

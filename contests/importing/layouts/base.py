@@ -15,7 +15,7 @@ from contests.core.progress import Progress
 from contests.core.spreadsheets import from_text_cell
 from contests.importing import headers, limits, words
 from contests.importing.categories import Categories
-from contests.importing.dates import DAY_AND_MONTH, DateColumn, When, as_iso
+from contests.importing.dates import DAY_AND_MONTH, DateColumn, When, as_iso, given_date
 from contests.importing.files import Row
 from contests.importing.numbers import read_number
 from contests.importing.options import DECIMAL_MARKS, Answer, Question, Unclear, answer, meanings
@@ -31,7 +31,9 @@ T = TypeVar("T")
 _TOTAL = re.compile(r"(?:grand |sub)?(?:totals?|sum|average):?", re.IGNORECASE)
 _DURATION = re.compile(r"(?:(\d{1,4}):)?(\d{1,4}):([0-5]\d(?:[.,]\d+)?)")
 _TIME_OF_DAY = re.compile(r"(?:[01]?\d|2[0-3]):\d\d(?::\d\d)?(?:\s*[ap]\.?m\.?)?", re.IGNORECASE)
-_NOT_ONE_NAME = re.compile(r""".*(?:&| \+| and)|[(\[]['"].*['"], ?['"].*['"][)\]]""")
+_NOT_ONE_NAME = re.compile(
+    r""".*(?:&| [+/]| and)|(?:&|[+/] |and ).*|[(\[]['"].*['"], ?['"].*['"][)\]]"""
+)
 
 
 class BadRow(Exception):
@@ -62,7 +64,7 @@ class Reader:
     def read(self, progress: Progress) -> None:
         stage = _("Reading rows")
         with timezone.override(self._zone()):
-            self._given_date = self._read_given_date()
+            self._given_date = given_date(self.options)
             for row in self.table.rows(self.problems):
                 if not row[0] % 5000:
                     progress(stage, row[0], self.table.last_line)
@@ -122,8 +124,8 @@ class Reader:
                 ways = {name: read_number(text, mark) for name, mark in DECIMAL_MARKS.items()}
             except BadValue:
                 raise error from None
-        answers = (answer(f"{number:g}", f"decimal={name}") for name, number in ways.items())
-        raise Unclear(_("This could be thousands or decimals."), *answers, skippable=True)
+            answers = (answer(f"{number:g}", f"decimal={name}") for name, number in ways.items())
+            raise Unclear(str(error), *answers, skippable=True) from None
 
     def score(self, text: str, lower_wins: bool) -> float:
         if ":" in text and (duration := _DURATION.fullmatch(text)):
@@ -162,7 +164,7 @@ class Reader:
             if _NOT_ONE_NAME.fullmatch(text) and not self.spec.rules:
                 message = _(
                     "This is not one whole name. Put each match on one row, with a column for "
-                    "each player, or with teammates in one cell and --split."
+                    "each player, or with teammates in one cell (--split)."
                 )
                 raise Unclear(message, *meanings("name", text, "name"))
         return [self._people.get(text, external_id, line)]
@@ -213,7 +215,9 @@ class Reader:
         if not (columns := self.columns("category")):
             return self.options.category
         if not (name := intern(row[1][columns[0]] or self.options.category)):
-            message = _("The category is blank. Fill it in, or give --category.")
+            message = _(
+                "The category is blank. Fill it in, or give one for all such rows (--category)."
+            )
             raise self.bad(row, columns[0], message)
         self.cell(row, columns[0], lambda _text: self.lower_wins(name))
         return name
@@ -273,18 +277,11 @@ class Reader:
         try:
             return ZoneInfo(self.options.zone or timezone.get_current_timezone_name())
         except (KeyError, ValueError, OSError):
-            raise Refused(_("--zone takes a name such as Europe/Berlin.")) from None
-
-    def _read_given_date(self) -> When | None:
-        text, order = self.options.date, self.options.date_order
-        try:
-            return DateColumn([(0, text)], "", order).read(text) if text else None
-        except (BadValue, Refused) as error:
-            raise Refused(f"--date {text}: {str(error).removeprefix('line 0, ')}") from None
+            raise Refused(_("The time zone (--zone) needs a name such as Europe/Berlin.")) from None
 
     def _read_date(self, text: str) -> When:
         if not text:
-            message = _("The date is blank. --date 2025-03-14 serves every row that has none.")
+            message = _("The date is blank. Give one for all such rows (--date 2025-03-14).")
             above = answer(_("It is the same as above"), "fill-down")
             raise Unclear(message, *([] if self.options.fill_down else [above]), skippable=True)
         form = self.options.date_format
@@ -292,9 +289,9 @@ class Reader:
             return self._dates.read(as_iso(text, form) if form else text)
         except BadValue as error:
             if DAY_AND_MONTH.fullmatch(text):
-                raise BadValue(_("This date has no year. Give one, like --year 2025.")) from None
+                raise BadValue(_("This date has no year. Give one (--year 2025).")) from None
             if error.__cause__:  # nothing in it was recognised
-                usage = _("Or say how dates look, like --date-format YYYY-MM-DD_hh-mm-ss.")
+                usage = _("Or say how dates look (--date-format YYYY-MM-DD_hh-mm-ss).")
                 raise BadValue(f"{error} {usage}") from None
             raise
 

@@ -427,7 +427,7 @@ class DuelReader(Reader):
 
     def finish(self) -> None:
         self._check_not_one_players_diary()
-        by_id = any(self.keys[column].endswith("id") for column in self.spec["match"])
+        by_id = any(re.search("(?:id|no|nr|num|number)$", self.keys[c]) for c in self.spec["match"])
         by_side = self.options.listed_twice or "opp" in self.side_keys[1]
         if (by_id or by_side) and (self.options.listed_twice or not self.options.rematches):
             self._settle_repeats(by_id=by_id)

@@ -27,7 +27,7 @@ from contests.importing.spec import Spec
 from contests.names import name_key
 from contests.set_scores import Sets, facing, read_sets, turned, write_sets
 
-WON, LOST, LAST = 1, 2, math.inf
+WON, DREW, LOST, LAST = 1, 1.5, 2, math.inf
 
 
 class Finish(NamedTuple):
@@ -172,8 +172,11 @@ class FieldReader(Reader):
         """A winner column breaks a tie for first, and shows up scores read the wrong way round."""
         key = name_key(self.text(row, "winner"))
         named = next((e for e in entries if any(person.key == key for person in e[0])), None)
-        if named and any((finish.order or 0) < (named[1].order or 0) for _p, finish in entries):
-            answers = *self.lower_answer(), answer(_("Leave the column out"), "map=winner=")
+        beaten = named and any((end.order or 0) < (named[1].order or 0) for _p, end in entries)
+        plays = any(person.key in key for people, _end in entries for person in people)
+        if beaten or not (plays or words.word(key) in words.NO_VALUE | words.DRAW):
+            lower = self.lower_answer() if beaten else []
+            answers = *lower, answer(_("Leave the column out"), "map=winner=")
             error = Unclear(_("The other columns give another winner."), *answers, skippable=True)
             raise self.bad(row, self.spec["winner"][0], error)
         return [(e[0], e[1]._replace(order=-LAST)) if e is named else e for e in entries]
@@ -184,7 +187,7 @@ class Entrant(NamedTuple):
     person: Person
     team: str
     finish: Finish
-    mark: float | None  # WON or LOST, where a result column says so
+    mark: float | None  # WON, DREW or LOST, where a result column says so
     first: bool
     sets: Sets
 
@@ -252,6 +255,9 @@ class ParticipantReader(FieldReader):
         for column in spec["result"][:1]:
             said = self._by_result(row, column)
             mark = said.order if said and said.order != LAST else None
+            # An X or a T may tick the winner.
+            if words.word(self.said("result", row[1][column])) in words.DRAW - {"x", "t"}:
+                mark = DREW
             if spec["place"]:
                 break
             if not said and "score" not in self.options.mapping:
@@ -355,6 +361,7 @@ class ParticipantReader(FieldReader):
             self.not_played.append(record.line)
             return
         ends = [self._team_finish(members, lower_wins) for members in teams.values()]
+        _check_ties(record, [members[0].mark for members in teams.values()], ends)
         if spec["result"] and not spec["place"]:
             ends = self._losers_by_score(record, ends, lower_wins)
         people = [[member.person for member in members] for members in teams.values()]
@@ -401,7 +408,7 @@ class ParticipantReader(FieldReader):
         def order(entrant: Entrant) -> float:
             return entrant.finish.order or 0
 
-        winner = max((e for e in entrants if e.mark == WON), key=order, default=None)
+        winner = max((e for e in entrants if e.mark in (WON, DREW)), key=order, default=None)
         loser = min((e for e in entrants if e.mark == LOST), key=order, default=None)
         if winner and loser and order(loser) <= order(winner):
             message = _("The place disagrees with the result, here and on line {0}.")
@@ -471,6 +478,17 @@ class ParticipantReader(FieldReader):
         with suppress(BadRow):
             return self._key(row)
         return None
+
+
+def _check_ties(record: Record, marks: list[float | None], ends: list[Finish]) -> None:
+    """A draw is with someone who did not win, and two sides both win only on level scores."""
+    disagree = marks == [WON, WON] and (ends[0].score is None or ends[0].score != ends[1].score)
+    for order in {end.order for mark, end in zip(marks, ends, strict=True) if mark == DREW}:
+        level = [mark for mark, end in zip(marks, ends, strict=True) if end.order == order]
+        disagree |= len(level) < 2 or WON in level
+    if disagree:
+        message = _("This match's rows disagree about who won or drew. Correct one.")
+        raise BadRow(Problem(message, record.line, value=record.title))
 
 
 def check_places_follow_scores(reader: Reader) -> None:

@@ -1,3 +1,4 @@
+import re
 from datetime import timedelta
 
 import pytest
@@ -162,6 +163,31 @@ def test_an_unconfirmed_file_is_forgotten(client, admin):
     Upload.objects.update(created_at=timezone.now() - timedelta(days=2))
     worker.sweep()
     assert not UploadChunk.objects.exists()
+
+
+def test_a_file_is_kept_while_its_job_waits(client, admin, run_jobs, monkeypatch):
+    monkeypatch.setattr(results, "QUICK_BYTES", -1)
+    upload(client, CLEAN)
+    Upload.objects.update(created_at=timezone.now() - timedelta(days=2))
+    worker.sweep()
+    run_jobs()
+    assert "Matches added: 6" in Upload.objects.get().preview["counts"]
+
+
+@pytest.mark.parametrize(
+    ("name", "controls"),
+    [
+        ("continuation-row", ["split"]),
+        ("form-with-zone", ["zone", "skip_invalid"]),
+        ("underscore-time", ["date_format", "skip_invalid"]),
+        ("own-log", ["player"]),
+        ("three-way-tie", ["date"]),
+    ],
+)
+def test_the_page_has_controls_in_place_of_options(client, admin, name, controls):
+    page = upload(client, (INPUTS / "pitfalls" / f"{name}.csv").read_text())
+    assert [field.name for field in page.context["form"].asked()] == controls
+    assert not re.search("--[a-z]", page.text)
 
 
 def test_every_page_needs_its_permission(client, admin, load, log_in):

@@ -6,7 +6,8 @@ import pytest
 from django.core.management import CommandError
 
 from contests.importing.undoing import hide
-from contests.models import Category, Contest, Import, Match, Player, Submission
+from contests.models import Category, Contest, Import, Match, Participant, Player, Submission
+from tests.contests.importing.logs import INPUTS
 from tests.contests.running.hall import column, exported, pairs
 from tests.league import assert_exact, command, ratings
 
@@ -119,7 +120,6 @@ def test_undoing_the_import_removes_the_contest_its_match_and_its_players(load):
         ("player;score\nA;9,5\nB;10\nC;9,5", {"B": 1, "A": 2, "C": 2}),
         ("player,eliminated\nA,1\nB,\nC,2\nD,2", {"B": 1, "C": 2, "D": 2, "A": 4}),
         ("place,player,team\n1,A,X\n1,B,X\n2,C,Y\n2,D,Y", {"X": 1, "Y": 2}),
-        ("place,player,team\n1,A,X\n2,B,X\n3,C,Y", {"A": 1, "B": 2, "C": 3}),
         ("player,1,2,total\nA,10,0,10\nB,5,7,12", {"B": 1, "A": 2}),
     ],
 )
@@ -151,6 +151,8 @@ def test_exported_standings_import_again_with_awkward_names(load):
         ('{"status": "FAILED", "comment": "not found"}', "not found"),
         (pgn("1 A B 1-0", "1 A C 1-0"), "already has a game in round 1"),
         (pgn("? A B 1-0"), "no round number"),
+        ("round,p1,p2,result\n1,A,B,1-0\n1,A,C,1-0", "already has a game in round 1"),
+        ("round,p1,p2,result\n1,A,B,1-0\n2,A,C,", "line 3.*no result"),
     ],
 )
 def test_bad_files_are_explained_and_store_nothing(load, content, message):
@@ -325,3 +327,47 @@ def test_a_blank_place_is_shared_only_with_an_equal_total_above(load):
         load(table + ";4;Di;6\n")
     load(table)
     assert column("rank") == {"Ann": 1, "Bob": 2, "Cy": 2}
+
+
+def test_teammates_with_different_places_are_asked_about(load):
+    table = "place,player,team\n1,A,X\n1,B,X\n2,C,Y\n3,D,Y"
+    with pytest.raises(CommandError, match=r"(?s)line 5.*--map team="):
+        load(table)
+    load(table, "--map", "team=")
+    assert column("rank") == {"A": 1, "B": 1, "C": 3, "D": 4}
+
+
+def test_a_table_of_games_is_a_round_robin_whose_scores_break_a_three_way_tie(load):
+    path = INPUTS / "pitfalls" / "three-way-tie.csv"
+    assert load(path.read_text()).format == "round-robin"
+    assert column("rank") == {"Ila": 1, "Kes": 2, "Jor": 3, "Lum": 4}
+    own = Participant.objects.filter(match__participants__player__name="Ila")
+    assert sum(each.score * (1 if each.player.name == "Ila" else -1) for each in own) == 19
+    command("import_results", path, "--category", "club", "--date", "2025-03-01")
+    assert Match.objects.count() == 6
+    assert_exact()
+
+
+def test_a_table_of_games_keeps_sets_and_the_home_side(load):
+    load("round,away,home,winner,sets\nR1,A,B,A,6-3 6-4\n", "--map", "result=sets")
+    match = Match.objects.get()
+    home = match.participants.get(side=match.first_side)
+    assert (home.player.name, home.place, match.sets) == ("B", 2, "3-6 4-6")
+
+
+@pytest.mark.parametrize(
+    ("table", "advice"),
+    [
+        ("date,place,player\n1 March,1,A\n1 March,2,B", "--year 2025"),
+        ("date,place,player\n2025-03-01 9:00 EST,1,A\n,2,B", "--zone America/New_York"),
+        ("player,score\nA,1.200\nB,950", "--decimal comma"),
+        ("player,place,place\nA,1,2\nB,2,1", "--map place=2"),
+        ("round,p1,p2,score1,score2\n1,A,B,3,-1", "--means score:-1=forfeit"),
+        ("round,p1,p2,score1,score2,winner\n1,A,B,3,5,A", "--lower-score-wins"),
+    ],
+)
+def test_the_advice_about_a_table_works(load, table, advice):
+    with pytest.raises(CommandError, match=advice):
+        load(table)
+    load(table, *advice.split())
+    assert column("rank") == {"A": 1, "B": 2}

@@ -6,6 +6,7 @@ import pytest
 from odf import opendocument, table, text
 
 from contests.importing import limits
+from contests.names import clean_name
 
 LOG = "date,winner,loser\n2025-03-01,Muñoz,Zoë\n"
 HEADER = ["Date", "Player 1", "Player 2", "Score 1", "Score 2"]
@@ -84,8 +85,29 @@ def test_several_sheets_of_results_are_asked_about(outcomes, refusal):
         Spring=[HEADER, ["2025-03-01", "A", "B", 1, 0]],
         Autumn=[HEADER, ["2025-09-01", "C", "D", 1, 0]],
     )
-    assert "Spring, Autumn" in refusal(content)
+    assert "Spring: --sheet Spring\n  Autumn: --sheet Autumn" in refusal(content)
     assert outcomes(content, sheet="Autumn") == ["C > D"]
+
+
+def test_a_sheet_with_more_headers_does_not_win_unasked_and_the_answer_is_kept(load, refused):
+    games = [["date", "winner", "loser"], ["2025-03-01", "A", "B"]]
+    standings = [["date", "rank", "player", "team", "points"], ["2025-03-01", 1, "A", "X", 3]]
+    assert "--sheet Games" in refused(xlsx(Games=games, Table=standings))
+    load(xlsx(Games=games, Table=standings), "--sheet", "Games")
+    assert "B beat C" in load(xlsx(Games=[*games, ["2025-04-01", "B", "C"]], Table=standings))
+
+
+@pytest.mark.parametrize(
+    "above", ["p1,p2,result\nAnn,Bob,1-0\n\n", "date,winner,loser\n2025-02-01,Ann,Bob\n"]
+)
+def test_a_table_above_one_with_more_headers_is_not_dropped(refusal, above):
+    assert "line 1" in refusal(above + "date,white,black,result\n2025-03-01,Cy,Di,1-0\n")
+
+
+def test_colour_codes_are_no_part_of_a_cell(outcomes):
+    content = "date;p1;p2;result\n2025-03-01;\x1b[1;32mAnn\x1b[0m;Bob;\x1b[31m1-0\x1b[m\n"
+    assert outcomes(content) == ["Ann > Bob"]
+    assert clean_name("\x1b[32mAnn\x1b[0m") == "Ann"
 
 
 def test_dates_that_a_spreadsheet_half_converted_are_asked_about(refusal):
@@ -143,14 +165,14 @@ def test_limits(refusal, monkeypatch, limit, content):
 
 
 @pytest.mark.parametrize("column", ["C", "Z", "XFD"])
-def test_a_far_off_cell_is_named_and_deleting_it_is_enough(outcomes, refusal, column):
+def test_a_far_off_cell_is_refused_and_deleting_it_is_enough(outcomes, refusal, column):
     workbook = openpyxl.Workbook()
     for row in (HEADER, ["2025-03-01", "A", "B", 1, 0]):
         workbook.active.append(row)
     stray = workbook.active[f"{column}1048576"]
     stray.value, stray.number_format = "x", "0.00"
     workbook.save(file := BytesIO())
-    assert f"row 1048576 and column {max(column, 'E')}" in refusal(file.getvalue())
+    assert "stray cell" in refusal(file.getvalue())
     stray.value = None  # its format stays
     workbook.save(file := BytesIO())
     assert outcomes(file.getvalue()) == ["A > B"]
@@ -166,7 +188,7 @@ def test_a_far_off_cell_in_an_ods(refusal):
     document = opendocument.OpenDocumentSpreadsheet()
     document.spreadsheet.addElement(sheet)
     document.write(file := BytesIO())
-    assert "row 1048576 and column Z" in refusal(file.getvalue())
+    assert "stray cell" in refusal(file.getvalue())
 
 
 @pytest.mark.parametrize("command", ["import_results", "import_players"])

@@ -10,6 +10,7 @@ from django.core.management import CommandError
 from arena_site.imports.results import undo_import
 from contests.core.progress import no_progress
 from contests.models import Import, Match, Player, Site, StartingRating
+from contests.players.anonymising import anonymise
 from tests.contests.importing.logs import CLEAN, INPUTS, log
 
 PITFALLS = INPUTS / "pitfalls"
@@ -69,6 +70,42 @@ def test_files_that_must_be_mended(refused):
     assert "JSON" in refused(PITFALLS / "results.json")
     both_won = log("player,opponent,result", "Ann,Bob,W", "Bob,Ann,W")
     assert "another result" in refused(both_won, "--listed-twice")
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        *(log("match,player,result", f"1,A,{a}", f"1,B,{b}") for a, b in ("WW", "WD", "DL")),
+        log("match,player,place,result", "1,A,1,D", "1,B,2,D"),
+        log("match,player,winner", "1,A,A", "1,B,B"),
+    ],
+)
+def test_a_matchs_rows_must_agree_on_who_won_or_drew(refused, content):
+    assert "disagree" in refused(content)
+
+
+def test_a_participants_unknown_result_is_asked_about(load, refused):
+    content = log("match,player,result", "1,A,W", "1,B,verloren")
+    assert ["--means", "result:verloren=loss"] in offered(refused(content))
+    assert "A beat B" in load(content, "--means", "result:verloren=loss")
+
+
+def test_a_race_with_most_entrants_corrected_is_asked_about(load, refused):
+    load(log("match,player,place", "1,A,1", "1,B,2", "1,C,3"))
+    assert "disagrees" in refused(log("match,player,place", "1,A,1", "1,X,2", "1,Y,3"))
+
+
+def test_ratings_far_down_a_roster_are_asked_about(refused):
+    roster = "Name,Grade\n" + "".join(f"P{n},\n" for n in range(300)) + "Ann,1900\n"
+    assert "--map rating=Grade" in refused(roster, command="import_players")
+
+
+def test_anonymising_clears_a_name_among_the_remembered_answers(load):
+    content = log("p1,p2,result", "Orla Finch,Bob,Orla Finch!")
+    load(content, "--means=name:Orla Finch=name", "--means=result:Orla Finch!=win")
+    anonymise(Player.objects.get(name="Orla Finch"))
+    means = Import.objects.get().spec["means"]
+    assert (len(means), "orla" in str(means).lower()) == (2, False)
 
 
 def test_a_category_that_exists_is_not_offered_the_option_for_a_new_one(load, refused):
@@ -161,6 +198,12 @@ ASKING = [
     log("home,away,player1,player2,result", "A,B,C,D,1-0"),
     log("p1,p2,points 1,points 2,sets1,sets2", "A,B,20,25,2,1"),
     log("p1,mate,p2,other,result", "A,B,C,D,1-0", "B,A,D,C,1-0"),
+    log(
+        "p1,mate,p2,other,result", *["A,,C,,1-0"] * 300, "B,A,D,C,1-0", "A,B,C,D,1-0", "A,A,C,C,1-0"
+    ),
+    log("match no,p1,p2,result", "7,A,B,1-0", "7,B,A,0-1"),
+    log("p1,p2,result", "A,B,1-0", "& C,& D,1-0"),
+    log("player1,score1,player2,score2,player3,score3,winner", "Al,1,Bo,2,Cy,3,Zed"),
     log("p1,p2,score1,score2", "A,B,1.200,950"),
     log("p1,p2,score1,score2", "A,B,n/s,3"),
     log("p1,p2,score1,score2", "A,B,1:02.5,1:10"),
@@ -174,14 +217,13 @@ ASKING = [
     log("player,score", "A,11", "B,2", "C,7"),
     log("match,player,place", "1,A,1", "1,B,2", "1,C,0"),
     log("match,player,place", "1,A,1", "1,B,2", ",C,3"),
-    log("match,player,result", "1,A,W", "1,B,L", "1,C,verloren"),
     log("match,player,score,result", "1,A,1,W", "1,B,5,L"),
     log("game,player,position,score", "1,A,1,5", "1,B,2,9"),
     log("game,player,team,score", "1,A,red,4", "1,B,blue,6", "1,C,red,3"),
 ]
 
 
-@pytest.mark.parametrize("case", ASKING)
+@pytest.mark.parametrize("case", ASKING, ids=lambda case: case[:60])
 def test_every_answer_that_is_offered_settles_its_question(load, refused, write, case):
     path = write(case) if "\n" in case else pitfall(case)
     asked = refused(path)

@@ -241,3 +241,19 @@ def test_a_missing_round_can_be_made_a_bye_as_advised(boss, write):
     answer = {"action": "grant-bye", "entrant": late.pk, "round": 1, "worth": Bye.Worth.WIN}
     boss.post(f"/admin/contests/contest/{contest.pk}/entrants/", answer)
     assert column("points") == {"A": 2, "C": 1, "B": 0}
+
+
+def test_the_upload_page_takes_answers_about_a_table(boss):
+    category = Category.objects.create(name="Club", slug="club")
+
+    def post(**fields):
+        file = SimpleUploadedFile("t.csv", b"Held on,place,player,team\n1 May,1,A,X\n1 May,2,B,X")
+        data = {"file": file, "name": "Open", "category": category.pk, "final": "on"}
+        return boss.post(reverse("admin:contests_contest_import"), data | fields)
+
+    for bad in ("--category x", "--year soon", "--map", '--split "'):
+        assert "answers" in post(answers=bad).context["form"].errors
+    answers = '--map "date=Held on" --year 2025'
+    assert "--map team=" in post(answers=answers).text
+    post(answers=answers, alone="on")
+    assert (Contest.objects.get().date, column("rank")) == (date(2025, 5, 1), {"A": 1, "B": 2})

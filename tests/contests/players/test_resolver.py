@@ -67,8 +67,8 @@ def test_a_name_with_two_readings_is_refused_in_any_order(mentions):
 
 
 def test_an_imports_newcomers_stay_hidden_until_it_is_done():
-    roll = PlayerResolver()
-    numbers = [roll.number(f"Player {n % 400}") for n in range(800)]
-    created = roll.create_newcomers(Import.objects.create(file_name="a.csv"))
+    resolver = PlayerResolver()
+    numbers = [resolver.number(f"Player {n % 400}") for n in range(800)]
+    created = resolver.create_newcomers(Import.objects.create(file_name="a.csv"))
     assert Player.everything.get(pk=created[numbers[-1]]).name == "Player 399"
     assert (Player.everything.count(), find_player("Player 1")) == (400, None)
