@@ -98,7 +98,7 @@ def _cause(change: PublicChange, rules: Rules) -> str:
 
 
 def _experience(change: PublicChange, before: float, earned: float, unlimited: float) -> str:
-    if change.experience is None:
+    if not change.experience:
         return ""
     # What is left of the total once both are rounded, so that the printed parts add up.
     if change.expected is None:

@@ -73,7 +73,10 @@ def how_ratings_work(request: HttpRequest, slug: str) -> HttpResponse:
 
 
 def _regular(rater: Rater, above_start: int) -> State:
-    return rater.opening(rater.rules.start + above_start, EXAMPLE_DEVIATION, EXAMPLE_MATCHES)
+    state = rater.opening(rater.rules.start, EXAMPLE_DEVIATION, EXAMPLE_MATCHES)
+    # Added afterwards, so that no limit narrows the gap that the example names.
+    state.rating += above_start
+    return state
 
 
 def _example(rater: Rater, gap: int) -> tuple[int, list[int]]:

@@ -67,14 +67,14 @@ class Rater:
         self, rating: float, deviation: float | None, matches: int, established: bool = False
     ) -> State:
         """The state of a player who brings a starting rating."""
-        state = self.system.brought()
-        state.rating, state.matches = float(rating), matches
+        state = self.system.brought(rating)
+        state.matches = matches
         if state.deviation and deviation is not None:
             state.deviation = float(deviation)
         if established or matches >= self.rules.provisional_matches:
             state.peak = state.rating
         if matches >= self._floors_from:
-            state.floor = self.tiers.floor_earned_by(rating)
+            state.floor = self.tiers.floor_earned_by(state.rating)
         return state
 
     def forecast(self, one: Side, other: Side, at: int) -> float:

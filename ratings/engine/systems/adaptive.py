@@ -138,13 +138,17 @@ class Adaptive(System[AdaptiveRules]):
 
     def newcomer(self) -> State:
         rules, beliefs = self.rules, self.beliefs
-        rating = rules.start - SCALE * beliefs.gap * (1.0 - beliefs.usual_inexperience)
-        rating = float(min(max(rating, rules.minimum), rules.maximum or inf))
+        behind = SCALE * beliefs.gap * (1.0 - beliefs.usual_inexperience)
+        rating = self._within_limits(rules.start - behind)
         return State(rating, float(rules.deviation), own=(rules.start - rating, 1.0))
 
-    def brought(self) -> State:
+    def brought(self, rating: float) -> State:
         """φ = 0 marks a rating that is on the shown scale already, and owes experience nothing."""
-        return State(float(self.rules.start), float(self.rules.deviation), own=(0.0, 0.0))
+        return State(self._within_limits(rating), float(self.rules.deviation), own=(0.0, 0.0))
+
+    def _within_limits(self, rating: float) -> float:
+        """Or a first win could lower a rating to the maximum, and a first loss raise one."""
+        return float(min(max(rating, self.rules.minimum), self.rules.maximum or inf))
 
     def _player(self, state: State, at: int) -> tuple[float, float, float]:
         """A player's level, v after idle time, and x."""
@@ -281,7 +285,9 @@ class Adaptive(System[AdaptiveRules]):
         # Each side also met itself, in a tie at even odds: no surprise, but information to remove.
         sums[1] = np.maximum(sums[1] - 0.25 / (1 + 2 * PROBIT * field[1]), 0)
         share = min(1.0, FIELD_WEIGHT / (count + 1))
-        sums[:2] *= share / (1 + field[1] * sums[1] * (share * (count - 2) / (count - 1)))
+        damp = 1 / (1 + field[1] * sums[1] * (share * (count - 2) / (count - 1)))
+        # A level's move, squared, must keep step with the variance that it gives up.
+        sums[:2] *= share * np.sqrt(damp), share * damp
         sums[2:] = (sums[2:] - 0.5) / (count - 1)
         # Every pair was seen from both ends.
         return sums.T[order.argsort()].tolist(), (lesson * (share / 2)).tolist()

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
-from dataclasses import field, fields
+from dataclasses import field, fields, replace
 from math import exp, log
 from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
 
@@ -116,9 +116,9 @@ class System(ABC, Generic[R]):
     def newcomer(self) -> State:
         return State(float(self.rules.start))
 
-    def brought(self) -> State:
-        """The state into which a starting rating is put."""
-        return self.newcomer()
+    def brought(self, rating: float) -> State:
+        """The state of a player who brings that starting rating."""
+        return replace(self.newcomer(), rating=float(rating))
 
     def spread(self, members: Sequence[State], at: int) -> float:
         """How uncertain a side's rating is at that time, in points; 0 if the system can't say."""

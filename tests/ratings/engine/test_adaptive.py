@@ -2,7 +2,7 @@ import random
 from dataclasses import replace
 from itertools import combinations
 from math import exp, pi, sqrt
-from statistics import fmean
+from statistics import fmean, pvariance
 
 import pytest
 from pytest import approx  # noqa: PT013
@@ -77,7 +77,7 @@ def by_the_book(matches):
             damp = 1 / (1 + side["V"] * side["I"] * (n - 2) / (n - 1))
             for p in side["team"]:
                 gain = p["v"] / len(side["team"])
-                p["m"] += gain * side["S"] * damp
+                p["m"] += gain * side["S"] * sqrt(damp)
                 p.update(v=p["v"] - gain**2 * side["I"] * damp, c=p["c"] + 1, at=match.at)
         for name, belief in beliefs.items():
             belief[1] = 1 / (1 / belief[1] + lessons[name][1]) + 1e-7
@@ -116,6 +116,21 @@ def test_a_win_never_lowers_a_rating_and_a_loss_never_raises_one(limits):
             assert move >= 0
         elif change.outcome == LOSS and change.actual == 0:
             assert move <= 0
+
+
+@pytest.mark.parametrize(("brought", "place"), [(2300, 1), (50, 2)])
+def test_a_rating_brought_from_beyond_a_limit_does_not_move_against_the_result(brought, place):
+    system = rater("adaptive", maximum=2000)
+    own, other = system.opening(brought, None, 50), system.opening(1500, None, 50)
+    change = system.rate([Side([own], place), Side([other], 3 - place)], 0)[0]
+    assert change.rating == change.rating_before == change.peak
+
+
+def test_one_large_contest_spreads_newcomers_about_as_far_as_it_makes_them_surer():
+    match = PastMatch(0, 0, [PastSide((place,), place) for place in range(1, 301)])
+    (changes,) = replayed([match])[1]
+    given_up = PLAIN.deviation**2 - changes[0].deviation ** 2
+    assert pvariance(moves(changes)) == approx(given_up, rel=0.05)
 
 
 def test_points_that_a_floor_gives_are_not_taken_back_as_experience():
