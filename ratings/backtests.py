@@ -16,7 +16,7 @@ from contests.transactions import reading, writing
 from ratings.boards import Board, Boards
 from ratings.engine.backtest import COIN_FLIP
 from ratings.engine.history import MemoryReplay, PastMatch
-from ratings.engine.rules import SYSTEMS, Rules, load_rules
+from ratings.engine.rules import PRESETS, SYSTEMS, Rules, load_rules
 from ratings.engine.systems.base import described_presets
 from ratings.engine.tiers import shown
 from ratings.engine.tuning import CURRENT, KEPT, TUNED, Comparison, NothingToScore, compare
@@ -200,19 +200,18 @@ def _shown(rules: Rules, name: str) -> str:
 
 
 def conclusions(backtest: Backtest) -> list[str]:
+    """The verdict, and then anything else worth knowing."""
     report = backtest.report
     *_presets, current, tuned = report["entries"]
-    sentences = []
-    if report["too_few"]:
-        sentences.append(
-            _("There are too few matches to tell the systems apart: any gap here may be luck.")
-        )
+    sentences = [_verdict(backtest)]
     if min(current["log_loss"], tuned["log_loss"]) >= COIN_FLIP:
         sentences.append(_("So far, the ratings forecast no better than a coin flip."))
-    if backtest.tuned_rules != backtest.current_rules:
-        sentences.append(_tuning(backtest, tuned))
+    preset = PRESETS.get(recommended(backtest) or "")
+    if preset and not preset.floors and load_rules(backtest.current_rules).floors:
+        sentences.append(
+            _("It was tested without tier floors. Choosing it leaves them on: turn them off too.")
+        )
     sentences += _scores_consequence(backtest)
-    sentences.append(_advice(backtest))
     if report["listed_by_result"]:
         sentences.append(
             _(
@@ -252,10 +251,12 @@ def _scores_consequence(backtest: Backtest) -> list[str]:
     return [_("Under the tuned rules, scores count. %s") % _(system.parameters()[name].help)]
 
 
-def _advice(backtest: Backtest) -> str:
+def _verdict(backtest: Backtest) -> str:
+    if backtest.report["too_few"]:
+        return _("Keep the current rules: there are too few matches to tell the systems apart.")
     name = recommended(backtest)
     if name is None:
-        return _("Nothing forecast clearly better. Keep the current rules.")
+        return _("Keep the current rules: nothing forecast clearly better.")
     if name == TUNED:
         return _("Recommended: the tuned rules.")
     preset = described_presets()[name]
@@ -276,22 +277,15 @@ def labels(backtest: Backtest) -> dict[str, str]:
     return found
 
 
-def _tuning(backtest: Backtest, tuned: dict[str, Any]) -> str:
-    if not tuned["clear"] or backtest.report["too_few"]:
-        return _("On the later half, the tuned rules are not clearly better or worse.")
-    if tuned["difference"] < 0:
-        return _("On the later half, the tuned rules forecast better than the current ones.")
-    return _("On the later half, the tuned rules forecast worse.")
-
-
-def against_current(entry: dict[str, Any]) -> str:
+def against_current(entry: dict[str, Any]) -> tuple[str, str]:
+    """The difference in log loss, and its interval if it has one."""
     if not entry["difference"]:
-        return "–"
+        return "–", ""
     difference = f"{entry['difference']:+.4f}"
     if entry["interval"] is None:
-        return difference
+        return difference, ""
     low, high = (f"{end:+.4f}" for end in entry["interval"])
-    return _("%(mean)s (%(low)s to %(high)s)") % {"mean": difference, "low": low, "high": high}
+    return difference, _("(%(low)s to %(high)s)") % {"low": low, "high": high}
 
 
 def accuracy(entry: dict[str, Any]) -> str:

@@ -22,6 +22,7 @@ from ratings.backtests import (
     conclusions,
     is_stale,
     labels,
+    recommended,
     restore,
     restored,
     supports_tuned,
@@ -57,17 +58,18 @@ def describe(category: Category) -> dict[str, Any]:
     entries, rows = backtest.report["entries"], backtest.preview["rows"]
     players = Player.objects.in_bulk([row["player_id"] for row in rows])
     names = labels(backtest)
-    best = min(entry["log_loss"] for entry in entries)
+    verdict, *notes = conclusions(backtest)
     return {
         **context,
         "backtest": backtest,
-        "conclusions": conclusions(backtest),
+        "verdict": verdict,
+        "notes": notes,
+        "recommended": recommended(backtest),
         "coin_flip": COIN_FLIP,
         "entries": [
             {
                 **entry,
                 "label": names[entry["name"]],
-                "best": entry["log_loss"] == best and not backtest.report["too_few"],
                 "accuracy": accuracy(entry),
                 "against_current": against_current(entry),
             }

@@ -166,6 +166,23 @@ def test_adopting_gives_the_previewed_board_and_restoring_the_old_one(club, staf
     assert "already been restored" in client.post(page(club), restoring, follow=True).text
 
 
+def test_the_page_gives_one_verdict_and_marks_only_what_it_recommends(club, staff):
+    client = staff("view_category")
+    run(club)
+    report = Backtest.objects.get().report
+    report["entries"][-1]["clear"] = False
+    Backtest.objects.update(report=report)
+    text = client.get(page(club)).text
+    assert text.count('class="verdict"') == text.count("<em>recommended</em>") == 1
+    assert "Recommended: “Adaptive" in text
+    assert "tested without tier floors" in text
+
+    Backtest.objects.update(report=report | {"too_few": True})
+    text = client.get(page(club)).text
+    assert "Keep the current rules" in text
+    assert "<em>recommended</em>" not in text
+
+
 def test_restoring_keeps_later_edits_to_what_tuning_never_touches(club, staff):
     client, old = staff("change_category"), rules(club)
     run(club)

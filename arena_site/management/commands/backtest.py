@@ -45,12 +45,15 @@ class Command(ArenaCommand):
             write(f"{'rules':{width}}{'log loss':10}{'accuracy':10}against current (95% interval)")
             for entry in report["entries"]:
                 scores = f"{entry['log_loss']:<10.4f}{accuracy(entry):10}"
-                write(f"{names[entry['name']]:{width}}{scores}{against_current(entry)}")
+                scores += " ".join(against_current(entry)).strip()
+                write(f"{names[entry['name']]:{width}}{scores}")
             write(f"{'Coin flip':{width}}{COIN_FLIP:<10.4f}50.0%")
         for sentence in conclusions(backtest):
             self.note(sentence)
         current, tuned = load_rules(backtest.current_rules), load_rules(backtest.tuned_rules)
-        for label, old, new in changed_settings(current, tuned):
+        if settings := changed_settings(current, tuned):
+            self.note("The tuned rules differ in:")
+        for label, old, new in settings:
             self.note(f"  {label}: {old} -> {new}")
         if supports_tuned(backtest):
             self.note(f"Preview and adopt them at {backtest.get_absolute_url()}")
