@@ -348,7 +348,8 @@ class Adaptive(System[AdaptiveRules]):
                 "A change has two parts. One comes from the result: the more surprising, the"
                 " larger. The other comes from experience. Newcomers start as far from the regulars"
                 " as earlier newcomers proved to be, and that gap closes as they play: half of it"
-                " in %(matches)s matches. Experience never cancels more than half of a result."
+                " in %(matches)s matches. Regulars get or lose a little too, which keeps the scale"
+                " centred. Experience never cancels more than half of a result."
             ),
             matches=HALF_EXPERIENCED,
         )

@@ -9,7 +9,7 @@ from benchmarks import real_results
 from ratings.engine import backtest, odds
 from ratings.engine.backtest import COIN_FLIP, Scorer
 from ratings.engine.history import MemoryReplay, Opening, PastMatch, PastSide
-from ratings.engine.rules import PRESETS
+from ratings.engine.rules import PRESETS, SYSTEMS
 from ratings.engine.tuning import NothingToScore, compare, tune
 from tests.ratings.engine.histories import duels, races
 
@@ -78,7 +78,9 @@ def test_tuning_never_sees_the_later_half():
     assert one.score != other.score
 
 
-def test_tuning_finds_a_real_advantage_and_telling_margins():
+def test_tuning_finds_a_real_advantage_and_telling_margins(monkeypatch):
+    # It would be chosen, and has neither setting, since it learns both.
+    monkeypatch.setattr(SYSTEMS["adaptive"], "starting_points", lambda *_, **__: ())
     tuned = compare(duels(2000, spread=150, advantage=90), {}, GLICKO2).entries[-1]
     assert tuned.rules.advantage == approx(90, abs=25)
     assert tuned.rules.margin_weight > 0
