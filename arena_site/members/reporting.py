@@ -215,7 +215,7 @@ def _said(filed: Filed) -> str:
         Outcome.RATED: _("Saved and rated."),
         Outcome.PENDING: f"{_('Saved.')} {status}",
         Outcome.SAME_GAME: _(
-            "That game had already been reported, and it counts once."
+            "That game had already been reported. It counts once, with the score first given."
             " If yours was another, tap “Again”."
         ),
         Outcome.DISPUTED: _(
