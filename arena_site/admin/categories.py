@@ -209,6 +209,7 @@ class CategoryAdmin(ReportingAdmin[Category]):
     search_fields = ["name"]
     actions = None
     view_on_site = False
+    radio_fields = {"report_policy": admin.VERTICAL}
     formfield_overrides = {models.TextField: {"widget": forms.Textarea({"rows": 3})}}
 
     @admin.display(description=_("system"))

@@ -47,13 +47,13 @@ def things_to_do(request: HttpRequest) -> Iterator[Link]:
         yield _admin(_("Set the name, the time zone and who may see the site"), "first_run")
     if may(request, "add_invitation") and (asking := JoinRequest.objects.waiting().count()):
         yield _admin(_("Requests to join: %d") % asking, "contests_joinrequest_changelist")
-
-
-def home_links(request: HttpRequest) -> Iterator[Link]:
     if may(request, "change_match") and (
         waiting := sum(report.needs_admin for report in Report.objects.cases().whole())
     ):
         yield _admin(_("Reports: %d to decide") % waiting, "contests_report_changelist")
+
+
+def home_links(request: HttpRequest) -> Iterator[Link]:
     if may(request, "change_contest"):
         running = Contest.objects.filter(state=State.RUNNING).order_by("-pk")
         for contest in running[:MOST_RUNNING_SHOWN]:

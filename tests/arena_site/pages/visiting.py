@@ -78,7 +78,7 @@ def walk(client, *more, may_be_gone=None):
     while waiting:
         address = unquote(waiting.pop())
         if address in found or re.match(
-            "/(admin|static|changes)/|.*/club-night/(staff|results)/", address
+            "/(admin|static|changes|me|report)/|.*/(club-night/(staff|results)|correct)/", address
         ):
             continue
         if (
