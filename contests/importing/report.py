@@ -144,6 +144,9 @@ class Report:
             self.notes.append(message.format(_some(sorted(map(printable, unordered_rounds)))))
         if reading.totals:
             self.notes.append(_("Left out rows of totals: line {0}.").format(_some(reading.totals)))
+        if reading.sets_left_out:
+            message = _("Set scores are left out where they do not give the row's score: line {0}.")
+            self.notes.append(message.format(_some(reading.sets_left_out)))
 
     def add_plan(self, plan: Plan, not_played: Sequence[int] = (), *, is_roster: bool) -> None:
         statuses = Counter(plan.records[index].status for index in plan.new)

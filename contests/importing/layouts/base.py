@@ -48,6 +48,7 @@ class Reader:
         self.problems: list[Problem] = []
         self.not_played: list[int] = []
         self.totals: list[int] = []
+        self.sets_left_out: list[int] = []
         self.starts: dict[tuple[str, Person], Start] = {}
         self.categories, self.lower_wins = categories, cache(categories.lower_wins)
         self.columns = spec.columns.get

@@ -30,6 +30,7 @@ LONGEST = 500
 _SCORE = r"(\d{1,9}\s1/2|1/2|\d{1,9}(?:[.,]\d\d?)?|\.5)"
 _PAIR = re.compile(rf"{_SCORE}\s*(?:-+|:|to|x)\s*{_SCORE}")
 _AFTER = re.compile(r"(.*?\d)\s*(?:\(?(?:a\.?e\.?t|\d?ot|so|n\.?v)\.?\)?|\((.*)\))")
+_TWO_SETS = re.compile(r"\d[-–:/]\d+(?: ?\([\d-]+\))?[\s,;]+\[?\d+[-–:/]\d")
 _CODE = re.compile(r"-?\d(?:[.,][05]0*)?|\.5|1/2")
 _BY_FORFEIT = {
     **dict.fromkeys(("+-", "+/-", "+:-", "+--", "+", "1f-0f", "1-0f", "1f-0"), FIRST),
@@ -185,6 +186,10 @@ class DuelReader(Reader):
         sides = Side(self._side(row, 0), places[0], one), Side(self._side(row, 1), places[1], two)
         record = self.record(row, category, sides, status, self.first_side)
         self.add(record._replace(sets=write_sets(result.sets)) if result.sets else record)
+        if not result.sets:
+            told = " ".join([row[1][column][:LONGEST] for column in self.spec["result"]])
+            if _TWO_SETS.search(told.replace(" 1/2", "")):  # not 2 1/2-1 1/2
+                self.sets_left_out.append(row[0])
 
     def _is_bye_or_blank(self, row: Row) -> bool:
         one, two = row[1][self.names[0][0]], row[1][self.names[1][0]]

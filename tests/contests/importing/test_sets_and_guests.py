@@ -32,6 +32,18 @@ def test_set_points_are_kept(read, text, scores, sets):
     assert (tuple(side.score for side in record.sides), record.sets) == (scores, sets)
 
 
+def test_the_preview_names_the_lines_whose_sets_are_left_out(load):
+    rows = [
+        "A,B,A,2,0,11-9 11-5",
+        "A,C,A,22,14,11-9 11-5",
+        "A,D,A,,,6-4 4-6",
+        "B,C,B,,,2 1/2-1 1/2",
+    ]
+    text = "".join(f"2025-03-01,{row}\n" for row in rows)
+    said = load("date,p1,p2,winner,score1,score2,result\n" + text, "--dry-run")
+    assert "do not give the row's score: line 3, 4." in said
+
+
 def test_two_halves_are_not_two_sets(refusal):
     assert "does not say who won" in refusal(HEAD + "2025-03-01,A,B,1/2 1/2")
 
