@@ -104,6 +104,15 @@ def with_sets(result: Result, sets: Sets, *, winner_given: bool) -> Result:
     return replace(result, sides=sides, sets=sets)
 
 
+def sets_decide(corrected: Result, sets: Sets, stored: Result) -> bool:
+    """Whether these sets carry the winner with them, in a correction that names no new one.
+
+    First sets never do, since people write the winner's points first. Whoever retires may be ahead.
+    """
+    won, lost = sets_won(sets)
+    return bool(stored.sets) and won != lost and corrected.status != Status.FORFEIT
+
+
 def result_of(match: Match) -> Result:
     """A stored match, ready for `dataclasses.replace` and `correct_match`."""
     rows = match.participants.select_related("player").order_by("side", "pk")
@@ -135,7 +144,7 @@ def result_of(match: Match) -> Result:
 def check_result(result: Result, correcting: Match | None = None) -> None:
     """Raise a ValidationError that lists everything wrong with the result."""
     sides, problems = result.sides, []
-    if len(sides) < 2 or not all(side.size > 0 <= side.guests for side in sides):
+    if len(sides) < 2 or not all(side.size and side.guests >= 0 for side in sides):
         problems.append(_("A match needs at least two sides, each with a player."))
     elif not any(side.players for side in sides):
         problems.append(_("A match needs at least one player who is not a guest."))

@@ -23,9 +23,10 @@ from contests.results import (
     Result,
     SideResult,
     places_from_scores,
+    sets_decide,
     with_sets,
 )
-from contests.set_scores import LONGEST_TEXT, Sets, read_sets, sets_won, write_sets
+from contests.set_scores import LONGEST_TEXT, Sets, read_sets, write_sets
 
 Layout = list[int]
 DUEL = [1, 1]
@@ -347,6 +348,8 @@ class ResultForm(DetailsForm):
             first_side=list(entered).index(first_side) + 1 if first_side else None,
             neutral=data["neutral"],
             title=data["title"],
+            # Teams too large for the form have no box for their sets either.
+            sets=self.stored.sets if self.stored and not self.layout else (),
         )
         if data.get("sets"):
             try:
@@ -370,8 +373,7 @@ class ResultForm(DetailsForm):
                 return replace(
                     result, sides=[replace(s, score=old.score) for s, old in kept], sets=sets
                 )
-            # Corrected sets carry the winner with them, unless they are level.
-            winner_given = not stored.sets or len(set(sets_won(sets))) == 1
+            winner_given = not sets_decide(result, sets, stored)
         result = with_sets(result, sets, winner_given=winner_given)
         if any(score not in (None, s.score) for score, s in zip(typed, result.sides, strict=True)):
             raise ValidationError(gettext("These sets give other scores. Clear the score boxes."))

@@ -22,9 +22,10 @@ from contests.results import (
     Result,
     SideResult,
     places_from_scores,
+    sets_decide,
     with_sets,
 )
-from contests.set_scores import LONGEST_TEXT, read_sets, sets_won, turned, write_sets
+from contests.set_scores import LONGEST_TEXT, read_sets, turned, write_sets
 from contests.transactions import reading
 from ratings.engine.tiers import shown
 from ratings.queries.disclosure import PublicChange
@@ -144,27 +145,25 @@ def corrected_result(old: Result, body: Correction, user: User) -> Result:
         changes["sides"] = _sides(
             body.sides, category, user, has_sets=bool(read_sets(body.sets or ""))
         )
-        changes["first_side"] = _same_first_side(old, changes["sides"])
+        # Listing the sides in another order must not hand the first move to somebody else.
+        if old.first_side:
+            changes["first_side"] = _number_now(old, old.first_side, changes["sides"])
     if "first_side" in body.model_fields_set:
         changes["first_side"] = body.first_side
     new = replace(old, category=category, **changes)
     if body.sets is None:
         return _with_old_sets(old, new) if old.sets and body.sides else new
     if body.sides is None and (sets := read_sets(body.sets)):
-        # New sets carry the winner with them, unless they are level.
-        level = len(sets) > 1 and len(set(sets_won(sets))) == 1
-        return with_sets(replace(new, sets=()), sets, winner_given=level)
+        return with_sets(new, sets, winner_given=not sets_decide(new, sets, old))
     return _with_sets(replace(new, sets=()), body.sets)
 
 
 def _with_old_sets(old: Result, new: Result) -> Result:
     """Sets stay with their players, however the sides are listed, while they fit the result."""
-    was, now = ([set(side.players) for side in each.sides] for each in (old, new))
-    swapped = len(now) == 2 and bool(was[0] & now[1] or was[1] & now[0])
-    stayed = bool(was[0] & now[0] or was[1] & now[1])
-    sets = turned(old.sets) if swapped and not stayed else old.sets
+    swapped = _number_now(old, 1, new.sides) == 2 or _number_now(old, 2, new.sides) == 1
+    sets = turned(old.sets) if swapped else old.sets
     try:
-        return _with_sets(replace(new, sets=()), write_sets(sets))
+        return _with_sets(new, write_sets(sets))
     except ValidationError:
         message = _(
             "The match's set scores do not fit these sides. Give `sets` too, empty for none."
@@ -172,13 +171,15 @@ def _with_old_sets(old: Result, new: Result) -> Result:
         raise ValidationError(message) from None
 
 
-def _same_first_side(old: Result, sides: Sequence[SideResult]) -> int | None:
-    """Listing the sides in another order must not hand the first move to somebody else."""
-    if old.first_side is None:
-        return None
-    first = set(old.sides[old.first_side - 1].players)
-    holders = [number for number, side in enumerate(sides, 1) if first.intersection(side.players)]
-    return holders[0] if len(holders) == 1 else old.first_side
+def _number_now(old: Result, number: int, sides: Sequence[SideResult]) -> int:
+    """Where a side is listed now: with its players or, if it had none, with guests alone."""
+    players = set(old.sides[number - 1].players)
+    holders = [
+        now
+        for now, side in enumerate(sides, 1)
+        if players.intersection(side.players) or not (players or side.players)
+    ]
+    return holders[0] if len(holders) == 1 else number
 
 
 def _category(slug: str) -> Category:

@@ -7,8 +7,8 @@ from typing import NamedTuple
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from contests.formats.base import TIE_BREAK_NAMES, Seat, Slot
-from contests.formats.cards import NO_SCORES, PLAYED, Outcome, TableResult, Turn
+from contests.formats.base import TIE_BREAK_NAMES, PointsTournament, Seat, Slot
+from contests.formats.cards import NO_SCORES, PLAYED, Outcome, Points, TableResult, Turn
 from contests.formats.scoring import Cell
 from contests.formats.tiebreaks import TieBreak
 from contests.models import Contest
@@ -16,8 +16,9 @@ from contests.running.tournaments import FIRST_WON, SECOND_WON, Lineup, Table, T
 from contests.set_scores import shown_sets
 from ratings.queries.standings import StandingsRow
 
+Signs = dict[TableResult | None, tuple[object, object]]
 # For a result without scores. Numbers would read as a score.
-RESULT_SIGNS: dict[TableResult | None, tuple[object, object]] = {
+RESULT_SIGNS: Signs = {
     TableResult.FIRST_WINS: (_("W"), _("L")),
     TableResult.DRAW: (_("D"), _("D")),
     TableResult.SECOND_WINS: (_("L"), _("W")),
@@ -25,6 +26,11 @@ RESULT_SIGNS: dict[TableResult | None, tuple[object, object]] = {
     TableResult.SECOND_BY_FORFEIT: ("−", "+"),
     TableResult.DOUBLE_FORFEIT: ("−", "−"),
     None: ("", ""),
+}
+CHESS_SIGNS: Signs = RESULT_SIGNS | {
+    TableResult.FIRST_WINS: ("1", "0"),
+    TableResult.DRAW: ("½", "½"),
+    TableResult.SECOND_WINS: ("0", "1"),
 }
 # A sign, its meaning in words, and its colour.
 OUTCOME_SIGNS = {
@@ -161,12 +167,25 @@ class BracketColumn(NamedTuple):
     third_place: ShownTable | None
 
 
-def show_table(tournament: Tournament, table: Table) -> ShownTable:
+def result_signs(tournament: Tournament) -> Signs:
+    """Games that have a first move, no scores, and draws worth half a point read as in chess."""
+    rules, tables = tournament.rules, tournament.tables.values()
+    like_chess = (
+        isinstance(rules, PointsTournament)
+        and rules.has_first_move
+        and rules.points == Points(1, 0.5, 0)
+        and any(table.result == TableResult.DRAW for table in tables)
+        and all(table.scores == NO_SCORES for table in tables)
+    )
+    return CHESS_SIGNS if like_chess else RESULT_SIGNS
+
+
+def show_table(tournament: Tournament, table: Table, signs: Signs = RESULT_SIGNS) -> ShownTable:
     result = tournament.counted_result(table)
-    signs = RESULT_SIGNS[result] if table.scores == NO_SCORES else tuple(map(figure, table.scores))
+    first, second = signs[result] if table.scores == NO_SCORES else map(figure, table.scores)
     return ShownTable(
-        ShownSide(table.first, signs[0], result in FIRST_WON),
-        ShownSide(table.second, signs[1], result in SECOND_WON),
+        ShownSide(table.first, first, result in FIRST_WON),
+        ShownSide(table.second, second, result in SECOND_WON),
         table,
         shown_sets(table.sets),
     )

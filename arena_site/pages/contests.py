@@ -13,6 +13,7 @@ from django.utils.translation import gettext as _
 from arena_site.pages.contest_displays import (
     bracket_columns,
     crosstable,
+    result_signs,
     show_table,
     standings_table,
     without_table,
@@ -111,6 +112,7 @@ def _tournament(request: HttpRequest, tournament: Tournament, search: str) -> di
     if not round_ and "round" in request.GET:
         raise Http404(_("That round has not been paired."))
     tables = tournament.tables_of(round_)
+    signs = result_signs(tournament)
     return {
         "view": view,
         "tournament": tournament,
@@ -122,7 +124,7 @@ def _tournament(request: HttpRequest, tournament: Tournament, search: str) -> di
         ],
         "rounds": [(n, address_with(request, view=view, round=n)) for n in rounds.values()],
         "tables": [
-            show_table(tournament, table)
+            show_table(tournament, table, signs)
             for table in tables
             if is_found(table.first, search) or is_found(table.second, search)
         ],

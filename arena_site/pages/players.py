@@ -105,7 +105,7 @@ def _best_wins(
             losers = frozenset(pk for side in summary.sides[1:] for pk in side.players)
             # A season's races have much the same field, and each is a win of its own.
             key = losers if len(summary.sides) == 2 else match_id
-            if losers or len(summary.sides) != 2:  # a guest is nobody to have beaten
+            if losers or not summary.is_whole:  # a guest is nobody to have beaten
                 best.setdefault(key, (own_line(summary, player_id), beaten))
     return list(best.values())
 

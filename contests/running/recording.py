@@ -137,7 +137,7 @@ def loose_match(tournament: Tournament, table: Table) -> tuple[Match, Table] | N
 
 def seated_match(result: Result) -> Match | None:
     """A match at a contest's table that may be the same game as this new result."""
-    sides = {frozenset(player.pk for player in side.players) for side in result.sides}
+    sides = {frozenset(side.member_ids) for side in result.sides}
     if len(sides) != 2 or not all(side and all(side) for side in sides):
         return None
     now = timezone.now()

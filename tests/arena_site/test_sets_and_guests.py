@@ -3,13 +3,16 @@
 import pytest
 from playwright.sync_api import expect
 
+from contests.formats.cards import TableResult
 from contests.models import Match, Player
 from contests.results import result_of
+from contests.running.recording import seated_match
+from contests.set_scores import read_sets
 from tests import league
 from tests.arena_site.admin.pages import ADD, duel, field, page_of, said, send, stored, values
 from tests.arena_site.api.bots import Bot
 from tests.browser import scrolls_sideways, serious_axe_findings
-from tests.contests.running.hall import beats, started
+from tests.contests.running.hall import beats, enter, started, table_of
 
 
 @pytest.fixture
@@ -97,6 +100,80 @@ def test_a_tapped_winner_has_no_score(client, db):
     beats(started("round-robin", ["Ann", "Bob"]), "Ann", "Bob")
     page = said(client.get("/contests/open/?view=pairings"))
     assert "Ann W : L Bob" in page or "Bob L : W Ann" in page
+
+
+@pytest.mark.parametrize(
+    ("settings", "scores", "shown"),
+    [
+        ({}, (None, None), "½ : ½"),
+        ({}, (3, 1), "D : D"),
+        ({"win_points": 3, "draw_points": 1}, (None, None), "D : D"),
+        ({"has_first_move": False}, (None, None), "D : D"),
+    ],
+)
+def test_only_a_contest_like_chess_shows_results_as_points(client, db, settings, scores, shown):
+    contest = started("round-robin", ["Ann", "Bob", "Cat", "Dan"], **settings)
+    enter(contest, table_of(contest, "Ann", "Dan").position, TableResult.DRAW)
+    enter(contest, table_of(contest, "Bob", "Cat").position, TableResult.FIRST_WINS, scores=scores)
+    page = said(client.get("/contests/open/?view=pairings&round=1"))
+    assert shown in page
+    assert ("1 : 0" in page) == (shown == "½ : ½")
+
+
+def test_a_game_with_a_guest_is_not_taken_for_a_contests(db):
+    contest = started("round-robin", ["Ann", "Bob"])
+    beats(contest, "Ann", "Bob")
+    assert seated_match(league.result(contest.category, "Ann", "Bob"))
+    assert not seated_match(league.result(contest.category, ["Ann", None], ["Bob", None]))
+
+
+def test_correcting_a_point_gives_no_win_to_whoever_retired(boss, admin_user, chess):
+    duel(boss, outcome="second", status="forfeit", sets="11-9 11-5")
+    match = Match.objects.get()
+    send(boss, page_of(match), sets="11-9 11-6")
+    assert stored() == [("Ann", 2, 2), ("Bob", 1, 0)]
+    assert Bot(admin_user).send("PATCH", f"/{match.pk}", {"sets": "11-9 11-7"}).status_code == 200
+    assert stored() == [("Ann", 2, 2), ("Bob", 1, 0)]
+
+
+def test_first_sets_from_the_api_overturn_no_winner(admin_user, chess):
+    match = league.play(chess, "Ann", "Bob", places=[2, 1])
+    assert Bot(admin_user).send("PATCH", f"/{match.pk}", {"sets": "11-9 11-7"}).status_code == 422
+
+
+def test_guests_keep_the_first_move_when_the_api_lists_them_last(admin_user, chess):
+    match = league.play(chess, None, "Ann", first_side=1)
+    sides = [{"players": ["Ann"], "place": 1}, {"guests": 1, "place": 2}]
+    assert Bot(admin_user).send("PATCH", f"/{match.pk}", {"sides": sides}).json()["first_side"] == 2
+
+
+def test_teams_too_large_for_the_form_keep_their_sets(boss, chess):
+    match = league.play(
+        chess, ["Ann", *[None] * 300], "Bob", scores=[1, 0], sets=read_sets("7-6(2)")
+    )
+    assert "correction is saved" in said(send(boss, page_of(match), title="Final"))
+    assert Match.objects.get().sets == "7-6(2)"
+
+
+def test_a_stale_form_or_version_overwrites_neither_sets_nor_guests(boss, admin_user, chess):
+    duel(boss, sets="11-9 11-5")
+    match, bot = Match.objects.get(), Bot(admin_user)
+    sides = [{"players": ["Ann"], "guests": 1, "place": 1}, {"players": ["Bob"], "place": 2}]
+    for change in ({"sets": "11-9 11-6"}, {"sides": sides}):
+        form = values(boss.get(page_of(match)))
+        old = bot.send("PATCH", f"/{match.pk}", {}).json()["version"]
+        new = bot.send("PATCH", f"/{match.pk}", change).json()["version"]
+        assert bot.send("PATCH", f"/{match.pk}", {"version": old}).status_code == 409
+        boss.post(page_of(match), form | {"title": "Stale"})
+        assert bot.send("PATCH", f"/{match.pk}", {}).json()["version"] == new
+
+
+def test_beating_only_guests_is_no_best_win(client, chess):
+    league.play(chess, "Bob", "Ann")
+    league.play(chess, "Ann", None, None)
+    assert "Best wins" not in said(client.get("/players/ann/"))
+    league.play(chess, "Ann", "Bob", None)
+    assert "Best wins" in said(client.get("/players/ann/"))
 
 
 @pytest.mark.browser
