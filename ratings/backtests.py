@@ -107,7 +107,7 @@ def preview(board: Board, past: Past, rules: Rules, progress: Progress) -> dict[
     """Tuning leaves tiers and who is ranked alone, so only the ratings on the board differ."""
     replay = MemoryReplay(rules, past.openings)
     for match in past.matches(progress, _("Previewing the board")):
-        replay.rater.rate(replay.sides(match), match.at)
+        replay.rater.advance(replay.sides(match), match.at)
     ratings = np.array([replay.states[player].rating for player in board.players.tolist()])
     before = {standing.player_id: standing for standing in board.ranked()[:]}
     rows: list[dict[str, Any]] = [

@@ -74,14 +74,14 @@ class Scorer:
 
     def forecast(self, rules: Rules) -> Floats:
         replay = MemoryReplay(rules, self.openings)
-        rate, system = replay.rater.rate, replay.rater.system
+        advance, system = replay.rater.advance, replay.rater.system
         seen = array("d")
         for number, match in enumerate(self.matches):
             sides, at = replay.sides(match), match.at
             if number >= self.first_scored:
                 for side in sides:
                     seen.extend(system.strength(side, at))
-            rate(sides, at)
+            advance(sides, at)
         strengths, exponents = np.array(seen).reshape(self._sides, -1).T, np.empty(len(self))
         for pairs in odds.row_blocks(len(self), len(strengths)):
             one, other = strengths[:, self._one[pairs]], strengths[:, self._other[pairs]]

@@ -89,9 +89,13 @@ class Rater:
 
     def rate(self, sides: Sequence[Side], at: int) -> list[Change]:
         """Move every member's state past this match; return the changes in listing order."""
+        return [tuple.__new__(Change, row) for row in self.advance(sides, at)]
+
+    def advance(self, sides: Sequence[Side], at: int) -> list[tuple[float, ...]]:
+        """The same, with each change as a plain tuple. A replay makes millions, and names none."""
         rules, system, count = self.rules, self.system, len(sides)
         threshold, minimum, maximum = rules.provisional_matches, self._minimum, self._maximum
-        settled, ratings = 1, []
+        floors_from, settled, ratings = self._floors_from, 1, []
         for side in sides:
             members = side.members
             ratings.append(members[0].rating if len(members) == 1 else mean_rating(members))
@@ -106,7 +110,7 @@ class Rater:
         margin = self._margin(sides, judged) if rules.margin_weight else 1.0
         updates = iter(system.updates(sides, judged, at))
 
-        changes: list[Change] = []
+        changes: list[tuple[float, ...]] = []
         for side, side_rating, opponents, place, outcome in _finishes(sides, ratings):
             edge = advantage if side.first else 0.0 - advantage
             for state in side.members:
@@ -120,18 +124,17 @@ class Rater:
                 state.matches = matches = state.matches + 1
                 if rating > state.peak and (matches >= threshold or state.peak):
                     state.peak = rating
-                if matches >= self._floors_from:
+                # A rating that fell had already earned whatever floor it could.
+                if matches >= floors_from and (rating > before or matches == floors_from):
                     earned = self.tiers.floor_earned_by(rating)
                     if earned > floor:
                         state.floor = floor = earned
-                row = (
+                changes.append((
                     rating, deviation, sigma, matches, state.peak, floor,
                     before, going_in, rating - unlimited, expected, actual, k,
                     side_rating, opponents, edge, margin, place, count, outcome, settled,
                     experience,
-                )  # fmt: skip
-                # Skips Change's own constructor, which alone would cost a tenth of a replay.
-                changes.append(tuple.__new__(Change, row))
+                ))  # fmt: skip
         return changes
 
     def _margin(self, sides: Sequence[Side], ratings: Sequence[float]) -> float:

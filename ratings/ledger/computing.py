@@ -82,7 +82,7 @@ class Replay:
         remembers = bool(system.own_values or system.prior)
         fields = ENTRY_FIELDS + MEMORY_FIELDS if remembers else ENTRY_FIELDS
         batch = Batch(fields)
-        states, changed, rate = self._states, self._changed, self._rater.rate
+        states, changed, advance = self._states, self._changed, self._rater.advance
         category_id, generation = self._owner
         if history.openings:
             for row in history.openings:
@@ -92,7 +92,7 @@ class Replay:
             batch.checkpoints.append(self._checkpoint(BEGINNING))
 
         entries = batch.entries
-        for match_id, at, sides in history:
+        for match_id, at, sides in history.plain():
             if self.first_at is None:
                 self.first_at = at
             self.latest_at = at
@@ -104,7 +104,7 @@ class Replay:
                     keys.append((category_id, generation, at, match_id, player, number))
                 changed += players
                 lineup.append(tuple.__new__(Side, (members, place, score, first, points)))
-            rated = map(tuple.__add__, keys, rate(lineup, at))
+            rated = map(tuple.__add__, keys, advance(lineup, at))
             if self._has_guests:
                 self._has_guests = False
                 rated, lineup = self._without_guests(rated, lineup)
@@ -145,10 +145,8 @@ class Replay:
         return state
 
     def _checkpoint(self, point: Point) -> tuple[Any, ...]:
-        packed = [
-            pack_state(player, self._states.get(player) or self._load_state(player))
-            for player in sorted(set(self._changed))
-        ]
+        known, load = self._states.get, self._load_state
+        packed = [pack_state(pk, known(pk) or load(pk)) for pk in sorted(set(self._changed))]
         self._changed.clear()
         players = len(self._start.states) + self._newcomers
         return (

@@ -65,24 +65,28 @@ class History:
     _packed: list[bytes]
 
     def __iter__(self) -> Iterator[RatedMatch]:
+        for match_id, at, sides in self.plain():
+            yield RatedMatch(match_id, at, [tuple.__new__(RatedSide, side) for side in sides])
+
+    def plain(self) -> Iterator[tuple[int, int, list[tuple[Any, ...]]]]:
+        """The same as plain tuples, which a long replay makes and unpacks faster."""
         everyone = chain.from_iterable(map(marshal.loads, self._packed))
         for match_id, participants in groupby(everyone, itemgetter(0)):
-            sides: list[RatedSide] = []
+            sides: list[tuple[Any, ...]] = []
             previous = None
             for _, when, first_side, sets, side, player, place, score in sorted(participants):  # noqa: B007
-                if side == previous:
-                    sides[-1].players.append(player)
+                if side != previous:
+                    players, previous = [player], side
+                    sides.append((side, players, place, score, side == first_side, None))
                 else:
-                    row = side, [player], place, score, side == first_side, None
-                    sides.append(tuple.__new__(RatedSide, row))
-                    previous = side
+                    players.append(player)
             if sets and len(sides) == 2:
                 totals = zip(sides, points_won(stored_sets(sets)), strict=True)
-                sides = [RatedSide(*side[:-1], points) for side, points in totals]
+                sides = [(*side[:-1], points) for side, points in totals]
             # A match built row by row in the shell has one side, or only guests, for a moment.
-            if len(sides) > 1 and (player != GUEST or max(max(s.players) for s in sides) != GUEST):
+            if len(sides) > 1 and (player != GUEST or max(max(s[1]) for s in sides) != GUEST):
                 at = when if type(when) is int else micros(datetime.fromisoformat(when))
-                yield tuple.__new__(RatedMatch, (match_id, at, sides))
+                yield match_id, at, sides
 
 
 def _rated_since(category_id: int, since: Point) -> tuple[str, list[Any]]:

@@ -21,6 +21,7 @@ from ratings.engine.tiers import shown
 TOLERANCE = 1e-6
 MAX_ITERATIONS = 100
 NEWTON_REACH = 0.002
+SCALE2 = SCALE * SCALE
 
 # What a match says about one side: 1/v, Δ/v, and its mean expected and actual score.
 Evidence = tuple[float, float, float, float]
@@ -112,7 +113,7 @@ class Glicko2(System[Glicko2Rules]):
 
     def __init__(self, rules: Glicko2Rules) -> None:
         super().__init__(rules)
-        self.idle_rate = SCALE * SCALE / (rules.period_days * DAY)
+        self.idle_rate = SCALE2 / (rules.period_days * DAY)
 
     def describe(self) -> Iterator[Text]:
         rules = self.rules
@@ -195,7 +196,7 @@ class Glicko2(System[Glicko2Rules]):
         """Steps 5 to 8 for one player."""
         rules = self.rules
         information, surprise, expected, actual = evidence
-        phi2 = deviation * deviation / (SCALE * SCALE)
+        phi2 = deviation * deviation / SCALE2
         delta = surprise / information
         sigma = new_volatility(sigma, phi2 + 1.0 / information, delta * delta, rules.tau)
         if sigma > rules.max_volatility:
@@ -211,8 +212,8 @@ class Glicko2(System[Glicko2Rules]):
             spreads = [self.spread(side.members, at) for side in sides]
             evidence = self._field_evidence([side.place for side in sides], ratings, spreads)
         else:
-            (one, place, _s, _f, _p), (other, other_place, _s, _f, _p) = sides
-            score, gap = odds.duel_score(place, other_place), ratings[0] - ratings[1]
+            one, other = sides[0].members, sides[1].members
+            score, gap = odds.duel_score(sides[0].place, sides[1].place), ratings[0] - ratings[1]
             if len(one) == 1 == len(other):
                 return self._duel(one[0], other[0], gap, score, at)
             evidence = [
