@@ -27,7 +27,7 @@ def test_names_stay_text_in_pages_svg_json_and_csv(client, db):
     play(chess, NAMES[0], NAMES[4], played=day(3))
     replies = walk(client, f"/?q={quote(NAMES[0])}", "/api/v1/docs")
     for address, text in replies.items():
-        if not re.search(r"\.csv|/api/v1/(?!docs)", address):
+        if not re.search(r"\.csv|\.webmanifest|/api/v1/(?!docs)", address):
             assert not re.search('<script>|<i>|"Jr"|&amp;lt;', text), address
 
     assert {name for _, name, _ in ranked(client, "/")} == set(NAMES)
