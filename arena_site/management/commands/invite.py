@@ -1,6 +1,6 @@
 import csv
+import re
 from typing import Any
-from urllib.parse import urlsplit
 
 from django.conf import settings
 from django.core.management import CommandError, CommandParser
@@ -30,7 +30,7 @@ class Command(ArenaCommand):
         if not options["names"] and not options["all"]:
             raise CommandError("Name the players to invite, or add --all.")
         url = options["url"] or USUAL_ADDRESS
-        if urlsplit(url).scheme not in {"http", "https"}:
+        if not re.fullmatch(r"https?://[^/?#\s]+/?", url):
             raise CommandError("--url must look like http://192.168.1.20:8000.")
         with writing():
             players = [self.player(name) for name in options["names"]]

@@ -44,3 +44,9 @@ def test_configure_refuses_a_bad_value_and_changes_nothing(db, bad):
     with pytest.raises(CommandError):
         league.command("configure", "--visibility", "members", *bad)
     assert Site.load().visibility == "public"
+
+
+@pytest.mark.parametrize("name", [" ", "a" * 101])
+def test_create_token_says_what_is_wrong_with_a_name(boss, name):
+    with pytest.raises(CommandError, match="1 to 100 characters"):
+        league.command("create_token", "--user", "boss", "--name", name)
