@@ -75,13 +75,14 @@ MIDDLEWARE = [
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "csp.middleware.CSPMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
-    "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
     "arena_site.server.middleware.SiteMiddleware",
+    # Inside SiteMiddleware, which must mark its redirects private too.
+    "django.middleware.common.CommonMiddleware",
     "axes.middleware.AxesMiddleware",
 ]
 ROOT_URLCONF = "arena_site.urls"

@@ -13,7 +13,7 @@ from tests import league
 def with_logins(*names):
     players = [league.player(name) for name in names]
     for player in players:
-        User.objects.create_user(f"login{player.pk}", player=player)
+        User.objects.create_user(f"login{player.pk}", password="any", player=player)
     return players
 
 

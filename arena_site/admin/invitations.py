@@ -203,7 +203,7 @@ def _chosen_players(request: HttpRequest) -> list[Player]:
 
 
 class ApprovalForm(forms.Form):
-    replace = forms.BooleanField(label=_("End that login, and let this person in"), required=False)
+    replace = forms.BooleanField(label=_("End it, and let this person in"), required=False)
 
     def __init__(self, *args: Any, may_add: bool, **options: Any) -> None:
         super().__init__(*args, **options)
@@ -215,9 +215,12 @@ class ApprovalForm(forms.Form):
         if player and player.pk:
             logins.check_may_be_invited(player)
             # Anybody with the join link can type a member's name.
-            self.would_replace = User.objects.filter(player=player, is_active=True).exists()
+            self.would_replace = (
+                User.objects.filter(player=player, is_active=True).exists()
+                or Invitation.objects.open().filter(player=player).exists()
+            )
             if self.would_replace and not self.cleaned_data["replace"]:
-                message = gettext("%s has a login already. Make sure that this request is theirs.")
+                message = gettext("%s has a login or an invitation. Make sure that this is them.")
                 raise ValidationError(message % player)
 
 

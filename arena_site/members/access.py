@@ -19,10 +19,11 @@ RENEWED = "renewed"
 
 
 def keep_logged_in(request: HttpRequest) -> None:
-    """For a year from now. Saving the session once a month keeps a regular player in for good."""
-    month = f"{timezone.now():%Y-%m}"
-    if request.session.get(RENEWED) != month:
-        request.session[RENEWED] = month
+    """For a year from now. Each day's first visit renews it, and shows that it is not lost."""
+    now = timezone.now()
+    if request.session.get(RENEWED) != str(now.date()):
+        request.session[RENEWED] = str(now.date())
+        User.objects.filter(pk=request.user.pk or 0).update(last_login=now)
         request.session.set_expiry(int(LONG_LOGIN.total_seconds()))
 
 

@@ -14,8 +14,8 @@ from django.views.decorators.cache import never_cache
 
 from arena_site.members.access import ask_to_log_in, keep_logged_in
 from contests.models import User
-from contests.names import name_key
-from contests.players.logins import end, one_device_logins, plain_logins
+from contests.names import name_key, slug_stem
+from contests.players.logins import plain_logins
 
 
 def log_in(request: HttpRequest, user: User) -> None:
@@ -47,7 +47,8 @@ class LoginForm(AuthenticationForm):
             found = plain_logins().filter(is_active=True, **meant)[:2]
             if len(found) == 1:
                 return str(found[0].username)
-        return typed
+        # A stranger's spellings count together too, or a lockout would tell who is a member.
+        return slug_stem(typed, typed)
 
 
 class Login(LoginView):
@@ -65,7 +66,6 @@ def log_out(request: HttpRequest) -> HttpResponse:
         return redirect("login")
     if request.method != "POST":
         return render(request, "members/logout.html")
-    end(one_device_logins().filter(pk=request.user.pk))
     auth.logout(request)
     return redirect("login")
 

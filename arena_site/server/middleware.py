@@ -11,7 +11,6 @@ from django.core.exceptions import ValidationError
 from django.core.validators import validate_ipv46_address
 from django.db import Error, InterfaceError, OperationalError, connection
 from django.http import HttpRequest, HttpResponse
-from django.urls import is_valid_path
 from django.utils import timezone
 from django.utils.functional import SimpleLazyObject
 from django.utils.translation import gettext as _
@@ -21,6 +20,7 @@ from arena_site.posts.lapsed_logins import keep_if_logged_out
 from arena_site.posts.repeats import answer_once
 from contests.core.actor import acting_as
 from contests.core.page_cache import SiteState, site_state
+from contests.players import logins
 
 logger = logging.getLogger(__name__)
 
@@ -60,8 +60,7 @@ class SiteMiddleware:
             return database_away(error)
         with timezone.override(ZoneInfo(site.time_zone)), acting_as(request.user):
             response = self.get_response(request)
-        # No view was found. Where only a final slash is missing, Django goes on to add it.
-        if shut_out and not request.resolver_match and not is_valid_path(f"{request.path_info}/"):
+        if shut_out and response.status_code == 404 and not request.resolver_match:
             response = turn_away(request)
         if site.members_only:
             mark_private(response)
@@ -78,7 +77,11 @@ class SiteMiddleware:
         if request.method != "POST" or getattr(view, "csrf_exempt", False):
             return None
         try:
+            sender = request.user.pk
             answer = answer_once(request, lambda: view(request, *args, **kwargs))
+            if sender and request.user.pk != sender:
+                # Logging out, or in as somebody else, has thrown the sender's session away.
+                logins.end(logins.one_device_logins().filter(pk=sender))
         except Error as error:
             if response := self.process_exception(request, error):
                 return response

@@ -156,7 +156,7 @@ class Report(models.Model):
     @property
     def opponent_has_login(self) -> bool:
         logins = (getattr(line.player, "user", None) for line in self.opponent_lines)
-        return any(login and login.is_active for login in logins)
+        return any(login and login.is_reachable for login in logins)
 
     @property
     def needs_admin(self) -> bool:

@@ -13,6 +13,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 MINUTE = timedelta(minutes=1)
+LONGEST_ABSENCE = timedelta(days=30)
 
 
 class User(AbstractUser):
@@ -28,6 +29,12 @@ class User(AbstractUser):
     )
     # Its sessions and its password, if any, are those of whoever used an invitation.
     invited = models.BooleanField(default=False, db_default=False, editable=False)
+
+    @property
+    def is_reachable(self) -> bool:
+        """Whether somebody can get into it. A lost phone or cookie shows only as absence."""
+        seen = self.last_login is not None and self.last_login > timezone.now() - LONGEST_ABSENCE
+        return self.is_active and (self.has_usable_password() or seen)
 
 
 def hashed(text: str) -> str:

@@ -112,6 +112,8 @@ def accept(invitation: Invitation, browser: str) -> User:
             raise ValidationError(_("This invitation can no longer be used."))
         check_open(current)
         this.update(used_at=timezone.now(), browser_hash=hashed(browser))
+        # A merge or an admin may have given the player a login since it was made.
+        end(plain_logins().filter(player=current.player))
         return open_login(current.player)
 
 
@@ -124,6 +126,7 @@ def open_login(player: Player) -> User:
         taken = {"admin", *(name.lower() for name in alike.values_list("username", flat=True))}
         user = User(username=free_slug(player.slug, taken), player=player)
     user.is_active = user.invited = True
+    user.last_login = timezone.now()
     user.set_unusable_password()
     user.save()
     return user
@@ -137,9 +140,19 @@ def end_logins(players: Iterable[Player]) -> None:
 
 
 def end(logins: QuerySet[User]) -> None:
-    """A session lasts only as long as the password's stored value, even an unusable one."""
     Token.objects.filter(user__in=logins, revoked_at=None).update(revoked_at=timezone.now())
-    logins.update(password=make_password(None), is_active=False, invited=False)
+    _shut(logins, is_active=False)
+
+
+def _shut(logins: QuerySet[User], **more: object) -> None:
+    """A session lasts only as long as the password's stored value, even an unusable one."""
+    logins.update(password=make_password(None), invited=False, last_login=None, **more)
+
+
+def make_room_for_login(*, duplicate: Player, survivor: Player) -> None:
+    """Before a merge: the survivor's ended login must not keep out one that works."""
+    if User.objects.filter(player=duplicate, is_active=True).exists():
+        plain_logins().filter(ENDED, player=survivor).update(player=None)
 
 
 def one_device_logins() -> QuerySet[User]:
@@ -148,8 +161,7 @@ def one_device_logins() -> QuerySet[User]:
 
 
 def shut_promoted_logins() -> None:
-    promoted = User.objects.filter(HAS_RIGHTS, invited=True)
-    promoted.update(password=make_password(None), invited=False)
+    _shut(User.objects.filter(HAS_RIGHTS, invited=True))
 
 
 def ask_to_join(*, name: str, has_played: bool, browser: str, address_hash: str) -> None:

@@ -17,7 +17,7 @@ from contests.models import Alias, Match, Member, Merge, Participant, Player
 from contests.models.announced import AnnouncedModel, AnnouncedQuerySet
 from contests.models.audit import Action
 from contests.players.anonymising import is_anonymised
-from contests.players.logins import end_logins
+from contests.players.logins import end_logins, make_room_for_login
 from contests.signals import history_changed
 from contests.transactions import id_batches, writing
 
@@ -106,6 +106,7 @@ def merge_players(*, duplicate: Player, survivor: Player) -> Merge:
         survivor.refresh_from_db()
         matches = list(duplicate.participations.values_list("match_id", flat=True))
         _move_participants(matches, duplicate, survivor)
+        make_room_for_login(duplicate=duplicate, survivor=survivor)
         moved = Moved(matches=matches, rows={}, set_aside=[], alias=None)
         for reference in references():
             clashes = reference.clashes(duplicate, survivor)

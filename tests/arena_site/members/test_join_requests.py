@@ -46,11 +46,20 @@ def test_a_newcomer_gets_in_from_their_own_browser_once_approved(boss, link):
 def test_asking_to_be_a_member_replaces_their_login_only_on_a_second_word(boss, link):
     first = joined("Ann")
     phone = asking(link, "ann", has_played="on")
-    assert "has a login already" in answer(boss)
+    assert "has a login or an invitation" in answer(boss)
     assert who(first)
     answer(boss, replace="on")
     phone.post("/join/")
     assert (who(first), who(phone)) == ("", "ann")
+
+
+def test_a_second_request_in_one_name_does_not_quietly_replace_the_first(boss, link):
+    first = asking(link, "Zoë")
+    answer(boss)
+    asking(link, "Zoë", has_played="on")
+    assert "has a login or an invitation" in answer(boss)
+    first.post("/join/")
+    assert who(first) == "zoë"
 
 
 def test_approving_opens_no_staff_login_and_adds_no_player_without_permission(staff, link):

@@ -10,7 +10,8 @@ from django.db import connection
 from django.test import Client
 from django.utils import timezone
 
-from contests.models import Invitation, Player, Site, Token, User
+from arena_site.server.worker import sweep
+from contests.models import Invitation, Match, Player, Report, Site, Token, User
 from contests.players.anonymising import anonymise
 from contests.players.merging import merge_players, undo_merge
 from tests import league
@@ -23,6 +24,7 @@ from tests.arena_site.members.joining import (
     phone_that_used,
     who,
 )
+from tests.reporting import report
 
 pytestmark = pytest.mark.django_db
 PASSWORD = "horse-battery-9"
@@ -132,17 +134,52 @@ def test_a_password_opens_other_devices_until_a_new_invitation_ends_them_all():
     assert not who(laptop_of("ann-lee"))
 
 
-def test_using_the_site_renews_a_long_login_once_a_month():
+def test_using_the_site_renews_a_long_login_and_shows_that_it_is_not_lost():
     phone = joined("Ann")
     assert "sessionid" not in phone.get("/me/").cookies
+    User.objects.update(last_login=timezone.now() - timedelta(days=30))
+    assert not User.objects.get().is_reachable
     session = phone.session
     session["renewed"] = "2020-01"
     session.save()
     assert phone.get("/me/").cookies["sessionid"]["max-age"] == 365 * 24 * 3600
+    assert User.objects.get().is_reachable
 
 
-def test_guesses_under_any_spelling_of_a_name_count_together():
-    choose_password(joined("Ann Lee"))
+@pytest.mark.parametrize("has_password", [False, True])
+@pytest.mark.parametrize(
+    "loss", ["/logout/", "/login/", "/admin/login/", "/admin/resume/", "join", "absent", "promoted"]
+)
+def test_a_login_is_reachable_only_while_somebody_can_get_into_it(loss, has_password):
+    User.objects.create_superuser("chief", password=PASSWORD)
+    phone, ann = joined("Ann"), User.objects.filter(username="ann")
+    if has_password:
+        choose_password(phone)
+    phone.post("/login/", {"username": "chief", "password": "wrong"})
+    assert ann.get().is_reachable
+    if loss == "absent":
+        ann.update(last_login=timezone.now() - timedelta(days=30))
+    elif loss == "promoted":
+        RIGHTS["staff"](ann.get())
+    else:
+        address = invitation("Bob") if loss == "join" else loss
+        phone.post(address, {"username": "chief", "password": PASSWORD})
+    assert ann.get().is_reachable == (has_password and loss != "promoted")
+
+
+@pytest.mark.parametrize(("days_away", "matches"), [(29, 1), (30, 0)])
+def test_no_report_times_out_against_a_login_that_may_be_lost(days_away, matches):
+    joined("Bob")
+    report("Ann", league.category(), "Ann", "Bob")
+    User.objects.update(last_login=timezone.now() - timedelta(days=days_away))
+    Report.objects.update(due_at=timezone.now())
+    sweep()
+    assert Match.objects.count() == matches
+
+
+@pytest.mark.parametrize("name", ["Ann Lee", "Somebody Else"])
+def test_guesses_under_any_spelling_count_together_whether_or_not_it_is_a_members_name(name):
+    choose_password(joined(name))
     spellings = ["ann-lee", "Ann Lee", "ANN-LEE", "ann lee", "ANN LEE"]
     replies = [Client().post("/login/", {"username": s, "password": "x"}) for s in spellings]
     assert [reply.status_code for reply in replies] == [200, 200, 200, 200, 429]
@@ -217,7 +254,10 @@ def test_a_players_name_never_takes_a_username_that_is_spoken_for():
     assert [who(joined(name)) for name in ("Kim", "Admin")] == ["kim-2", "admin-2"]
 
 
-def test_a_merge_keeps_one_login():
+@pytest.mark.parametrize("had_one", [False, True])
+def test_a_merge_keeps_one_login(had_one):
+    if had_one:
+        joined("Ann").post("/logout/")
     only, ann = joined("Anne"), league.player("Ann")
     merge_players(duplicate=league.player("Anne"), survivor=ann)
     assert User.objects.get(username=who(only)).player == ann
@@ -245,6 +285,27 @@ def test_anonymising_or_deleting_a_player_ends_every_way_in(remove):
     assert not any(map(who, [phone, phone_that_used(link), laptop_of(User.objects.get().username)]))
     assert not Token.with_secret(secret)
     assert not links_in(league.command("invite", "--all"))
+
+
+@pytest.mark.parametrize("remove", [anonymise, Player.delete])
+def test_removing_a_player_takes_nothing_from_a_token_on_a_public_site(client, remove):
+    chess = league.category("chess")
+    users = [User.objects.create_user(name, player=league.player(name)) for name in ("Ann", "Bob")]
+    users[0].user_permissions.add(Permission.objects.get(codename="add_match"))
+    writer, reader = (Token(user=user, name="Bot").issue() for user in users)
+    for user in users:
+        remove(user.player)
+    assert Token.with_secret(writer).user.has_perm("contests.add_match")
+    headers = {"Authorization": f"Bearer {reader}"}
+    assert chess.slug in client.get("/api/v1/categories", headers=headers).text
+
+
+def test_an_invitation_ends_the_tokens_of_a_login_that_a_merge_brought():
+    link, _phone = invitation("Ann"), joined("Anne")
+    secret = Token(user=User.objects.get(), name="Watch").issue()
+    merge_players(duplicate=league.player("Anne"), survivor=league.player("Ann"))
+    assert who(phone_that_used(link))
+    assert not Token.with_secret(secret)
 
 
 def test_deleting_an_invited_player_takes_no_further_permission(staff):
@@ -282,6 +343,9 @@ def test_the_command_invites_all_or_nobody_and_keeps_names_as_text(settings):
     Player.objects.create(name="=Bob", external_id="7")
     with pytest.raises(CommandError, match="no player 'Nobody'"):
         league.command("invite", "Ann", "Nobody")
+    for url in ("ladder.example.org", "https://", "https://ladder.example.org/admin/"):
+        with pytest.raises(CommandError, match="must look like"):
+            league.command("invite", "Ann", "--url", url)
     assert who(phone)
     header, (name, link) = csv.reader(io.StringIO(league.command("invite", "7", "--all")))
     assert (header, name) == (["player", "link"], "'=Bob (7)")

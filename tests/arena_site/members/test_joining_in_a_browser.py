@@ -58,7 +58,8 @@ def test_from_the_first_run_to_members_on_their_phones(open_page, admin_user, sc
 
     admin.goto("/admin/contests/invitation/add/")
     tap(admin, "Make a join link")
-    newcomer = open_page(java_script_enabled=scripts)
+    newcomer = phone
+    newcomer.context.clear_cookies()
     newcomer.goto(links_in(admin.content())[0])
     check(newcomer)
     newcomer.get_by_label("Your name").fill("Zoë")

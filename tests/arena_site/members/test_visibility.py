@@ -52,18 +52,18 @@ def addresses():
 def assert_closed(address, reply):
     content = f"{reply.content.decode()} {reply.headers}".replace(address, "")
     assert not [name for name in NAMES if name in content], address
+    assert "private" in reply["Cache-Control"] or reply.status_code == 405, address
     if address not in OPEN:
         assert reply.status_code in {301, 302, 401, 403}, address
         assert len(reply.content) < 100, address
 
 
 def test_a_visitor_finds_no_name_even_just_after_a_member_has_warmed_the_cache(closed, member):
-    reader, named = member(NAMES[0]), set()
+    reader, visitor, named = member(NAMES[0]), Client(), set()
     for address in addresses():
-        visitor = Client()
         assert_closed(address, visitor.get(address))
         assert_closed(address, visitor.post(address))
-        if address.startswith("/admin/") or address == WITHOUT_SLASH:
+        if address.startswith("/admin/"):
             continue
         for headers in ({}, {"HX-Request": "true"}):
             seen = reader.get(address, headers=headers)
@@ -71,8 +71,11 @@ def test_a_visitor_finds_no_name_even_just_after_a_member_has_warmed_the_cache(c
             assert "noindex" in seen.get("X-Robots-Tag", "") or address == "/healthz"
             if not seen.streaming and NAMES[1] in seen.text:
                 named.add(address)
-            for more in ({}, {"If-None-Match": seen.get("ETag", "")}):
-                assert_closed(address, visitor.get(address, headers=headers | more))
+            assert_closed(address, visitor.get(address, headers=headers))
+            if etag := seen.get("ETag"):
+                assert_closed(
+                    address, visitor.get(address, headers=headers | {"If-None-Match": etag})
+                )
     assert {"/", "/board.csv", "/contests/open/", "/api/v1/matches"} <= named
     assert len(named) > 15
 
