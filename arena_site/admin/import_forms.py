@@ -63,7 +63,7 @@ NEW_CATEGORY = ("system", "provisional", "use_scores", "lower_score_wins")
 ABOUT_THE_FILE = ("sheet", "header_line", "encoding", "decimal", "skip_invalid")
 ABOUT_RESULTS = (
     *("date_order", "date_format", "zone", "date", "year", "fill_down", "changed", "latest_only"),
-    *("player", "split", "first_side", "listed_twice", "rematches", "sum_team_scores"),
+    *("player", "split", "first_side", "listed_twice", "rematches", "sum_team_scores", "trust_ids"),
 )
 
 
@@ -146,6 +146,7 @@ class ReviewForm(CategoryForm):
     listed_twice = _flag(_("Each match has a row from either side"))
     rematches = _flag(_("Rows that look repeated are separate matches"))
     latest_only = _flag(_("The file lists only the latest matches"))
+    trust_ids = _flag(_("An id is the same player, whatever the name beside it"))
     player = _text(_("Whose games these are, if only opponents are named"))
     sum_team_scores = _flag(_("A team scores its members' total"))
     sheet = _text(_("Sheet"))

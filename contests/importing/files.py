@@ -32,7 +32,7 @@ HEADER_SEARCH_ROWS = 50
 COLUMNS_THAT_MAKE_A_TABLE = 3
 NO_HEADER = 0
 
-_RULE = re.compile(r"[-=_*~+:|\s]*")
+_RULE = re.compile(r"[-=_*~+:|`\s]*")
 _JSON = re.compile(rb'\[?\{(?:"[^"]*":|\}|$)|\[\]?$')
 _MARKS_AND_SPACE = b"\xef\xbb\xbf\xff\xfe\0 \t\r\n"
 

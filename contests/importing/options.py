@@ -65,6 +65,7 @@ class Options:
     rematches: bool = False
     sum_team_scores: bool = False
     latest_only: bool = False
+    trust_ids: bool = False
     # About a contest.
     scoring: str = ""
     ids_are_names: bool = False

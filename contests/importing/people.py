@@ -52,6 +52,7 @@ class People:
     def __init__(self) -> None:
         self._as_written: dict[str | tuple[str, str], Person] = {}
         self._by_identity: dict[tuple[str, str], Person] = {}
+        self.renamed: dict[Person, tuple[int, str]] = {}  # where an id has another name
 
     def get(self, name: str, external_id: str, line: int) -> Person:
         written = (name, external_id) if external_id else name
@@ -73,4 +74,7 @@ class People:
             raise BadValue(_("An id can have {0} characters. Shorten it.").format(MAX_ID_LENGTH))
         key = name_key(name)
         identity = ("", external_id) if external_id else (key, "")
-        return self._by_identity.setdefault(identity, Person(name, key, external_id, line))
+        person = self._by_identity.setdefault(identity, Person(name, key, external_id, line))
+        if person.key != key and external_id not in (name, person.name):
+            self.renamed.setdefault(person, (line, name))
+        return person

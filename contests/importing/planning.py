@@ -91,7 +91,7 @@ def plan_results(reading: Reader, categories: Categories, file_name: str, file_d
     digests = row_digests(records)
     claims = claim_receipts(records, digests, categories)
     enrolment = Enrolment(_people(records, claims.fresh, reading.starts))
-    problems = list(reading.problems)
+    problems = reading.problems + _other_names(reading, enrolment)
     fresh = len(claims.fresh)
     claims.fresh = [i for i in claims.fresh if _has_players(records[i], enrolment, problems)]
     titles = TitleFilter()
@@ -171,10 +171,27 @@ def plan_roster(reading: RosterReader, categories: Categories) -> Plan:
     return plan
 
 
+def _other_names(reading: Reader, enrolment: Enrolment) -> list[Problem]:
+    """An id comes before a name, so ids that only number one event would credit strangers."""
+    id_fields = [name for name in ("player_id", "id1", "id2") if reading.spec[name]]
+    answers = (
+        answer(_("An id is always the same player"), "trust-ids"),
+        answer(_("Go by the names"), *(f"map={name}=" for name in id_fields)),
+    )
+    message = _("The id {0} has another name, in this file or on the site.")
+    questions: list[Problem] = []
+    for person in () if reading.options.trust_ids else enrolment.numbers:
+        line, name = reading.met.renamed.get(person, (person.line, person.name))
+        if name != person.name or not _is_called(enrolment, person, name):
+            questions.append(Question(message.format(person.external_id), line, "", name, answers))
+    return questions
+
+
 def _is_called(enrolment: Enrolment, person: Person, name: str) -> bool:
     try:
         return (
             not (name and person.external_id)
+            or name == person.external_id
             or enrolment.resolver.find(name) == enrolment.numbers[person]
         )
     except ValidationError:  # several are, and the id says which

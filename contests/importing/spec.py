@@ -59,6 +59,7 @@ ROSTER_FIELDS = (*headers.ROSTER, "ignore")
 REMEMBERED = (
     *("mapping", "means", "encoding", "date_order", "date_format", "zone", "fill_down", "decimal"),
     *("split", "first_side", "listed_twice", "rematches", "sum_team_scores", "latest_only"),
+    "trust_ids",
 )
 SPECS_TRIED = 20
 

@@ -12,3 +12,4 @@ class Command(ImportCommand):
         parser.add_argument(
             "--latest-only", action="store_true", help="the file drops its oldest rows"
         )
+        parser.add_argument("--trust-ids", action="store_true", help="an id may change its name")

@@ -18,7 +18,7 @@ from contests.importing.files import Row, header_key
 from contests.importing.layouts.base import Reader
 from contests.importing.numbers import read_place
 from contests.importing.options import Question, answer, asked_once
-from contests.importing.problems import BadValue, Problem, Refused
+from contests.importing.problems import BadValue, Refused
 from contests.importing.spec import Spec
 from contests.importing.words import DID_NOT_FINISH, DID_NOT_START, word
 from contests.names import clean_name, name_key
@@ -87,6 +87,8 @@ def round_columns(header: list[str]) -> list[int]:
 
 
 class ContestReader(Reader):
+    has_totals = False
+
     def __init__(self, spec: Spec, categories: Categories) -> None:
         super().__init__(spec, categories)
         self.dates: set[When] = set()
@@ -94,7 +96,6 @@ class ContestReader(Reader):
 
     def contest(self) -> ContestRecord:
         """Call it after `read`."""
-        self.problems += [Problem(_summary_row(), line) for line in self.totals]
         if self.problems:
             raise Refused(asked_once(sorted(self.problems, key=lambda problem: problem.line or 0)))
         record = self.assemble()
@@ -125,13 +126,9 @@ class ContestReader(Reader):
         if self.text(row, "date"):
             self.dates.add(self.when(row))
         column = (self.spec["player"] or self.spec["team"])[0]
-        found = self.cell(row, column, self._people.get, self.text(row, "player_id"), row[0])
+        found = self.cell(row, column, self.met.get, self.text(row, "player_id"), row[0])
         team = self.text(row, "team") if self.spec["player"] else ""
         return Person(found.name, found.external_id), team
-
-
-def _summary_row() -> str:
-    return _("This looks like a summary row. Remove it, or add a place column.")
 
 
 class StandingsReader(ContestReader):
@@ -146,7 +143,8 @@ class StandingsReader(ContestReader):
     def read_row(self, row: Row) -> None:
         basis, (person, team) = self.basis, self.entrant(row)
         if basis != "place" and header_key(self.text(row, "player")) in SUMMARY_ROWS:
-            raise self.bad(row, self.spec["player"][0], _summary_row())
+            message = _("This looks like a summary row. Remove it, or add a place column.")
+            raise self.bad(row, self.spec["player"][0], message)
         entrant = EntrantRecord([person], row[0], team)
         words = {word(self.text(row, field)) for field in (basis, "verdict", "score")}
         if basis == "out_in":

@@ -28,7 +28,7 @@ from contests.names import clean_name, name_key
 
 T = TypeVar("T")
 
-_TOTAL = re.compile(r"(?:grand |sub)?(?:totals?|sum|average):?", re.IGNORECASE)
+TOTAL = re.compile(r"(?:grand |sub)?(?:totals?|sum|average):?", re.IGNORECASE)
 _DURATION = re.compile(r"(?:(\d{1,4}):)?(\d{1,4}):([0-5]\d(?:[.,]\d+)?)")
 _TIME_OF_DAY = re.compile(r"(?:[01]?\d|2[0-3]):\d\d(?::\d\d)?(?:\s*[ap]\.?m\.?)?", re.IGNORECASE)
 _NOT_ONE_NAME = re.compile(
@@ -42,6 +42,8 @@ class BadRow(Exception):
 
 
 class Reader:
+    has_totals = True  # rows of them, which are skipped
+
     def __init__(self, spec: Spec, categories: Categories) -> None:
         self.spec, self.table, self.options = spec, spec.table, spec.options
         self.records: list[Record] = []
@@ -52,7 +54,7 @@ class Reader:
         self.starts: dict[tuple[str, Person], Start] = {}
         self.categories, self.lower_wins = categories, cache(categories.lower_wins)
         self.columns = spec.columns.get
-        self._people = People()
+        self.met = People()
         self._has_guests = False
         self._title = spec["title"] or spec["match"]
         self._dates = DateColumn((), "", spec.options.date_order)
@@ -73,7 +75,11 @@ class Reader:
                     self.read_row(row)
                 except BadRow as bad:
                     dated = any(map(str.isdigit, self.text(row, "date")))
-                    if _TOTAL.fullmatch(next(filter(None, row[1]))) and not dated:
+                    if (
+                        self.has_totals
+                        and not dated
+                        and TOTAL.fullmatch(next(filter(None, row[1])))
+                    ):
                         self.totals.append(row[0])
                     else:
                         self.reject(row, bad)
@@ -168,7 +174,7 @@ class Reader:
                     "each player, or with teammates in one cell (--split)."
                 )
                 raise Unclear(message, *meanings("name", text, "name"))
-        return [self._people.get(text, external_id, line)]
+        return [self.met.get(text, external_id, line)]
 
     def name(self, row: Row) -> str:
         return " ".join([row[1][column] for column in self.spec["player"]]).strip()

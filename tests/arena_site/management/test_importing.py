@@ -121,7 +121,9 @@ def test_lower_score_wins_cannot_contradict_the_category(load, refused):
 
 def test_ids_come_before_names_and_a_shared_name_is_an_error(load, refused):
     header = "match,player,player_id,place"
-    load(log(header, "1,Ann,7,1", "1,Ann,8,2", "2,Annie,7,1", "2,Zoe,,2", "2,Zoë,,3"))
+    content = log(header, "1,Ann,7,1", "1,Ann,8,2", "2,Annie,7,1", "2,Zoe,,2", "2,Zoë,,3")
+    assert 'line 4, value "Annie": The id 7 has another name' in refused(content)
+    load(content, "--trust-ids")
     assert sorted(map(str, Player.objects.all())) == ["Ann (7)", "Ann (8)", "Zoe", "Zoë"]
     assert 'line 2, value "ann": More than one' in refused(log("winner,loser", "ann,Bob"))
 

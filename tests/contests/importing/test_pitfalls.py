@@ -95,6 +95,22 @@ def test_a_race_with_most_entrants_corrected_is_asked_about(load, refused):
     assert "disagrees" in refused(log("match,player,place", "1,A,1", "1,X,2", "1,Y,3"))
 
 
+def test_results_ask_before_going_to_another_player_with_that_id(load, refused):
+    header = "p1,p1 id,p2,p2 id,result"
+    load(log(header, "Ann,1,Bob,2,1-0"))
+    later = log(header, "Cy,1,Di,2,1-0").replace("03-01", "04-01")
+    assert "id 1 has another name" in refused(later)
+    assert "Players created: 2" in load(later, *offered(refused(later))[1], "--dry-run")
+    assert "Players created: 0" in load(later, "--trust-ids")
+    assert "Matches added: 1" in load(later.replace("04-01", "05-01").replace("1-0", "0-1"))
+
+
+def test_a_rosters_total_and_fence_are_not_players(load, refused):
+    roster = "```\nName,Rating\nAnn,1900\nBob,1500\nTotal,3400\n```\n"
+    load(roster, *offered(refused(roster, command="import_players"))[0], command="import_players")
+    assert (starts(), Player.objects.count()) == ({"Ann": 1900, "Bob": 1500}, 2)
+
+
 def test_ratings_far_down_a_roster_are_asked_about(refused):
     roster = "Name,Grade\n" + "".join(f"P{n},\n" for n in range(300)) + "Ann,1900\n"
     assert "--map rating=Grade" in refused(roster, command="import_players")
@@ -204,6 +220,7 @@ ASKING = [
     log("match no,p1,p2,result", "7,A,B,1-0", "7,B,A,0-1"),
     log("p1,p2,result", "A,B,1-0", "& C,& D,1-0"),
     log("player1,score1,player2,score2,player3,score3,winner", "Al,1,Bo,2,Cy,3,Zed"),
+    log("p1,p1 id,p2,p2 id,result", "Ann,1,Bob,2,1-0", "Cy,1,Bob,2,1-0"),
     log("p1,p2,score1,score2", "A,B,1.200,950"),
     log("p1,p2,score1,score2", "A,B,n/s,3"),
     log("p1,p2,score1,score2", "A,B,1:02.5,1:10"),
