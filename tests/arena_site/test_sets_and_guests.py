@@ -3,13 +3,16 @@
 import pytest
 from playwright.sync_api import expect
 
+from contests.audit.restoring import restore_match
 from contests.formats.cards import TableResult
-from contests.models import Match, Player
+from contests.models import Match, Player, Revision
+from contests.players.anonymising import anonymise
+from contests.players.merging import merge_players, undo_merge
 from contests.results import result_of
 from contests.running.recording import seated_match
 from contests.set_scores import read_sets
 from tests import league
-from tests.arena_site.admin.pages import ADD, duel, field, page_of, said, send, stored, values
+from tests.arena_site.admin.pages import ADD, act, duel, field, page_of, said, send, stored, values
 from tests.arena_site.api.bots import Bot
 from tests.browser import scrolls_sideways, serious_axe_findings
 from tests.contests.running.hall import beats, enter, started, table_of
@@ -174,6 +177,25 @@ def test_beating_only_guests_is_no_best_win(client, chess):
     assert "Best wins" not in said(client.get("/players/ann/"))
     league.play(chess, "Ann", "Bob", None)
     assert "Best wins" in said(client.get("/players/ann/"))
+
+
+@pytest.mark.django_db(transaction=True)
+def test_both_survive_a_merge_anonymising_the_trail_and_a_backup(boss, chess, tmp_path):
+    sets = read_sets("11-9 11-5")
+    match = league.play(chess, ["Ann", None], [None, None], scores=[2, 0], sets=sets)
+    league.play(chess, None, "Bob")
+    ann, bob, pk, was = league.player("Ann"), league.player("Bob"), match.pk, result_of(match)
+    preview = said(act(boss, "merge_selected", [ann, bob], "/admin/contests/player/"))
+    merge = merge_players(duplicate=bob, survivor=ann)
+    assert str(round(league.ratings(chess)["Ann"])) in preview
+    undo_merge(merge)
+    anonymise(ann)
+    match.delete()
+    restore_match(Revision.objects.get(action="deleted"))
+    league.command("backup", tmp_path / "site.zip")
+    league.command("restore", tmp_path / "site.zip", "--overwrite")
+    assert result_of(Match.objects.get(pk=pk)) == was
+    league.assert_exact()
 
 
 @pytest.mark.browser
