@@ -15,10 +15,10 @@ from ratings.ledger.points import BEGINNING, Point
 from ratings.ledger.snapshots import (
     Snapshot,
     States,
+    floats,
     latest,
     layout,
     overlaid,
-    pack_floats,
     pack_state,
 )
 
@@ -66,7 +66,9 @@ class Replay:
     def __init__(self, category_id: int, generation: int, rules: Rules, start: Snapshot) -> None:
         self._owner = category_id, generation
         self._rater, self._start = Rater(rules, start.beliefs), start
-        self._layout = layout(rules)
+        self._layout, system = layout(rules), self._rater.system
+        self._pack_own = floats(system.own_values).pack
+        self._pack_beliefs = floats(len(system.prior)).pack
         self._checkpoints = Checkpoints(start)
         self._states: dict[int, State] = {}
         self._newcomers = 0
@@ -108,7 +110,10 @@ class Replay:
             if self._has_guests:
                 self._has_guests = False
                 rated, lineup = self._without_guests(rated, lineup)
-            entries += map(tuple.__add__, rated, self._memory(lineup)) if remembers else rated
+            if remembers:
+                self._add_with_memory(entries, rated, lineup)
+            else:
+                entries += rated
             if len(changed) >= ENTRIES_PER_CHECKPOINT:
                 batch.checkpoints.append(self._checkpoint(Point(at, match_id)))
                 if len(entries) >= ENTRIES_PER_BATCH:
@@ -124,15 +129,17 @@ class Replay:
             pk for pk in self._changed[-len(members) :] if pk != GUEST
         ]
         entries = [entry for entry, state in zip(rated, members, strict=True) if not state.guest]
-        return entries, [Side([state for state in members if not state.guest], 1)]
+        return iter(entries), [Side([state for state in members if not state.guest], 1)]
 
-    def _memory(self, lineup: list[Side]) -> list[tuple[bytes, bytes | None]]:
-        """MEMORY_FIELDS for the match just rated. Only its last entry has the beliefs."""
-        memory: list[tuple[bytes, bytes | None]] = [
-            (pack_floats(state.own), None) for side in lineup for state in side.members
-        ]
-        memory[-1] = memory[-1][0], pack_floats(self._rater.system.beliefs)
-        return memory
+    def _add_with_memory(
+        self, entries: list[Any], rated: Iterator[Any], lineup: list[Side]
+    ) -> None:
+        """Add MEMORY_FIELDS to each entry. Only a match's last entry has the beliefs."""
+        last = lineup[-1].members[-1]
+        for side in lineup:
+            for state in side.members:
+                beliefs = self._pack_beliefs(*self._rater.system.beliefs) if state is last else None
+                entries.append(next(rated) + (self._pack_own(*state.own), beliefs))  # noqa: RUF005
 
     def _load_state(self, player: int) -> State:
         if player == GUEST:

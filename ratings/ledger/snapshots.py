@@ -41,23 +41,19 @@ def layout(rules: Rules) -> np.dtype[np.void]:
 
 
 @cache
-def _floats(count: int) -> Struct:
+def floats(count: int) -> Struct:
     return Struct(f"<{count}d")
 
 
-def pack_floats(values: Sequence[float]) -> bytes:
-    return _floats(len(values)).pack(*values)
-
-
 def unpack_floats(packed: bytes) -> tuple[float, ...]:
-    return _floats(len(packed) // 8).unpack(packed)
+    return floats(len(packed) // 8).unpack(packed)
 
 
 def pack_state(player_id: int, state: State) -> bytes:
     """One row of the `layout`. `Snapshot.state_of` is the inverse."""
     at = BEGINNING.at if state.last_played is None else state.last_played
-    packed = _pack(player_id, *_values(state), at)
-    return packed + pack_floats(state.own) if state.own else packed
+    packed, own = _pack(player_id, *_values(state), at), state.own
+    return packed + floats(len(own)).pack(*own) if own else packed
 
 
 def latest(history: States) -> States:

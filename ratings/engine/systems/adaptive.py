@@ -128,7 +128,7 @@ class Adaptive(System[AdaptiveRules]):
         # H waits for enough matches to show that being first is not the result in disguise.
         self.counts_first = (
             now.first_sides >= FEWEST_TO_SUSPECT
-            and max(now.first_won, now.first_lost) <= MOST_FIRST_SIDE_WINS
+            and now.first_won <= MOST_FIRST_SIDE_WINS >= now.first_lost
         )
         self.advantage = SCALE * now.advantage if self.counts_first else 0.0
 
@@ -311,8 +311,8 @@ class Adaptive(System[AdaptiveRules]):
 
         players = len(phis)
         appearances += players
-        reach = max(players, APPEARANCES) if appearances > APPEARANCES else appearances
-        usual_phi += (fsum(phis) - players * usual_phi) / reach
+        reach = APPEARANCES if appearances > APPEARANCES else appearances
+        usual_phi += (fsum(phis) - players * usual_phi) / (reach if reach > players else players)
 
         if margin and in_points:
             points, point_margins = _with_margin(points, point_margins, margin)
