@@ -15,7 +15,7 @@ from arena_site.admin.links import may, may_see
 from arena_site.members.report_lines import ReportLine, report_line, result_text
 from arena_site.posts.versions import version_of
 from contests.models import Match, Report
-from contests.reports.settling import accept, reject
+from contests.reports.settling import accept, entered_meanwhile, reject
 from contests.results import result_of
 from contests.transactions import reading, writing
 
@@ -26,7 +26,7 @@ class Case(NamedTuple):
     """One game, with every open account of it."""
 
     accounts: list[ReportLine]
-    # For a correction: the match, unless it has been deleted, and what it says now.
+    # The match to correct, or one entered meanwhile that may be this game, and what it says now.
     match: Match | None
     stored: str
 
@@ -37,7 +37,7 @@ class Case(NamedTuple):
     @property
     def version(self) -> str:
         told = [(line.report.pk, line.report.state, line.text) for line in self.accounts]
-        return version_of(told, self.stored, self.match and self.match.status)
+        return version_of(told, self.stored, self.match and (self.match.pk, self.match.status))
 
 
 def _games() -> list[list[Report]]:
@@ -48,7 +48,9 @@ def _games() -> list[list[Report]]:
 
 
 def _case(reports: list[Report]) -> Case:
-    match = Match.objects.filter(pk=reports[0].match_id).first() if reports[0].match_id else None
+    first = reports[0]
+    asked_about = Match.objects.filter(pk=first.match_id or 0)
+    match = asked_about.first() if first.is_correction else entered_meanwhile(first)
     stored = result_text(result_of(match)) if match else ""
     return Case([report_line(report) for report in reports], match, stored)
 
@@ -97,15 +99,15 @@ class ReportAdmin(admin.ModelAdmin[Report]):
         )
 
     def _decide(self, request: HttpRequest) -> str:
-        chosen = request.POST.get("accept") or request.POST.get("reject")
+        action = next((name for name in ("accept", "same") if name in request.POST), "reject")
         for reports in _games():
-            for report in reports:
-                if str(report.pk) == chosen and _case(reports).version == request.POST.get("seen"):
-                    if "accept" not in request.POST:
-                        reject(report)
-                        return _("Rejected. No rating has changed.")
-                    accept(report)
-                    return _("Accepted.")
+            report = next((r for r in reports if str(r.pk) == request.POST.get(action)), None)
+            if report and (case := _case(reports)).version == request.POST.get("seen"):
+                if action == "reject":
+                    reject(report)
+                    return _("Rejected. No rating has changed.")
+                accept(report, same_as=case.match if action == "same" else None)
+                return _("Accepted.")
         raise ValidationError(
             _("This was settled or changed while you had the page open, so nothing was done.")
         )

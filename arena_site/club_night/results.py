@@ -20,7 +20,7 @@ from contests.models import Category, Match, Participant, Player, Report
 from contests.models.reports import ReportQuerySet
 from contests.reports.accounts import account_of
 from contests.reports.filing import already_told, file_report, object_to
-from contests.reports.settling import accept, confirm, may_confirm, reject
+from contests.reports.settling import accept, confirm, entered_meanwhile, may_confirm, reject
 from contests.results import Result, SideResult, record_match
 from ratings.queries.matchmaking import Lineup
 
@@ -151,10 +151,10 @@ def record_tap(game: Game, winner: int, *, seen: str) -> None:
     while earlier and not earlier.report:
         earlier = earlier.previous
     if earlier:
-        # Once confirmed, that report would be taken for a second account of this match.
+        # Once confirmed, that report would be held as perhaps a second account of this match.
         raise ValidationError(_("First enter their game of round %d.") % earlier.round)
     if game.report and game.winner == winner:
-        accept(game.report)
+        accept(game.report, same_as=entered_meanwhile(game.report) if game.has_match else None)
         return
     if game.report:
         if seen != str(game.report.pk):

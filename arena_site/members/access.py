@@ -28,7 +28,7 @@ def keep_logged_in(request: HttpRequest) -> None:
 
 
 def player_of(request: HttpRequest) -> Player | None:
-    """The player who is logged in. A barred one is too: barring only takes away a rank."""
+    """The player who is logged in. A barred one is too, but can neither report nor confirm."""
     user = request.user
     return Player.objects.filter(user=user).first() if isinstance(user, User) else None
 

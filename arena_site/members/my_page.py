@@ -24,7 +24,7 @@ from arena_site.pages.query_params import PAGE_SIZE, query_string
 from contests.models import Match, Player, Report
 from contests.models.reports import State
 from contests.reports import filing, settling
-from contests.reports.recent import last_game, open_categories, usual_category
+from contests.reports.recent import last_game, last_spoken_of, open_categories, usual_category
 from contests.reports.tables import open_tables
 from contests.running.recording import stage
 from contests.transactions import reading
@@ -73,8 +73,8 @@ def _things_to_do(player: Player) -> dict[str, Any]:
             for tournament, table in open_tables(player)
         ],
         "may_report": not player.barred and open_categories().exists(),
-        "last": last and seen_by(player, last.result),
-        "again": last and form_address(last.result.category, last.result.sides, last.played_at),
+        "last": last and seen_by(player, last),
+        "again": last and form_address(last.category, last.sides, last_spoken_of(player)),
     }
 
 

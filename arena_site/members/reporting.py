@@ -10,7 +10,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from arena_site.members import lineups
+from arena_site.members import lineups, same_game
 from arena_site.members.access import member_required
 from arena_site.members.lineups import Picker, form_address, read_stamp, seen_by
 from arena_site.members.report_lines import report_line, result_text
@@ -24,13 +24,12 @@ from contests.reports.filing import (
     MAX_PLAYERS,
     Filed,
     Outcome,
-    already_told,
     check_may_report,
     file_report,
     object_to,
 )
-from contests.reports.recent import last_game, open_categories, usual_category
-from contests.reports.tables import Seat, open_tables, seats
+from contests.reports.recent import last_game, last_spoken_of, open_categories, usual_category
+from contests.reports.tables import reportable_tables
 from contests.results import Result, SideResult, result_of
 from contests.running.recording import describe, stage
 from contests.transactions import reading
@@ -51,7 +50,7 @@ def report(request: HttpRequest, player: Player) -> HttpResponse:
     if category is None or "side" not in request.GET:
         return _choose_players(request, player, category)
     lineup = seen_by(player, Result(category=category, sides=lineups.read_sides(request.GET)))
-    after = read_stamp(request.POST.get("after") or request.GET.get("after"))
+    after = read_stamp(request.GET.get("after"))
     try:
         check_may_report(player, lineup)
     except ValidationError as refusal:
@@ -60,23 +59,18 @@ def report(request: HttpRequest, player: Player) -> HttpResponse:
 
     def save(result: Result | None, note: str) -> str:
         assert result
-        return _said(file_report(player, result, after=after))
+        return _said(same_game.file_as_chosen(player, result, after, request.POST.get("game", "")))
 
-    known = already_told(player, lineup, after=read_stamp(request.GET.get("after")))
+    form = ResultForm(request.POST or None, lineup, objecting=False)
     return _result_page(
         request,
-        ResultForm(request.POST or None, lineup, objecting=False),
+        form,
         save,
         title=_("Who won?"),
-        known=[(result_text(told.result), told.source.played_at) for told in known],
-        after=lineups.stamp(known[-1].source.played_at) if known else "",
+        # Called by the template, and so after a refused save.
+        games=lambda: same_game.choices(player, form.result or lineup, after),
         backdating=True,
-        tables=[seat for seat in _reportable_tables(player) if seats(seat[1], lineup)],
     )
-
-
-def _reportable_tables(player: Player) -> list[Seat]:
-    return [seat for seat in open_tables(player) if seat[0].contest.players_report]
 
 
 def _choose_players(
@@ -85,7 +79,7 @@ def _choose_players(
     context: dict[str, Any] = {"title": _("Report a result"), "section": "report"}
     categories = list(open_categories())
     context |= {"categories": categories, "category": category, "player": player}
-    context["tables"] = _reportable_tables(player)[:TABLES_OFFERED]
+    context["tables"] = reportable_tables(player)[:TABLES_OFFERED]
     if category is None or category not in categories or player.barred:
         return render(request, "members/choose_players.html", context)
     last = last_game(player, category)
@@ -96,15 +90,15 @@ def _choose_players(
     }
     shape = request.GET.get("shape", "")
     if shape not in shapes:
-        shape = lineups.shape_of(last.result.sides) if last else lineups.ONE
+        shape = lineups.shape_of(last.sides) if last else lineups.ONE
     picker = Picker(player, category, shape, request.GET, search_param(request))
     if "next" in request.GET:
         if len(sides := picker.sides()) > 1:
             return redirect(form_address(category, sides))
         context["problem"] = _("Choose who you played against.")
-    if last and shape == lineups.shape_of(last.result.sides) != lineups.ONE:
-        sides = list(seen_by(player, last.result).sides)
-        context["again"] = form_address(category, sides, last.played_at), sides
+    if last and shape == lineups.shape_of(last.sides) != lineups.ONE:
+        sides = list(seen_by(player, last).sides)
+        context["again"] = form_address(category, sides, last_spoken_of(player)), sides
     groups, more = picker.groups()
     context |= {"picker": picker, "shapes": shapes, "groups": groups, "more": more}
     context |= {"guest": lineups.GUEST, "guest_counts": range(lineups.MOST_GUESTS + 1)}
@@ -116,7 +110,7 @@ def _choose_players(
 def report_table(
     request: HttpRequest, player: Player, slug: str, round_: int, number: int
 ) -> HttpResponse:
-    own = {(seat[0].contest.slug, *seat[1].position): seat for seat in _reportable_tables(player)}
+    own = {(seat[0].contest.slug, *seat[1].position): seat for seat in reportable_tables(player)}
     seat = own.get((slug, round_, number))
     if seat is None:
         messages.error(request, _("That table is not open for you to report."))
@@ -214,12 +208,7 @@ def _said(filed: Filed) -> str:
     return {
         Outcome.RATED: _("Saved and rated."),
         Outcome.PENDING: f"{_('Saved.')} {status}",
-        Outcome.SAME_GAME: _(
-            "That game had already been reported. It counts once, with the score first given."
-            " If yours was another, tap “Again”."
-        ),
-        Outcome.DISPUTED: _(
-            "A different result has been given for that game, so an admin will decide."
-            " If yours was another game, say so below."
-        ),
+        Outcome.SAME_GAME: f"{_('That game counts once, as it was first given.')} {status}",
+        Outcome.ADDS_SCORES: _("That game counts once. Your score goes to an admin to be added."),
+        Outcome.DISPUTED: _("The two accounts of that game differ, so an admin will decide."),
     }[filed.outcome]

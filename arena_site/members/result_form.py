@@ -1,5 +1,7 @@
 """How a game ended, as one of its players tells it. Their own side comes first."""
 
+import re
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -11,13 +13,16 @@ from django.utils.translation import gettext_lazy
 from contests.formats.ranks import ranks
 from contests.models.matches import MAX_SCORE
 from contests.models.reports import MAX_NOTE_LENGTH
-from contests.results import Result, places_from_scores, with_sets
+from contests.results import Result, check_result, places_from_scores, with_sets
 from contests.set_scores import LONGEST_TEXT, read_sets
 from ratings.queries.lookups import read_ledgers
 from ratings.queries.stakes import stakes
 
 PLACES = {"won": (1, 2), "lost": (2, 1), "draw": (1, 1)}
 NOT_PLAYED = "none"
+_NUMBER = r"([-+]?\d{1,15}(?:\.\d{1,6})?)"
+# One score each, which unlike a set's points may be large, negative or a fraction.
+TWO_SCORES = re.compile(rf"{_NUMBER}\s*[-–:]\s*{_NUMBER}")
 
 
 class Ending(NamedTuple):
@@ -77,13 +82,15 @@ class ResultForm(forms.Form):
             return
         blank = [replace(side, place=1, score=None) for side in self.lineup.sides]
         result = Result(category=self.lineup.category, sides=blank, played=told["played"])
-        self.result = self._duel(result) if self.count == 2 else self._field(result)
+        result = self._duel(result) if self.count == 2 else self._field(result)
+        check_result(result)
+        self.result = result
 
     def _duel(self, result: Result) -> Result:
-        places, sets = (
-            PLACES.get(self.cleaned_data["ending"]),
-            read_sets(self.cleaned_data["score"]),
-        )
+        places, text = PLACES.get(self.cleaned_data["ending"]), self.cleaned_data["score"]
+        if pair := TWO_SCORES.fullmatch(text):
+            return _placed(result, places or (0, 0), [float(each) for each in pair.groups()])
+        sets = read_sets(text)
         if not places and not sets:
             raise ValidationError(_("Say who won, or give the score."))
         if places:
@@ -96,17 +103,23 @@ class ResultForm(forms.Form):
         scores = [self.cleaned_data[f"score{number}"] for number in self.places]
         if 0 < scores.count(None) < self.count:
             raise ValidationError(_("Give every side a score, or none."))
-        if None not in scores:
-            earned = places_from_scores(scores, lower_wins=result.category.lower_score_wins)
-            places = places if any(places) else earned
-            # Places may break a tie in the scores, but not reverse them.
-            both = list(zip(places, earned, strict=True))
-            if all(places) and any(p >= q and e < f for p, e in both for q, f in both):
-                raise ValidationError(_("The scores do not agree with the places."))
-        if not all(places):
-            raise ValidationError(_("Give every side its place."))
-        sides = [
-            replace(side, place=place, score=score)
-            for side, place, score in zip(result.sides, ranks(places), scores, strict=True)
-        ]
-        return replace(result, sides=sides)
+        return _placed(result, places, scores)
+
+
+def _placed(result: Result, places: Sequence[int], scores: Sequence[Any]) -> Result:
+    """Places that are not given follow from the scores."""
+    if None not in scores:
+        earned = places_from_scores(scores, lower_wins=result.category.lower_score_wins)
+        places = places if any(places) else earned
+        # Places may break a tie in the scores, but not reverse them.
+        both = list(zip(places, earned, strict=True))
+        if all(places) and any(p >= q and e < f for p, e in both for q, f in both):
+            message = _("The scores do not agree with who won. Yours comes first.")
+            raise ValidationError(message)
+    if not all(places):
+        raise ValidationError(_("Give every side its place."))
+    sides = [
+        replace(side, place=place, score=score)
+        for side, place, score in zip(result.sides, ranks(places), scores, strict=True)
+    ]
+    return replace(result, sides=sides)

@@ -25,6 +25,7 @@ from contests.players import logins
 logger = logging.getLogger(__name__)
 
 SHUT_OUT = "arena.shut_out"
+HAS_SESSION = "arena_has_session"
 
 
 def site_context(request: HttpRequest) -> dict[str, object]:
@@ -41,6 +42,15 @@ def database_away(error: Exception) -> HttpResponse:
     return HttpResponse(
         message, status=503, content_type="text/plain; charset=utf-8", headers={"Retry-After": "5"}
     )
+
+
+def tell_scripts_of_session(request: HttpRequest, response: HttpResponse) -> None:
+    """Scripts cannot see the session's cookie, and only its holder has marks to ask for."""
+    has_session = settings.SESSION_COOKIE_NAME in request.COOKIES
+    if has_session and HAS_SESSION not in request.COOKIES:
+        response.set_cookie(HAS_SESSION, "1", secure=request.is_secure(), samesite="Lax")
+    elif HAS_SESSION in request.COOKIES and not has_session:
+        response.delete_cookie(HAS_SESSION)
 
 
 class SiteMiddleware:
@@ -64,6 +74,7 @@ class SiteMiddleware:
             response = turn_away(request)
         if site.members_only:
             mark_private(response)
+        tell_scripts_of_session(request, response)
         return response
 
     def process_view(

@@ -33,6 +33,8 @@ class SiteState(NamedTuple):
     time_zone: str
     logo_type: str
     visibility: str
+    # Whether anybody can log in as a player.
+    has_members: bool
 
     @property
     def members_only(self) -> bool:
@@ -42,7 +44,11 @@ class SiteState(NamedTuple):
 def read_site_state() -> SiteState:
     # The only query behind a cached page, so it goes round the ORM.
     with connection.cursor() as cursor:
-        cursor.execute("SELECT version, name, time_zone, logo_type, visibility FROM contests_site")
+        cursor.execute(
+            "SELECT version, name, time_zone, logo_type, visibility,"
+            " EXISTS (SELECT 1 FROM contests_user WHERE player_id IS NOT NULL AND is_active)"
+            " FROM contests_site"
+        )
         return SiteState(*cursor.fetchone())
 
 
@@ -111,7 +117,8 @@ def _address(request: HttpRequest) -> str:
 
 
 def _etag(request: HttpRequest, address: str) -> str:
-    return f'"{site_state(request).version}-{address}-{int(time.time() // LIFETIME)}"'
+    site = site_state(request)
+    return f'"{site.version}{site.has_members:d}-{address}-{int(time.time() // LIFETIME)}"'
 
 
 def _labelled(response: HttpResponseBase, etag: str) -> HttpResponseBase:

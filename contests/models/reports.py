@@ -80,7 +80,8 @@ class Report(models.Model):
     after = models.DateTimeField(null=True)
 
     disputes = models.ForeignKey("self", models.CASCADE, null=True, related_name="objections")
-    # What it became, or asks to correct. The id outlives a deleted match, which may be restored.
+    # What it became, asks to correct, or (while pending) may be a second account of.
+    # The id outlives a deleted match, which may be restored.
     match = models.ForeignKey(
         "Match", models.DO_NOTHING, null=True, db_constraint=False, related_name="+"
     )
@@ -112,6 +113,10 @@ class Report(models.Model):
     def may_be_rematch(self) -> bool:
         """Whether it was filed as a result, and only taken for an objection."""
         return self.state == State.OBJECTION and self.after is not None
+
+    @property
+    def is_correction(self) -> bool:
+        return self.state == State.OBJECTION and self.match_id is not None
 
     @cached_property
     def reporter_line(self) -> "ReportedPlayer":
@@ -147,6 +152,8 @@ class Report(models.Model):
         """Why only an admin can accept it, if that is so."""
         if self.created_at - self.played_at > LONGEST_BACKDATING:
             return gettext("It was reported more than a week after it was played.")
+        if self.match_id:
+            return gettext("A match between these players was entered meanwhile.")
         if self.reporter.barred:
             return gettext("Its reporter is barred.")
         if self.policy == Policy.ADMINS:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import fields, replace
-from datetime import datetime, timedelta
+from datetime import datetime
 from typing import Any
 
 from django.db.models import Q, QuerySet
@@ -11,10 +11,8 @@ from django.utils import timezone
 from contests.formats.ranks import ranks
 from contests.models import Match, Report
 from contests.results import Result, SideResult, midnight, result_of
+from contests.running.recording import ONE_SITTING
 from contests.set_scores import stored_sets, turned
-
-# How far apart two people may put the time of one game, once it is rated.
-SAME_MATCH_WITHIN = timedelta(hours=2)
 
 
 def stored_side(side: SideResult) -> dict[str, Any]:
@@ -77,9 +75,9 @@ def _ranked(result: Result) -> list[tuple[int, SideResult]]:
 def matches_like(
     result: Result, played_at: datetime, among: QuerySet[Match]
 ) -> Iterator[tuple[Match, Result]]:
-    """The matches between these sides at about that time, earliest first."""
+    """The matches between these sides in the same sitting, earliest first."""
     day = midnight(timezone.localdate(played_at), timezone.get_current_timezone())
-    near = Q(played_at__range=(played_at - SAME_MATCH_WITHIN, played_at + SAME_MATCH_WITHIN))
+    near = Q(played_at__range=(played_at - ONE_SITTING, played_at + ONE_SITTING))
     found = among.filter(near | Q(time_known=False, played_at=day), category=result.category)
     anyone = next(player for side in result.sides for player in side.players)
     found = found.filter(participants__player=anyone, status=Match.Status.PLAYED)

@@ -6,7 +6,7 @@ from enum import Enum, auto
 from typing import Any, NamedTuple
 
 from django.core.exceptions import PermissionDenied, ValidationError
-from django.db.models import Exists, OuterRef
+from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -32,6 +32,7 @@ from contests.reports.settling import (
 )
 from contests.reports.tables import Seat, filled
 from contests.results import Result, check_result, result_of
+from contests.running.recording import seated_match
 from contests.set_scores import write_sets
 from contests.transactions import writing
 
@@ -39,7 +40,7 @@ REPORTS_PER_HOUR = 30
 MAX_PLAYERS = 40
 # A waiting report may be of the same game for longer than a rated match: it wants an answer anyway.
 SAME_REPORT_WITHIN = timedelta(hours=24)
-# Nobody finishes a rematch sooner, so it is the same form sent from a second tab.
+# The same report again so soon may be one form, sent from a second tab.
 OWN_REPEAT_WITHIN = timedelta(minutes=1)
 CLOCKS_DIFFER_BY = timedelta(minutes=5)
 
@@ -50,6 +51,8 @@ class Outcome(Enum):
     # Somebody had told of this game already, and the accounts agree, or differ.
     SAME_GAME = auto()
     DISPUTED = auto()
+    # They agree, and the second adds scores. Those can move ratings, so an admin accepts them.
+    ADDS_SCORES = auto()
 
 
 class Filed(NamedTuple):
@@ -65,12 +68,18 @@ class Told(NamedTuple):
 
 
 def file_report(
-    player: Player, result: Result, *, after: datetime | None = None, seat: Seat | None = None
+    player: Player,
+    result: Result,
+    *,
+    after: datetime | None = None,
+    seat: Seat | None = None,
+    same_as: Told | None = None,
 ) -> Filed:
     """File the player's account of a game that they were in, under its category's policy.
 
     It takes the result's category, sides, sets and time. For a rematch, `after` says that this is
-    none of the games played up to then. `seat` is the contest's table, read in the same write.
+    none of the games played up to then, and `same_as` that it is that one. `seat` is the contest's
+    table. Read `same_as` and `seat` in the same write.
     """
     with writing():
         result = replace(result, category=Category.objects.get(pk=result.category.pk))
@@ -80,15 +89,16 @@ def file_report(
         if seat:
             filled(seat, result)
             where = {"contest": seat[0].contest, "round": seat[1].round, "table": seat[1].number}
-        if own := _own_repeat(player, result, where):
-            return Filed(own, Outcome.SAME_GAME)
-        known = already_told(player, result, after=after, seat=seat)
-        twin = next((told.source for told in known if agree(told.result, result)), None)
-        if isinstance(twin, Report):
-            return Filed(_second(twin, player), Outcome.SAME_GAME)
-        if twin:
-            report = _store(player, result, played_at, state=State.ACCEPTED, match=twin)
-            return Filed(report, Outcome.SAME_GAME)
+        if same_as:
+            known = [same_as]
+        elif (
+            own := _own_table(player, result, where) if seat else own_repeats(player, result, after)
+        ):
+            known = own
+        else:
+            known = already_told(player, result, after=after, seat=seat)
+        if twin := next((told for told in known if agree(told.result, result)), None):
+            return _second(twin, player, result)
         if known:
             return Filed(_object(known[-1].source, player, result, played_at), Outcome.DISPUTED)
         report = start_waiting(_store(player, result, played_at, **where))
@@ -98,7 +108,7 @@ def file_report(
 def already_told(
     player: Player, result: Result, *, after: datetime | None = None, seat: Seat | None = None
 ) -> list[Told]:
-    """The recent games between these sides of which the player has said nothing yet."""
+    """The recent games between these sides of which the player has said nothing, reports first."""
     played_at = _played_at(result)
     spoke = ReportedPlayer.objects.filter(player=player).exclude(role="")
     waiting = Report.objects.of(player).filter(state__in=[State.PENDING, State.DISPUTED])
@@ -117,8 +127,29 @@ def already_told(
             waiting = waiting.filter(played_at__gt=after)
             matches = matches.filter(played_at__gt=after)
     reports = [Told(each, account_of(each)) for each in waiting.whole().order_by("played_at")]
-    return [told for told in reports if same_lineup(told.result, result)] or [
-        Told(*found) for found in matches_like(result, played_at, matches)
+    found = dict(matches_like(result, played_at, matches))
+    if (seated := seated_match(result)) and matches.filter(pk=seated.pk).exists():
+        found[seated] = result_of(seated)
+    return [told for told in reports if same_lineup(told.result, result)] + [
+        Told(*each) for each in found.items()
+    ]
+
+
+def own_repeats(player: Player, result: Result, after: datetime | None) -> list[Told]:
+    """The player's own reports that have just said the same."""
+    own = Report.objects.by(player).filter(
+        state__in=[State.PENDING, State.DISPUTED, State.ACCEPTED],
+        category=result.category,
+        contest=None,
+        created_at__gt=timezone.now() - OWN_REPEAT_WITHIN,
+    )
+    if after:
+        own = own.filter(Q(after=after) | Q(played_at__gt=after))
+    return [
+        Told(each, account)
+        for each in own.whole().order_by("played_at")
+        if abs(each.played_at - _played_at(result)) < OWN_REPEAT_WITHIN
+        and agree(account := account_of(each), result)
     ]
 
 
@@ -194,28 +225,27 @@ def _played_at(result: Result) -> datetime:
     return played
 
 
-def _own_repeat(player: Player, result: Result, where: dict[str, Any]) -> Report | None:
-    own = Report.objects.by(player).filter(category=result.category, **where).whole()
-    if "contest" in where:
-        first = own.open().first()
-        if first and not agree(account_of(first), result):
-            raise ValidationError(_("You have reported this table. Withdraw that report first."))
-        return first
-    own = own.filter(
-        state__in=[State.PENDING, State.DISPUTED, State.ACCEPTED],
-        contest=None,
-        created_at__gt=timezone.now() - OWN_REPEAT_WITHIN,
-    )
-    alike = (each for each in own if abs(each.played_at - _played_at(result)) < OWN_REPEAT_WITHIN)
-    return next((each for each in alike if agree(account_of(each), result)), None)
+def _own_table(player: Player, result: Result, where: dict[str, Any]) -> list[Told]:
+    own = [Told(r, account_of(r)) for r in Report.objects.by(player).open().filter(**where).whole()]
+    if own and not agree(own[0].result, result):
+        raise ValidationError(_("You have reported this table. Withdraw that report first."))
+    return own
 
 
-def _second(report: Report, player: Player) -> Report:
-    """An opponent's agreement confirms it. A teammate's is only noted."""
-    if report.state == State.PENDING and may_confirm(report, player):
-        return confirm(report, player)
-    report.lines.filter(player=player, role="").update(role=Role.AGREED)
-    return reread(report)
+def _second(twin: Told, player: Player, result: Result) -> Filed:
+    """An opponent's agreement confirms a report. A teammate's is only noted."""
+    source = twin.source
+    if isinstance(source, Match):
+        report = _store(player, result, _played_at(result), state=State.ACCEPTED, match=source)
+    elif source.state == State.PENDING and may_confirm(source, player):
+        report = confirm(source, player)
+    else:
+        source.lines.filter(player=player, role="").update(role=Role.AGREED)
+        report = reread(source)
+    match = Match.objects.filter(pk=report.match_id or 0).first()
+    if match and report.state == State.ACCEPTED and adds_to(result, twin.result):
+        return Filed(object_to(match, player, result), Outcome.ADDS_SCORES)
+    return Filed(report, Outcome.SAME_GAME)
 
 
 def _object(

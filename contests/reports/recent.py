@@ -1,9 +1,8 @@
 """What a player has played lately, counting the reports that still wait."""
 
 from datetime import datetime
-from typing import NamedTuple
 
-from django.db.models import Count, QuerySet
+from django.db.models import Count, Max, QuerySet
 
 from contests.models import Category, Match, Participant, Player, Report, ReportedPlayer
 from contests.models.categories import Policy
@@ -13,11 +12,6 @@ from contests.reports.filing import MAX_PLAYERS
 from contests.results import Result, result_of
 
 LOOKED_BACK = 40
-
-
-class LastGame(NamedTuple):
-    result: Result
-    played_at: datetime
 
 
 def open_categories() -> QuerySet[Category]:
@@ -39,14 +33,21 @@ def _matches(player: Player, categories: list[Category]) -> list[int]:
     return list(small.order_by("-played_at", "-pk").values_list("pk", flat=True))
 
 
-def last_game(player: Player, category: Category | None = None) -> LastGame | None:
+def last_game(player: Player, category: Category | None = None) -> Result | None:
     """In a category that takes reports."""
     categories, games = [category] if category else list(open_categories()), []
     if report := _reports(player).filter(category__in=categories, match=None).first():
-        games.append(LastGame(account_of(report), report.played_at))
+        games.append((report.played_at, account_of(report)))
     for match in Match.objects.filter(pk__in=_matches(player, categories)[:1]):
-        games.append(LastGame(result_of(match), match.played_at))
-    return max(games, key=lambda game: game.played_at, default=None)
+        games.append((match.played_at, result_of(match)))
+    return max(games, key=lambda game: game[0])[1] if games else None
+
+
+def last_spoken_of(player: Player) -> datetime | None:
+    """When the last game that they reported or confirmed was played. "Again" means a later one."""
+    spoke = ReportedPlayer.objects.filter(player=player).exclude(role="")
+    latest: datetime | None = spoke.aggregate(latest=Max("report__played_at"))["latest"]
+    return latest
 
 
 def usual_category(player: Player) -> Category | None:
@@ -54,7 +55,7 @@ def usual_category(player: Player) -> Category | None:
     if own := Report.objects.by(player).filter(category__in=open_categories()).last():
         return own.category
     game = last_game(player)
-    return game.result.category if game else open_categories().first()
+    return game.category if game else open_categories().first()
 
 
 def recent_company(player: Player, category: Category) -> list[Player]:

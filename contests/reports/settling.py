@@ -10,10 +10,18 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from contests.audit.recording import Consent, Reported
-from contests.models import Match, Player, Report, ReportedPlayer, Site
+from contests.models import Match, Player, Report, ReportedPlayer, Revision, Site
+from contests.models.audit import Action
 from contests.models.categories import Policy
 from contests.models.reports import OPEN, Role, State
-from contests.reports.accounts import account_of, agree, matches_like, ordered_like, same_lineup
+from contests.reports.accounts import (
+    account_of,
+    adds_to,
+    agree,
+    matches_like,
+    ordered_like,
+    same_lineup,
+)
 from contests.reports.tables import record_at_table, seat_of, unplayed_tables
 from contests.results import correct_match, record_match, result_of
 from contests.running.recording import checking_brackets
@@ -101,14 +109,18 @@ def time_out_reports() -> None:
         due.filter(pk=pk).update(due_at=None)
 
 
-def accept(report: Report) -> Report:
-    """An admin takes this account. The others of the same game are rejected."""
+def accept(report: Report, *, same_as: Match | None = None) -> Report:
+    """An admin takes this account. The others of the same game are rejected.
+
+    With `same_as`, it tells of that match, and corrects it where they differ.
+    """
     with writing():
         report = reread(report)
         check_state(report, *OPEN)
         _accounts_with(report).exclude(pk=report.pk).update(state=State.REJECTED)
-        if report.match_id:
-            return _correct(report)
+        if same_as or report.is_correction:
+            return _correct(report, same_as.pk if same_as else report.match_id)
+        report.match = None
         if not report.gives_result:
             return _close(report, State.ACCEPTED)
         return _rate(report, Consent.ADMIN)
@@ -140,37 +152,46 @@ def _rate(report: Report, consent: Consent) -> Report:
         if seat is None:
             raise ValidationError(_("This table no longer waits for a result."))
         report.match = record_at_table(seat, result, report.played_at)
+    elif consent != Consent.ADMIN and (twin := entered_meanwhile(report)):
+        # Nothing stored tells one game from a rematch, so an admin says which it was.
+        report.match = twin
+        return _close(report, State.PENDING)
     else:
-        report.match = _entered_meanwhile(report) or record_match(result)
+        report.match = record_match(result)
     _credit(report, consent)
     return _close(report, State.ACCEPTED)
 
 
-def _entered_meanwhile(report: Report) -> Match | None:
-    """While the report waited, its game may have been typed in, or entered at a table."""
+def entered_meanwhile(report: Report) -> Match | None:
+    """A match that may be this report's game, and that its reporter was not asked about."""
+    if report.contest_id:
+        return None
     result = account_of(report)
-    claimed = Report.objects.filter(match=OuterRef("pk"), state=State.ACCEPTED, contest=None)
+    claimed = Report.objects.filter(match=OuterRef("pk"), state=State.ACCEPTED)
     among = Match.objects.filter(~Exists(claimed))
     if report.after:
-        among = among.filter(played_at__gt=report.after)
-    alike = matches_like(result, report.played_at, among)
-    return next((match for match, stored in alike if agree(result, stored)), None)
+        entered = Revision.objects.filter(match_id=OuterRef("pk"), action=Action.ENTERED)
+        since = Exists(entered.filter(at__gt=report.created_at))
+        among = among.filter(Q(played_at__gt=report.after) | since)
+    alike = list(matches_like(result, report.played_at, among))
+    agreeing = [found for found in alike if agree(result, found[1])]
+    return next((match for match, _stored in agreeing or alike), None)
 
 
-def _correct(report: Report) -> Report:
-    match = Match.objects.filter(pk=report.match_id or 0).first()
+def _correct(report: Report, match_id: int | None) -> Report:
+    match = report.match = Match.objects.filter(pk=match_id or 0).first()
     if match is None:
         raise ValidationError(_("That match has been deleted."))
     stored, asked = result_of(match), account_of(report)
     if not report.gives_result:
         with checking_brackets([match.pk], None):
             correct_match(match, replace(stored, status=Match.Status.VOID))
-    elif same_lineup(stored, asked):
+    elif not same_lineup(stored, asked):
+        raise ValidationError(_("The match now has other players. Correct it on its own page."))
+    elif not agree(asked, stored) or adds_to(asked, stored):
         # In the match's own order, which says who moved first.
         asked = ordered_like(asked, stored)
         correct_match(match, replace(stored, sides=asked.sides, sets=asked.sets))
-    else:
-        raise ValidationError(_("The match now has other players. Correct it on its own page."))
     _credit(report, Consent.ADMIN)
     return _close(report, State.ACCEPTED)
 

@@ -31,6 +31,10 @@ def open_tables(player: Player) -> list[Seat]:
     ]
 
 
+def reportable_tables(player: Player) -> list[Seat]:
+    return [seat for seat in open_tables(player) if seat[0].contest.players_report]
+
+
 def seats(table: Table, result: Result) -> bool:
     teams = sorted(tuple(sorted(lineup.player_ids)) for lineup in (table.first, table.second))
     return teams == sorted(map(team, result.sides))

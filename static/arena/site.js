@@ -56,6 +56,11 @@
   if (localStorage.getItem("arena-theme")) root.dataset.theme = localStorage.getItem("arena-theme");
 })();
 
+// A visitor has no marks to ask for.
+document.addEventListener("htmx:confirm", (event) => {
+  if (event.target.id === "marks" && !document.cookie.includes("arena_has_session=")) event.preventDefault();
+});
+
 // Cached pages are the same for all. Once #marks says who is looking, their own parts are picked out.
 document.addEventListener("htmx:afterSettle", () => {
   const { slug, profile } = document.getElementById("marks")?.dataset ?? {};

@@ -118,3 +118,14 @@ def test_the_first_releases_trail_says_who_and_is_found_by_player(tmp_path):
     assert who == ["admin, with the token “bot”", "gone, with the token “lost”"]
     assert (actions[0], "entered" in actions[1], actions[2]) == (["merged"], True, ["entered"])
     assert copied == ""
+
+
+def test_a_login_that_the_first_release_linked_to_a_player_gains_no_right_to_report(tmp_path):
+    with closing(sqlite3.connect(unpack_database(FOLDER / "0.1.0", tmp_path))) as database:
+        database.executescript(
+            "UPDATE contests_user"
+            " SET is_superuser = 0, player_id = (SELECT MIN(id) FROM contests_player)"
+        )
+    with closing(Site(tmp_path)) as site:
+        site.run("migrate")
+        assert site.sql("SELECT DISTINCT report_policy FROM contests_category") == [("admins",)]

@@ -1,5 +1,6 @@
 """The page of one round: its sheet of results, its date and its pairings."""
 
+from collections import defaultdict
 from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
@@ -21,6 +22,7 @@ from arena_site.admin.organiser.base import (
     site_version,
 )
 from arena_site.admin.organiser.sheet import DATE, Attempt, TableForm, save_sheet, seats
+from arena_site.members.report_lines import report_line
 from arena_site.pages.contest_displays import without_table
 from arena_site.posts.versions import version_of
 from contests.models import Contest
@@ -81,6 +83,10 @@ def _context(
     seated = [(seats(t), t.first.entrant.withdrawn, t.second.entrant.withdrawn) for t in tables]
     given, undated = given_date(tournament.contest, number), lacks_date(tournament, number)
     played = None if undated else when_played(tournament, number)
+    reported = defaultdict(list)
+    waiting_reports = tournament.contest.reports.open().filter(round=number)
+    for report in waiting_reports.whole().order_by("pk"):
+        reported[report.table].append(report_line(report))
     return {
         "layout": version_of(seated, _strays(tournament).state),
         "pairings": _pairings(tournament, number),
@@ -97,7 +103,9 @@ def _context(
             (n, tournament.round_name(n) if n in tournament.bracket_rounds else n, n in open_rounds)
             for n in range(1, tournament.last_round + 1)
         ],
-        "cards": [TableForm(tournament, table, attempts.get(table.number)) for table in tables],
+        "cards": [
+            TableForm(tournament, t, attempts.get(t.number), reported[t.number]) for t in tables
+        ],
         "tables": len(tables),
         "entered": len(tables) - waiting,
         "waiting": waiting,

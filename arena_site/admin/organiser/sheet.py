@@ -14,6 +14,7 @@ from django.utils import formats
 from django.utils.dateparse import parse_date
 from django.utils.translation import gettext as _
 
+from arena_site.members.report_lines import ReportLine
 from arena_site.posts.versions import version_of
 from contests.formats.cards import NO_SCORES, Scores, TableResult
 from contests.results import places_from_scores
@@ -88,6 +89,8 @@ class TableForm:
     tournament: Tournament
     table: Table
     attempt: Attempt | None = None
+    # What its players have reported, while that waits.
+    reports: list[ReportLine] = field(default_factory=list)
 
     @property
     def stored(self) -> list[str]:

@@ -7,6 +7,7 @@ from django.test import Client
 from django.utils import timezone
 from django.utils.html import strip_tags
 
+from arena_site.admin.organiser.base import address as organiser_address
 from contests.models import Contest, Match, Player, Report
 from contests.reports.filing import object_to
 from contests.results import result_of
@@ -48,6 +49,18 @@ def again(client):
     return unescape(re.search(r'button again" href="([^"]+)"', client.get("/me/").text)[1])
 
 
+def games(response):
+    """The answers to "Which game is this?". The last is another game."""
+    return re.findall(r'name="game" value="([^"]+)"', response.text)
+
+
+def answer(client, address, choice, **values):
+    """Send the form, be asked which game it is, and say."""
+    asked = send(client, address, **values)
+    assert "Say which game" in text(asked)
+    return send(client, address, game=games(asked)[choice], **values)
+
+
 def sides(match):
     return [(side.name, side.place, side.score) for side in result_of(match).sides]
 
@@ -70,7 +83,7 @@ def test_a_tapped_winner_shows_no_score(ann, bob):
 
 def test_sets_are_told_from_each_reporter_s_side_and_make_one_match(ann, bob):
     assert "Bob beat Ann 2–1 (11–9, 7–11, 11–5)" in text(send(ann, DUEL, score="9-11 11-7 5-11"))
-    assert "counts once" in text(send(bob, DUEL, score="11-9 7-11 11-5"))
+    assert "counts once" in text(answer(bob, DUEL, 0, score="11-9 7-11 11-5"))
     assert Match.objects.get().sets == "9-11 11-7 5-11"
 
 
@@ -80,6 +93,8 @@ def test_sets_are_told_from_each_reporter_s_side_and_make_one_match(ann, bob):
         ({}, "Say who won"),
         ({"ending": "none"}, "Say who won"),
         ({"ending": "won", "score": "5-11 5-11"}, "say that Bob won"),
+        ({"ending": "won", "score": "5-11"}, "Yours comes first"),
+        ({"score": "9" * 400 + "-1"}, "Write the points"),
         ({"score": "lots"}, "Write the points"),
         ({"ending": "won", "played": "2999-01-01T10:00"}, "ahead"),
         ({"ending": "won", "played": "0001-01-01T00:00"}, "too long ago"),
@@ -149,12 +164,52 @@ def test_a_form_sent_twice_or_from_two_tabs_is_one_report_and_again_is_a_rematch
     assert Match.objects.count() == 3
 
 
-def test_the_form_shows_the_opponent_s_report_and_offers_another_game(ann, bob):
+@pytest.mark.parametrize("policy", ["time-out", "trust"])
+@pytest.mark.parametrize(("choice", "matches"), [(0, 1), (-1, 2)])
+@pytest.mark.parametrize("through_again", [True, False])
+def test_the_second_reporter_says_which_game_it_is(
+    ann, bob, chess, policy, choice, matches, through_again
+):
+    set_policy(chess, policy)
+    report("Ann", chess, "Ann", "Bob", played=timezone.now() - timedelta(hours=5))
+    answer(bob, again(bob) if through_again else DUEL, choice, ending="lost")
+    sweep_after(25)
+    assert (Match.objects.count(), Report.objects.open().count()) == (matches, 0)
+
+
+def test_equal_results_typed_in_a_row_can_all_count(ann, bob):
     send(ann, DUEL, ending="won")
-    form = bob.get(DUEL)
-    assert "Already reported: Ann beat Bob" in text(form)
-    send(bob, DUEL, ending="won", after=re.search(r'name="after" value="(\d+)"', form.text)[1])
-    assert [each.state for each in Report.objects.all()] == ["pending", "pending"]
+    for _game in range(2):
+        answer(ann, DUEL, -1, ending="won")
+    answer(ann, DUEL, 0, ending="won")
+    assert Report.objects.count() == 3
+
+
+def test_a_stale_answer_stores_nothing(ann, bob, chess):
+    first = report("Ann", chess, "Ann", "Bob").report
+    same, another = games(bob.get(DUEL))
+    bob.post(f"/reports/{first.pk}/confirm/")
+    assert "settled or gone" in text(send(bob, DUEL, ending="lost", game=same))
+    send(ann, again(ann), ending="won", played=timezone.now() + timedelta(minutes=1))
+    assert "Say which game" in text(send(bob, DUEL, ending="lost", game=another))
+    assert Report.objects.count() == 2
+
+
+@pytest.mark.parametrize(
+    ("score", "scores"),
+    [("1250-980", [1250, 980]), ("12.5 : 11.75", [12.5, 11.75]), ("-1 - -4", [-1, -4])],
+)
+def test_a_score_may_be_any_number(ann, bob, chess, score, scores):
+    set_policy(chess, "trust")
+    send(ann, DUEL, score=score)
+    assert sides(Match.objects.get()) == [("Ann", 1, scores[0]), ("Bob", 2, scores[1])]
+
+
+def test_players_links_show_only_where_a_player_has_a_login(chess, client, member):
+    league.play(chess, "Ann", "Bob")
+    assert '/me/"' not in client.get("/").text
+    member("Ann")
+    assert '/me/"' in client.get("/").text
 
 
 def test_a_stale_tap_says_what_became_of_the_report(ann, bob, chess):
@@ -249,12 +304,19 @@ def test_the_organiser_s_own_result_overtakes_a_report(ann, bob):
     assert (Report.objects.get().state, Match.objects.count()) == ("overtaken", 1)
 
 
-def test_a_table_reported_as_an_ordinary_game_counts_once(ann, bob):
+def test_a_report_of_an_open_table_s_players_is_asked_about_and_shown_on_the_sheet(ann, bob, boss):
     contest = hall.started("swiss", ["Ann", "Bob"], players_report=True)
-    assert "/report/open/1/1/" in ann.get(DUEL).text
-    send(ann, DUEL, ending="won")
-    hall.beats(contest, "Ann", "Bob")
-    sweep_after(25)
+    answer(ann, DUEL, 0, ending="won")
+    sheet = boss.get(organiser_address("round", contest))
+    assert "Ann says: Ann beat Bob" in text(sheet)
+    answer(bob, DUEL, 0, ending="lost")
+    assert hall.table_of(contest, "Ann", "Bob").match_id == Match.objects.get().pk
+
+
+def test_a_report_of_a_game_that_a_table_has_is_asked_about(ann, bob):
+    hall.beats(hall.started("swiss", ["Ann", "Bob"]), "Ann", "Bob")
+    Match.objects.update(played_at=timezone.now() - timedelta(days=3))
+    answer(ann, DUEL, 0, ending="won")
     assert (Report.objects.get().state, Match.objects.count()) == ("accepted", 1)
 
 
@@ -284,6 +346,17 @@ def test_the_queue_refuses_a_decision_made_before_a_dispute(ann, bob, chess, bos
     object_to(first, bob.player)
     assert "nothing was done" in text(boss.post(QUEUE, page | {"accept": first.pk}, follow=True))
     assert not Match.objects.exists()
+
+
+@pytest.mark.parametrize(("button", "matches"), [("same", 1), ("accept", 2)])
+def test_the_queue_shows_a_match_entered_meanwhile(ann, bob, chess, boss, button, matches):
+    first = report("Ann", chess, "Ann", "Bob").report
+    page = hidden(boss.get(QUEUE))
+    league.play(chess, "Ann", "Bob")
+    assert "nothing was done" in text(boss.post(QUEUE, page | {button: first.pk}, follow=True))
+    assert "perhaps the same game" in text(boss.get(QUEUE))
+    send(boss, QUEUE, **{button: first.pk})
+    assert (state(first), Match.objects.count()) == ("accepted", matches)
 
 
 def test_a_correction_is_credited_in_the_trail(ann, bob, chess, boss):

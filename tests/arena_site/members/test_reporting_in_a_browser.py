@@ -67,6 +67,15 @@ def test_two_phones_from_invitation_to_a_changed_board(open_page, live_server, s
     ]
 
 
+def test_only_somebody_logged_in_asks_for_their_marks(open_page, member):
+    league.play(league.category(), "Ann", "Bob")
+    for user, expected in ((None, 0), (member("Ann").user, 1)):
+        page, asked = open_page(user), []
+        page.on("request", lambda request, asked=asked: asked.append(request.url))
+        page.goto("/", wait_until="networkidle")
+        assert sum("/me/marks/" in url for url in asked) == expected
+
+
 def test_a_search_keeps_the_teammates_already_picked(open_page, member):
     set_policy(league.category(), "trust")
     for name in ("Bob", "Cy", "Di"):

@@ -11,7 +11,7 @@ from contests.models import Match, Player, Report, Revision, Site, User
 from contests.players.anonymising import anonymise
 from contests.players.merging import merge_players
 from contests.reports.filing import REPORTS_PER_HOUR, Outcome, make_rematch, object_to
-from contests.reports.settling import accept, confirm, reject, withdraw
+from contests.reports.settling import accept, confirm, entered_meanwhile, reject, withdraw
 from tests import league
 from tests.contests.running import hall
 from tests.league import player
@@ -157,11 +157,26 @@ def test_scores_differ_only_where_both_give_them(chess):
     assert report("Di", chess, "Cy", "Di", scores=[3, 2]).outcome == Outcome.DISPUTED
 
 
-def test_a_game_that_an_admin_typed_in_meanwhile_counts_once(chess):
-    report("Ann", chess, "Ann", "Bob")
-    league.play(chess, "Ann", "Bob")
+@pytest.mark.parametrize("typed", [("Ann", "Bob"), ("Bob", "Ann")])
+@pytest.mark.parametrize("same", [True, False])
+def test_an_admin_says_whether_a_match_typed_in_meanwhile_is_the_reported_game(chess, typed, same):
+    filed = report("Ann", chess, "Ann", "Bob", played=ago(hours=5))
+    match = league.play(chess, *typed)
     sweep_after(25)
-    assert (winners(), Report.objects.get().state) == (["Ann"], "accepted")
+    assert confirm(filed.report, player("Bob")).needs_admin
+    assert (winners(), entered_meanwhile(filed.report)) == ([typed[0]], match)
+    accept(filed.report, same_as=match if same else None)
+    assert winners() == (["Ann"] if same else ["Ann", typed[0]])
+
+
+@pytest.mark.parametrize("policy", ["time-out", "trust"])
+def test_scores_that_only_the_second_account_gives_are_kept_for_an_admin(chess, policy):
+    set_policy(chess, policy)
+    report("Ann", chess, "Ann", "Bob")
+    filed = report("Bob", chess, "Bob", "Ann", places=[2, 1], scores=[1, 3])
+    assert (filed.outcome, winners()) == (Outcome.ADDS_SCORES, ["Ann"])
+    accept(filed.report)
+    assert Match.objects.get().participants.get(place=1).score == 3
 
 
 def test_withdrawing_leaves_the_other_account_to_be_confirmed(chess):
