@@ -25,3 +25,4 @@ class Command(ArenaCommand):
             catch_up_fully(progress)
         self.note(f"Restored {manifest.contents}, as of {manifest.made_at:%Y-%m-%d %H:%M} UTC.")
         self.note("Log in with a user and password that the site had then.")
+        self.note("Players who have no password need a new invitation.")

@@ -1,7 +1,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from contests.models import Category, Match, Player
+from contests.models import Category, Match, Player, Site
 from tests import league
 from tests.arena_site.admin.pages import ADD, LIST, page_of, stored
 from tests.browser import scrolls_sideways, serious_axe_findings
@@ -21,6 +21,7 @@ def pick(page, typed, option):
 
 
 def test_from_an_empty_site_to_a_corrected_duel_on_a_phone(open_page, boss):
+    Site.objects.update(is_set_up=True)
     page = open_page(boss.user, **PHONE)
     page.goto("/admin/")
     page.get_by_role("link", name="Create a category").tap()
