@@ -6,6 +6,7 @@ from datetime import date
 from functools import cache
 from typing import Any, NamedTuple
 
+from django.contrib.humanize.templatetags.humanize import intcomma
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.urls import reverse
@@ -36,7 +37,13 @@ from ratings.engine.rules import SYSTEMS
 from ratings.engine.tiers import shown
 from ratings.ledger.points import END, end_of, moment
 from ratings.queries.board_csv import write_csv
-from ratings.queries.leaderboard import MOVEMENT_DAYS, BoardRow, Leaderboard, category_leaders
+from ratings.queries.leaderboard import (
+    MOVEMENT_DAYS,
+    BoardRow,
+    Leader,
+    Leaderboard,
+    category_leaders,
+)
 from ratings.queries.lookups import Ledger, ledger_at, read_ledgers
 from ratings.queries.matches import latest_matches, summaries
 
@@ -193,9 +200,23 @@ def _beside(
     return {
         "latest": [neutral_line(summary) for summary in results],
         "system": _(SYSTEMS[ledger.rules.system].label) if ledger else "",
-        "categories": [] if ledger else category_leaders(ledgers, point, read),
+        "categories": [] if ledger else _categories(category_leaders(ledgers, point, read)),
         "same_day": query_string(date=day),
     }
+
+
+def _categories(leaders: list[Leader]) -> list[dict[str, str]]:
+    """Worded here, since a template is slow to translate for each of hundreds."""
+    led_by, nobody, ranked = _("Led by %s"), _("Nobody has a rank yet"), _("%s ranked")
+    return [
+        {
+            "slug": each.category.slug,
+            "name": each.category.name,
+            "leader": led_by % each.name if each.name else nobody,
+            "ranked": ranked % intcomma(each.ranked) if each.ranked else "",
+        }
+        for each in leaders
+    ]
 
 
 def _leaders(rows: list[RankedRow]) -> str:

@@ -82,5 +82,9 @@ def player_address(slug: str, category: Category | None = None) -> str:
     return quote(slug).join(_address_parts("player")) + query
 
 
+def category_address(slug: str) -> str:
+    return quote(slug).join(_address_parts("category"))
+
+
 def match_address(match_id: int) -> str:
     return str(match_id).join(_address_parts("match"))

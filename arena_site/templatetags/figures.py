@@ -4,7 +4,14 @@ from django import template
 from django.utils.html import format_html
 from django.utils.translation import gettext as _
 
-from arena_site.pages.formatting import direction, plain_number, player_address, signed, when_text
+from arena_site.pages.formatting import (
+    category_address,
+    direction,
+    plain_number,
+    player_address,
+    signed,
+    when_text,
+)
 from ratings.engine.tiers import Tier, shown
 
 register = template.Library()
@@ -13,6 +20,7 @@ register.filter("signed", signed)
 register.filter("direction", direction)
 register.filter("plain", plain_number)
 register.filter("when", when_text)
+register.filter("board", category_address)
 register.filter("profile", player_address)
 
 

@@ -77,8 +77,10 @@ def matches_like(
 ) -> Iterator[tuple[Match, Result]]:
     """The matches between these sides in the same sitting, earliest first."""
     day = midnight(timezone.localdate(played_at), timezone.get_current_timezone())
-    near = Q(played_at__range=(played_at - ONE_SITTING, played_at + ONE_SITTING))
-    found = among.filter(near | Q(time_known=False, played_at=day), category=result.category)
+    first, last = played_at - ONE_SITTING, played_at + ONE_SITTING
+    # One range around both cases, or the database would read the whole category.
+    found = among.filter(category=result.category, played_at__range=(min(day, first), last))
+    found = found.filter(Q(played_at__gte=first) | Q(time_known=False, played_at=day))
     anyone = next(player for side in result.sides for player in side.players)
     found = found.filter(participants__player=anyone, status=Match.Status.PLAYED)
     for match in found.order_by("played_at", "pk"):

@@ -15,7 +15,7 @@ from contests import results
 from contests.formats import FORMATS
 from contests.formats.base import Position
 from contests.formats.cards import NO_SCORES, Scores, TableResult
-from contests.models import Contest, Match, Pairing, Revision
+from contests.models import Contest, Match, Member, Pairing, Revision
 from contests.models.audit import Action
 from contests.models.contests import When
 from contests.results import Result
@@ -145,11 +145,15 @@ def seated_match(result: Result) -> Match | None:
     if result.played is None:  # past midnight, or while a past round is typed up
         entered = Revision.objects.filter(match_id=OuterRef("pk"), action=Action.ENTERED)
         near |= Q(Exists(entered.filter(at__gte=now - ONE_SITTING)))
-    found = result.category.matches.exclude(pairing=None).exclude(status=Match.Status.VOID)
-    for side in result.sides:
-        found = found.filter(participants__player=side.players[0])
-    for match in found.filter(near).order_by("-pk"):
-        if sides == {players for players, _place in match_lines(match.pk)}:
+    # From the players' own tables: given the category, the planner would read all its matches.
+    entered = Member.objects.filter(player__in=[side.players[0] for side in result.sides]).values(
+        "entrant"
+    )
+    tables = Pairing.objects.filter(first__in=entered, second__in=entered).exclude(match=None)
+    found = Match.objects.filter(near, pk__in=list(tables.values_list("match_id", flat=True)))
+    for match in found.exclude(status=Match.Status.VOID).order_by("-pk"):
+        teams = {players for players, _place in match_lines(match.pk)}
+        if (match.category_id, teams) == (result.category.pk, sides):
             return match
     return None
 
