@@ -146,10 +146,10 @@ def seated_match(result: Result) -> Match | None:
         entered = Revision.objects.filter(match_id=OuterRef("pk"), action=Action.ENTERED)
         near |= Q(Exists(entered.filter(at__gte=now - ONE_SITTING)))
     # From the players' own tables: given the category, the planner would read all its matches.
-    entered = Member.objects.filter(player__in=[side.players[0] for side in result.sides]).values(
+    own = Member.objects.filter(player__in=[side.players[0] for side in result.sides]).values(
         "entrant"
     )
-    tables = Pairing.objects.filter(first__in=entered, second__in=entered).exclude(match=None)
+    tables = Pairing.objects.filter(first__in=own, second__in=own).exclude(match=None)
     found = Match.objects.filter(near, pk__in=list(tables.values_list("match_id", flat=True)))
     for match in found.exclude(status=Match.Status.VOID).order_by("-pk"):
         teams = {players for players, _place in match_lines(match.pk)}
