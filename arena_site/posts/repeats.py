@@ -40,8 +40,8 @@ def answer_once(request: HttpRequest, view: View) -> HttpResponse:
     if name.startswith(IN_STEPS) or request.FILES or any(map(is_password, request.POST)):
         return _answer_in_steps(request, view, key) if key else view()
     with transaction.atomic():
-        # The lock that `writing` takes. A repeat waits here, then finds the first one's receipt.
-        version = Site.objects.select_for_update().values_list("version", flat=True).get()
+        # A repeat waits here, then finds the first one's receipt.
+        version = Site.lock()
         if first := AnsweredPost.objects.filter(pk=key).first():
             return _answer_again(request, first)
         response, changed = _run(view)

@@ -18,6 +18,7 @@ from contests.importing.options import ADD, Options
 from contests.importing.receipts import Claims, Given
 from contests.importing.records import Person, Record
 from contests.models import Import, Match
+from contests.running.dates import day_of
 from contests.set_scores import Sets, stored_sets, turned
 from contests.transactions import id_batches
 
@@ -62,10 +63,6 @@ class Shape(NamedTuple):
                 or (self.first, self.neutral) == (other.first, other.neutral)
             )
         )
-
-
-def day_of(when: date) -> date:
-    return timezone.localdate(when) if isinstance(when, datetime) else when
 
 
 def shape_of(record: Record, category_id: int | None, numbers: Mapping[Person, int]) -> Shape:

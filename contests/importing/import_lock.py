@@ -75,8 +75,7 @@ def _while_pending(source: Import) -> Lease:
 
 def _begin(file_name: str, file_digest: str) -> Import | None:
     with transaction.atomic():
-        # The lock that `writing` takes, without retiring every cached page at each try.
-        list(Site.objects.select_for_update().values("pk"))
+        Site.lock()
         if Import.objects.filter(HELD).exists():
             return None
         return Import.objects.create(

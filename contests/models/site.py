@@ -62,6 +62,11 @@ class Site(AnnouncedModel):
     def load(cls) -> Self:
         return cls._base_manager.defer("logo").get()
 
+    @classmethod
+    def lock(cls) -> str:
+        """Take the lock that `writing` takes, without retiring cached pages. Gives the version."""
+        return cls._base_manager.select_for_update().values_list("version", flat=True).get()
+
     @property
     def zone(self) -> ZoneInfo:
         return ZoneInfo(self.time_zone)
