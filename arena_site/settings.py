@@ -65,6 +65,7 @@ INSTALLED_APPS = [
     "django.contrib.staticfiles",
     "axes",
     "csp",
+    "django_countries",
     "django_htmx",
     "django_tasks",
     "django_tasks_db",
@@ -138,6 +139,8 @@ AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = AXES_ENABLE_ADMIN = AXES_VERBOSE
 LANGUAGE_CODE = "en-gb"
 # The site's own zone is kept in the database and activated for each request, command and job.
 TIME_ZONE = "UTC"
+# Kosovo competes in most sports, but ISO 3166 has no code for it. XK is the usual stand-in.
+COUNTRIES_OVERRIDE = {"XK": {"name": "Kosovo", "alpha3": "XKX", "ioc_code": "KOS"}}
 
 LOGGING = {
     "version": 1,

@@ -10,6 +10,7 @@ from django.db.models import Q
 from django.urls import reverse
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
+from django_countries.fields import CountryField
 
 from contests import names
 from contests.models.announced import AnnouncedModel, AnnouncedQuerySet
@@ -37,6 +38,24 @@ class CurrentPlayers(models.Manager["Player"]):
         return everyone.filter(merged_into=None).exclude(source__in=hidden_imports())
 
 
+class Title(models.TextChoices):
+    GM = "GM", "GM"
+    IM = "IM", "IM"
+    WGM = "WGM", "WGM"
+    FM = "FM", "FM"
+    WIM = "WIM", "WIM"
+    CM = "CM", "CM"
+    WFM = "WFM", "WFM"
+    WCM = "WCM", "WCM"
+
+
+class Sex(models.TextChoices):
+    """In the letters of FIDE's tournament reports."""
+
+    MALE = "m", _("Male")
+    FEMALE = "w", _("Female")
+
+
 class Player(AnnouncedModel):
     name = models.CharField(_("name"), max_length=names.MAX_NAME_LENGTH)
     name_key = models.TextField(editable=False)
@@ -58,6 +77,46 @@ class Player(AnnouncedModel):
         default=False,
         help_text=_("Their results still count, but they have no rank."),
     )
+    country = CountryField(_("country"), blank=True, default="", db_default="")
+    organisation = models.CharField(
+        _("organisation"),
+        max_length=100,
+        blank=True,
+        default="",
+        db_default="",
+        help_text=_("A club, school, company or department."),
+    )
+    fide_id = models.PositiveBigIntegerField(_("FIDE id"), null=True, blank=True)
+    fide_rating = models.PositiveSmallIntegerField(_("FIDE rating"), null=True, blank=True)
+    title = models.CharField(
+        _("FIDE title"), max_length=3, choices=Title, blank=True, default="", db_default=""
+    )
+    federation = models.CharField(
+        _("federation"),
+        max_length=3,
+        blank=True,
+        default="",
+        db_default="",
+        help_text=_("FIDE's three letters, such as GER or ENG."),
+    )
+    # Text, since often only the year is known: 1990, 1990-11 or 1990-11-30.
+    birth_date = models.CharField(
+        _("birth date"),
+        max_length=10,
+        blank=True,
+        default="",
+        db_default="",
+        help_text=_("Such as 1990-11-30, or the year alone. Never public."),
+    )
+    sex = models.CharField(
+        _("sex"),
+        max_length=1,
+        choices=Sex,
+        blank=True,
+        default="",
+        db_default="",
+        help_text=_("Never public."),
+    )
     merged_into = models.ForeignKey(
         "self", models.CASCADE, null=True, editable=False, related_name="merged_players"
     )
@@ -77,6 +136,9 @@ class Player(AnnouncedModel):
             models.Index(name="player_by_name", fields=["name_key"]),
             models.Index(name="player_by_search", fields=["search_key"]),
             models.Index(name="player_barred", fields=["id"], condition=Q(barred=True)),
+            models.Index(name="player_by_fide_id", fields=["fide_id"]),
+            models.Index(name="player_by_country", fields=["country"]),
+            models.Index(name="player_by_organisation", fields=["organisation"]),
         ]
         constraints = [
             models.CheckConstraint(name="player_has_name", condition=~Q(name_key="")),
