@@ -14,6 +14,7 @@ from django.utils.translation import gettext_lazy as _
 from contests.formats import FORMATS, format_named, setting_faults
 from contests.formats.base import Format
 from contests.models.announced import AnnouncedModel, AnnouncedQuerySet
+from contests.models.categories import between
 from contests.transactions import current_write
 
 When = date | datetime
@@ -32,9 +33,29 @@ class State(models.TextChoices):
     FINISHED = "finished", _("Finished")
 
 
+class Seeding(models.TextChoices):
+    RATING = "rating", _("By rating")
+    MANUAL = "manual", _("By hand, in the order of the list")
+    RANDOM = "random", _("At random")
+    OUTSIDE = "outside-rating", _("By an outside rating, such as FIDE’s")
+
+
+class SignUp(models.TextChoices):
+    """What visitors and members get of a draft."""
+
+    PRIVATE = "private", _("Private")
+    CLOSED = "closed", _("Public, and the organiser enters people")
+    OPEN = "open", _("Public, and members enter themselves")
+
+
 class ContestQuerySet(AnnouncedQuerySet["Contest"]):
     def public(self) -> Self:
         return self.exclude(state=State.DRAFT)
+
+    def upcoming(self) -> Self:
+        """The drafts that have a public page, soonest first."""
+        shown = self.filter(state=State.DRAFT).exclude(sign_up=SignUp.PRIVATE)
+        return shown.order_by(F("planned_start").asc(nulls_last=True), "pk")
 
     def newest_first(self) -> Self:
         return self.order_by(F("date").desc(nulls_first=True), "-pk")
@@ -66,6 +87,53 @@ class Contest(AnnouncedModel):
         default=False,
         db_default=False,
         help_text=_("From their own page. An opponent confirms, as the category requires."),
+    )
+    seeding = models.CharField(
+        max_length=20,
+        choices=Seeding,
+        default=Seeding.RATING,
+        db_default=Seeding.RATING,
+        editable=False,
+    )
+
+    sign_up = models.CharField(
+        _("until it starts"),
+        max_length=10,
+        choices=SignUp,
+        default=SignUp.PRIVATE,
+        db_default=SignUp.PRIVATE,
+    )
+    planned_start = models.DateTimeField(
+        _("planned start"),
+        null=True,
+        blank=True,
+        help_text=_("Shown on its page. It starts when you press Start."),
+    )
+    entries_close = models.DateTimeField(
+        _("entries close"),
+        null=True,
+        blank=True,
+        help_text=_("If empty, members can enter until it starts."),
+    )
+    check_in_opens = models.DateTimeField(
+        _("check-in opens"),
+        null=True,
+        blank=True,
+        help_text=_("If empty, members do not check in themselves."),
+    )
+    cap = models.PositiveIntegerField(
+        _("most entrants"),
+        null=True,
+        blank=True,
+        validators=between(2, 100_000),
+        help_text=_("A team counts as one. If empty, only the format sets a limit."),
+    )
+    team_size = models.PositiveSmallIntegerField(
+        _("players in a team"),
+        default=1,
+        db_default=1,
+        validators=between(1, 20),
+        help_text=_("For members who enter themselves. With 1, each enters alone."),
     )
     # None if only the date is known, as when it was typed up afterwards.
     started_at = models.DateTimeField(null=True, editable=False)
@@ -109,6 +177,10 @@ class Contest(AnnouncedModel):
     def clean(self) -> None:
         if self.state != State.DRAFT and not self.date:
             raise ValidationError({"date": _("A contest that has started needs its date.")})
+        for name in ("entries_close", "check_in_opens"):
+            moment = getattr(self, name)
+            if moment and self.planned_start and moment > self.planned_start:
+                raise ValidationError({name: _("That is after the planned start.")})
         check_settings(self.settings)
 
     @property
@@ -126,6 +198,14 @@ class Contest(AnnouncedModel):
     @property
     def is_live(self) -> bool:
         return self.state == State.RUNNING
+
+    @property
+    def is_upcoming(self) -> bool:
+        return self.state == State.DRAFT and self.sign_up != SignUp.PRIVATE
+
+    @property
+    def has_page(self) -> bool:
+        return self.state != State.DRAFT or self.is_upcoming
 
     @property
     def began(self) -> When | None:

@@ -54,6 +54,12 @@ class Entrant(ContestPart):
     team = models.CharField(_("team name"), max_length=200, blank=True)
     # None until the start, and for a late entry.
     seed = models.PositiveIntegerField(null=True, editable=False)
+    # Where the organiser put them in the list before the start. The rest follow, as entered.
+    list_position = models.PositiveIntegerField(null=True, editable=False)
+    outside_rating = models.PositiveIntegerField(
+        _("outside rating"), null=True, blank=True, validators=between(0, 1_000_000)
+    )
+    checked_in = models.BooleanField(default=False, db_default=False, editable=False)
     withdrawn = models.BooleanField(_("withdrawn"), default=False)
     # What withdrawing gave up: rounds that were undecided then. A scoreboard is one round.
     forfeited_rounds = models.JSONField(default=list, db_default=[], editable=False)
@@ -83,13 +89,19 @@ class Entrant(ContestPart):
         indexes = [models.Index(name="entrant_by_rank", fields=["contest", "rank", "id"])]
 
     def __str__(self) -> str:
-        return self.team or " & ".join(member.player.name for member in self.members.all())
+        return self.team or " & ".join(
+            member.player.name for member in self.members.all() if not member.is_substitute
+        )
 
 
 class Member(ContestPart):
     contest = models.ForeignKey(Contest, models.CASCADE, related_name="members", db_index=False)
     entrant = models.ForeignKey(Entrant, models.CASCADE, related_name="members")
     player = models.ForeignKey("Player", models.PROTECT, related_name="memberships")
+    # On the bench. Who played a match is read from the match, so this can change at any time.
+    is_substitute = models.BooleanField(default=False, db_default=False)
+    # Named by a team-mate, and yet to agree. Only in a draft.
+    is_invited = models.BooleanField(default=False, db_default=False)
 
     objects = AnnouncedQuerySet.as_manager()
 

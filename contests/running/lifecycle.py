@@ -1,7 +1,6 @@
 """A contest from draft to finished and back, and entering or leaving it."""
 
 from collections.abc import Mapping, Sequence
-from statistics import fmean
 
 from django.core.exceptions import ValidationError
 from django.db import connection
@@ -9,6 +8,7 @@ from django.db.models import Q, QuerySet, Value
 from django.db.models.functions import Concat, Left, Substr
 from django.utils import timezone
 from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
 
 from contests.formats import FORMATS, format_named, plans
 from contests.formats.base import Format, TournamentFormat
@@ -20,7 +20,8 @@ from contests.names import clean_name, slug_stem
 from contests.running.dates import follow_new_date
 from contests.running.rounds import pair_next_round, require_all_results
 from contests.running.scoreboards import rescore, retitle
-from contests.running.tournaments import lineups, read_tournament
+from contests.running.seeding import seeded_field
+from contests.running.tournaments import read_tournament
 from contests.running.withdrawals import forfeit_from_start
 from contests.transactions import current_write, writing
 
@@ -40,7 +41,7 @@ def check_size(format_: type[Format], entrants: int) -> None:
 def start(
     contest: Contest, *, format: str = "", ratings: Mapping[int, float] | None = None
 ) -> None:
-    """Seed by `ratings`, which are by player; without them, in the order entered."""
+    """Seed as `contest.seeding` says. `ratings` are by player, for seeding by rating."""
     with writing():
         contest.refresh_from_db()
         if contest.state != State.DRAFT:
@@ -62,11 +63,9 @@ def start(
 
 
 def _draw(contest: Contest, rules: TournamentFormat, ratings: Mapping[int, float] | None) -> None:
-    field = lineups(contest.entrants.order_by("pk"))
+    field = seeded_field(contest, ratings)
     if len(field) < 2:
         raise ValidationError(_("A contest needs at least two entrants."))
-    if ratings:
-        field.sort(key=lambda lineup: -fmean(ratings[pk] for pk in lineup.player_ids))
     for seed, lineup in enumerate(field, start=1):
         lineup.entrant.seed = seed
     Entrant.objects.bulk_update([lineup.entrant for lineup in field], ["seed"])
@@ -213,6 +212,8 @@ def _enter(contest: Contest, teams: Sequence[Sequence[Player]], name: str = "") 
     if not takes_entries(contest):
         raise ValidationError(_("This contest takes no more entries."))
     check_size(format_named(contest.format), contest.entrants.count() + len(teams))
+    if teams:
+        _check_cap(contest, len(teams))
     entrants = Entrant.objects.bulk_create(Entrant(contest=contest, team=name) for _ in teams)
     Member.objects.bulk_create(
         Member(contest=contest, entrant=entrant, player=player)
@@ -220,6 +221,22 @@ def _enter(contest: Contest, teams: Sequence[Sequence[Player]], name: str = "") 
         for player in team
     )
     return entrants
+
+
+def places_left(contest: Contest) -> int | None:
+    """None without a cap. Whoever withdraws gives their place up."""
+    if contest.cap is None:
+        return None
+    return max(0, contest.cap - contest.entrants.filter(withdrawn=False).count())
+
+
+def _check_cap(contest: Contest, wanted: int) -> None:
+    left = places_left(contest)
+    if left == 0:
+        raise ValidationError(_("This contest is full: all %d places are taken.") % contest.cap)
+    if left and wanted > left:
+        message = ngettext("Only %d place is left.", "Only %d places are left.", left)
+        raise ValidationError(message % left)
 
 
 def remove_entrant(entrant: Entrant) -> None:

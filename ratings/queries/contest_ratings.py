@@ -30,12 +30,15 @@ Movements = dict[int, Movement]  # by player
 
 
 def seeding_ratings(contest: Contest) -> dict[int, float]:
-    """Provisional ratings too, so these are for ordering only."""
+    """Seeds are public, so a provisional player counts at the rating that they started with."""
     (ledger,) = read_ledgers(pk=contest.category_id)
     board = Boards([ledger]).of(ledger.pk)
     players = contest.members.values_list("player_id", flat=True)
-    found = ((pk, board.standing(pk)) for pk in players)
-    return {pk: standing.rating if standing else ledger.rules.start for pk, standing in found}
+    brought = contest.category.starting_ratings.filter(player__in=players)
+    ratings = dict.fromkeys(players, ledger.rules.start)
+    ratings.update(brought.values_list("player_id", "rating"))
+    standings = filter(None, map(board.standing, ratings))
+    return ratings | {each.player_id: each.rating for each in standings if each.established}
 
 
 def tournament_movements(contests: Sequence[Contest]) -> dict[int, Movements]:
