@@ -11,6 +11,7 @@ from django.contrib.auth.models import Group, Permission
 from django.core.exceptions import ValidationError
 from django.db import connection
 from django.db.migrations import Migration
+from django.db.models import Q
 from django.db.models.signals import m2m_changed, post_migrate, post_save, pre_delete, pre_save
 from django.dispatch import receiver
 from django.utils.translation import gettext as _
@@ -134,7 +135,10 @@ def delete_reports(instance: Player, **kwargs: Any) -> None:
 
 @receiver(matches_changed)
 def follow_matches(match_ids: list[int], write: Write, **kwargs: Any) -> None:
-    pairings = Pairing.objects.filter(match__in=match_ids, contest__state=State.FINISHED)
+    # A finished tournament may have to reopen, and a series stores its ranks.
+    pairings = Pairing.objects.filter(
+        Q(contest__state=State.FINISHED) | Q(first=None), match__in=match_ids
+    )
     write.contests.update(pairings.values_list("contest_id", flat=True))
     for contest in Contest.objects.filter(match__in=match_ids).select_related("match"):
         match = contest.match

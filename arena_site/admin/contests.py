@@ -6,93 +6,34 @@ from typing import Any
 from django import forms
 from django.contrib import admin
 from django.contrib.admin.utils import flatten
-from django.contrib.admin.widgets import AdminIntegerFieldWidget
-from django.core.exceptions import ValidationError
 from django.db.models import QuerySet
 from django.forms import ModelForm
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.urls import URLPattern, path
 from django.utils.html import format_html
-from django.utils.text import capfirst
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from arena_site.admin.base import WritingAdmin
-from arena_site.admin.organiser import entrants, royale, standings, submissions, upload
+from arena_site.admin.organiser import entrants, games, royale, standings, submissions, upload
 from arena_site.admin.organiser import round as round_page
 from arena_site.admin.organiser.base import first_page
+from arena_site.admin.setting_fields import setting_fields
 from contests.formats import FORMATS, setting_faults
-from contests.formats.base import TIE_BREAK_NAMES
 from contests.models import Contest, Match
 from contests.models.contests import State
 from contests.running import lifecycle
 from contests.running.lifecycle import free_contest_slug
 
-CHOICES = [("", "—"), *((name.value, _(label)) for name, label in TIE_BREAK_NAMES.items())]
-
 PAGES: dict[str, Callable[..., HttpResponse]] = {
     "entrants": entrants.view,
     "round": round_page.view,
+    "games": games.view,
     "royale": royale.view,
     "submissions": submissions.view,
     "standings": standings.view,
     "replace": upload.view,
 }
-
-
-class OrderWidget(forms.MultiWidget):
-    def __init__(self) -> None:
-        labels = (gettext("Tie-break %d") % n for n in range(1, len(CHOICES)))
-        super().__init__([forms.Select({"aria-label": label}, CHOICES) for label in labels])
-
-    def decompress(self, value: Any) -> list[str]:
-        order = list(value or [])
-        return order + [""] * (len(self.widgets) - len(order))
-
-
-class OrderField(forms.Field):
-    """Tie-breaks in order, as a row of selects."""
-
-    widget = OrderWidget
-
-    def to_python(self, value: Any) -> list[str]:
-        order = list(dict.fromkeys(filter(None, value or [])))
-        if not set(order) <= set(TIE_BREAK_NAMES):
-            raise ValidationError(gettext("Choose from the tie-breaks listed."))
-        return order
-
-
-def setting_schemas() -> dict[str, dict[str, Any]]:
-    """The JSON Schema of every format's settings, by name."""
-    schemas = (each.model_json_schema()["properties"] for each in FORMATS.values())
-    return {name: schema for each in schemas for name, schema in each.items()}
-
-
-def setting_field(schema: dict[str, Any]) -> forms.Field:
-    """The field for a number, a yes or no, a text, a `Literal` or an order of tie-breaks."""
-    required = "anyOf" not in schema  # which is how `int | None` is described
-    schema = schema | schema.get("anyOf", [{}])[0]
-    options = {
-        "label": capfirst(gettext(schema["title"])),
-        "help_text": gettext(schema["description"]) if "description" in schema else "",
-        "initial": schema["default"],
-        "required": required and schema["type"] in ("integer", "number"),
-    }
-    bounds: dict[str, Any] = {
-        "min_value": schema.get("minimum"),
-        "max_value": schema.get("maximum"),
-    }
-    match schema:
-        case {"enum": values}:
-            choices = [(value, gettext(value)) for value in values]
-            return forms.ChoiceField(choices=choices, **options)
-        case {"type": "integer"}:
-            return forms.IntegerField(widget=AdminIntegerFieldWidget, **bounds, **options)
-        case {"type": "number"}:
-            return forms.FloatField(**bounds, **options)
-    kinds = {"boolean": forms.BooleanField, "string": forms.CharField, "array": OrderField}
-    kind: type[forms.Field] = kinds[schema["type"]]
-    return kind(**options)
 
 
 def setting_fieldsets() -> list[Any]:
@@ -183,7 +124,7 @@ class ContestAdmin(WritingAdmin[Contest]):
     def get_form(
         self, request: HttpRequest, obj: Contest | None = None, change: bool = False, **kwargs: Any
     ) -> type[ModelForm[Contest]]:
-        fields = {name: setting_field(schema) for name, schema in setting_schemas().items()}
+        fields = setting_fields(*FORMATS.values())
         if obj and not self.has_change_permission(request):
             # Django reads what it shows to a viewer from the object's attributes.
             vars(obj).update({name: each.initial for name, each in fields.items()} | obj.settings)

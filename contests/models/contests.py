@@ -13,6 +13,8 @@ from django.utils.translation import gettext_lazy as _
 
 from contests.formats import FORMATS, format_named, setting_faults
 from contests.formats.base import Format
+from contests.formats.scoring import ScoreboardFormat
+from contests.formats.series import SeriesFormat
 from contests.models.announced import AnnouncedModel, AnnouncedQuerySet
 from contests.models.categories import between
 from contests.transactions import current_write
@@ -194,6 +196,15 @@ class Contest(AnnouncedModel):
     @property
     def is_tournament(self) -> bool:
         return format_named(self.format).is_tournament
+
+    @property
+    def is_series(self) -> bool:
+        return issubclass(format_named(self.format), SeriesFormat)
+
+    @property
+    def is_scoreboard(self) -> bool:
+        """Whether it is rated as one match. Any other contest has a match for each pairing."""
+        return issubclass(format_named(self.format), ScoreboardFormat)
 
     @property
     def is_live(self) -> bool:

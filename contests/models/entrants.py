@@ -137,12 +137,15 @@ class Submission(ContestPart):
 
 
 class Pairing(ContestPart):
-    """Two entrants at a table, or one with the bye. The result is whatever the match says."""
+    """Two entrants at a table, one with the bye, or none for a series' game, which is open to all.
+
+    The result is whatever the match says.
+    """
 
     contest = models.ForeignKey(Contest, models.CASCADE, related_name="pairings", db_index=False)
     round = models.PositiveIntegerField()
     table = models.PositiveIntegerField()
-    first = models.ForeignKey(Entrant, models.RESTRICT, related_name="+")
+    first = models.ForeignKey(Entrant, models.RESTRICT, null=True, related_name="+")
     second = models.ForeignKey(Entrant, models.RESTRICT, null=True, related_name="+")
     # The id outlives the match, so that a deleted match that is restored returns to its table.
     match = models.OneToOneField(

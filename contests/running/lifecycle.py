@@ -21,6 +21,7 @@ from contests.running.dates import follow_new_date
 from contests.running.rounds import pair_next_round, require_all_results
 from contests.running.scoreboards import rescore, retitle
 from contests.running.seeding import seeded_field
+from contests.running.series import read_series, store_ranks
 from contests.running.tournaments import read_tournament
 from contests.running.withdrawals import forfeit_from_start
 from contests.transactions import current_write, writing
@@ -98,7 +99,10 @@ def finish(contest: Contest) -> None:
         if contest.state == State.DRAFT:
             raise ValidationError(_("The contest has not started."))
         rules = contest.rules
-        if not isinstance(rules, ScoreboardFormat):
+        if contest.is_series:
+            if not read_series(contest).played:
+                raise ValidationError(_("No game has been played yet."))
+        elif not isinstance(rules, ScoreboardFormat):
             require_all_results(read_tournament(contest))
         elif reason := rules.reason_not_to_finish(contest.entrants.values(*rules.ranked_by)):
             raise ValidationError(_(reason))
@@ -106,12 +110,17 @@ def finish(contest: Contest) -> None:
         contest.save()
         refresh(contest.pk)
         contest.refresh_from_db()
-        if not (contest.is_tournament or contest.match_id):
+        if contest.is_scoreboard and not contest.match_id:
             raise ValidationError(_("Fewer than two entrants took part: nothing can be rated."))
 
 
 def warning_before_finish(contest: Contest) -> str:
     rules = contest.rules
+    if contest.is_live and contest.is_series:
+        series = read_series(contest)
+        if 0 < len(series.played) < (planned := series.rules.games or 0):
+            names = {"played": len(series.played), "planned": planned}
+            return _("Games played so far: %(played)d of %(planned)d.") % names
     if not (contest.is_live and isinstance(rules, ScoreboardFormat)):
         return ""
     ranked = contest.entrants.exclude(rank=None).values(*rules.ranked_by)
@@ -133,7 +142,11 @@ def refresh(contest_id: int) -> None:
     contest = Contest.objects.filter(pk=contest_id).first()
     if contest is None:
         return
-    if not contest.is_tournament:
+    if contest.is_series:
+        store_ranks(series := read_series(contest))
+        if contest.state == State.FINISHED and not series.played:
+            reopen(contest)
+    elif contest.is_scoreboard:
         rescore(contest)
         # What that wrote needs no second look.
         current_write().contests.discard(contest_id)
@@ -142,9 +155,9 @@ def refresh(contest_id: int) -> None:
 
 
 def matches_of(contest: Contest) -> QuerySet[Match]:
-    if contest.is_tournament:
-        return Match.objects.filter(pairing__contest=contest)
-    return Match.objects.filter(contest=contest)
+    if contest.is_scoreboard:
+        return Match.objects.filter(contest=contest)
+    return Match.objects.filter(pairing__contest=contest)
 
 
 def change_settings(contest: Contest) -> None:
@@ -154,7 +167,7 @@ def change_settings(contest: Contest) -> None:
         if contest.date != old.date:
             contest.started_at = None
         contest.save()
-        if not (contest.is_tournament and contest.date and old.date):
+        if contest.is_scoreboard or not (contest.date and old.date):
             return
         matches = matches_of(contest)
         if contest.name != old.name:
@@ -242,7 +255,9 @@ def _check_cap(contest: Contest, wanted: int) -> None:
 def remove_entrant(entrant: Entrant) -> None:
     with writing():
         paired = entrant.contest.pairings.filter(Q(first=entrant) | Q(second=entrant))
-        if entrant.seed or entrant.out_in or paired.exists() or entrant.submissions.exists():
+        games = read_series(entrant.contest).games.values() if entrant.contest.is_series else ()
+        played = paired.exists() or any(entrant.pk in game.finishes for game in games)
+        if entrant.seed or entrant.out_in or played or entrant.submissions.exists():
             raise ValidationError(_("%s has taken part. Withdraw them instead.") % entrant)
         entrant.delete()
 

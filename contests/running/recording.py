@@ -21,6 +21,7 @@ from contests.models.contests import When
 from contests.results import Result
 from contests.running.dates import day_of, given_date, when_played
 from contests.running.scoreboards import match_lines
+from contests.running.series import entrants_in
 from contests.running.tournaments import (
     STORED_AS,
     Played,
@@ -259,6 +260,9 @@ def admit_correction(match: Match, result: Result, remedy: Remedy | None = None)
     """Refuse what the match's table cannot take. Only a remedy makes this write anything."""
     pairing = Pairing.objects.filter(match=match).select_related("contest").first()
     if pairing is None or result.status == Match.Status.VOID:
+        return
+    if pairing.first is None:
+        entrants_in(pairing.contest, result.sides)
         return
     played = [
         Played(pk, number, side.place, side.score)

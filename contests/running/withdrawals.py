@@ -22,7 +22,7 @@ def withdraw(entrant: Entrant) -> None:
         if contest.is_live and isinstance(rules, ScoreboardFormat):
             field = contest.entrants.values(*rules.ranked_by)
             own.update(**rules.on_withdrawal(field.get(pk=entrant.pk), field))
-        elif contest.is_live:
+        elif contest.is_live and contest.is_tournament:
             tournament = read_tournament(contest)
             entrant.byes.filter(round__gt=tournament.last_round).delete()
             given_up = tournament.forfeited_rounds[entrant.pk] | _undecided(tournament, entrant.pk)

@@ -8,11 +8,13 @@ from typing import TYPE_CHECKING, NamedTuple
 from django.db.models import Count, F, Q, QuerySet
 
 from contests.formats.scoring import Cell
+from contests.formats.series import GameScore
 from contests.formats.tiebreaks import TieBreak
 from contests.importing.people import as_name_cell
 from contests.models import Contest, Entrant, Member, Player
 from contests.models.contests import State
 from contests.names import search_key
+from contests.running.series import Series, read_series
 from contests.running.tournaments import (
     Lineup,
     Tournament,
@@ -47,6 +49,8 @@ class StandingsRow:
     penalty: int | None = None
     out_in: int | None = None
     cells: dict[str, Cell] = field(default_factory=dict)
+    # Every game of a series that counts, by number. None for one that the entrant missed.
+    games: dict[int, GameScore | None] = field(default_factory=dict)
 
 
 def tournament_rows(tournament: Tournament, movements: Movements) -> list[StandingsRow]:
@@ -78,6 +82,23 @@ class TournamentStandings:
 
     def __getitem__(self, part: slice) -> list[StandingsRow]:
         return self._rows[part]
+
+
+class SeriesStandings(list[StandingsRow]):
+    def __init__(self, series: Series, search: str = "") -> None:
+        self.series, self.totals = series, list(series.rules.totals)
+        movements = tournament_movements([series.contest])[series.contest.pk]
+        super().__init__(
+            StandingsRow(
+                standing.rank,
+                lineup,
+                [(player, movements.get(player.pk)) for player in lineup.players],
+                points=standing.points,
+                games={number: standing.scores.get(number) for number in series.played},
+            )
+            for standing in series.standings
+            if is_found(lineup := series.entrants[standing.entrant], search)
+        )
 
 
 class Scoreboard:
@@ -124,13 +145,15 @@ class Scoreboard:
         ]
 
 
-Standings = TournamentStandings | Scoreboard
+Standings = TournamentStandings | SeriesStandings | Scoreboard
 
 
 def read_standings(contest: Contest, search: str = "") -> Standings:
     """Slice it, or hand it to a Paginator."""
     if contest.is_tournament:
         return TournamentStandings(read_tournament(contest), search)
+    if contest.is_series:
+        return SeriesStandings(read_series(contest), search)
     return Scoreboard(contest, search)
 
 
@@ -151,8 +174,9 @@ def write_standings(contest: Contest, out: "SupportsWrite[str]") -> None:
     standings = read_standings(contest)
     tie_breaks = contest.rules.exported_tie_breaks
     totals = [name for name in standings.totals if name != "out_in"]
+    games = standings.series.played if isinstance(standings, SeriesStandings) else ()
     writer = csv.writer(out, lineterminator="\n")
-    writer.writerow(["rank", "player", *totals, *tie_breaks])
+    writer.writerow(["rank", "player", *totals, *tie_breaks, *(f"game_{n}" for n in games)])
     for start in range(0, len(standings), ROWS_AT_A_TIME):
         rows: list[StandingsRow] = standings[start : start + ROWS_AT_A_TIME]
         writer.writerows(
@@ -161,6 +185,7 @@ def write_standings(contest: Contest, out: "SupportsWrite[str]") -> None:
                 as_name_cell(str(row.lineup)),
                 *(getattr(row, name) for name in totals),
                 *(float(row.tie_breaks[name]) for name in tie_breaks),
+                *(score and round(float(score.points), 6) for score in row.games.values()),
             ]
             for row in rows
             if row.rank
@@ -185,8 +210,9 @@ def appearances(members: QuerySet[Member]) -> list[ContestAppearance]:
     if not members:
         return []
     tournaments = [member.contest for member in members if member.contest.is_tournament]
-    others = [member.contest for member in members if not member.contest.is_tournament]
-    movements = tournament_movements(tournaments)
+    series = [member.contest for member in members if member.contest.is_series]
+    others = [member.contest for member in members if member.contest.is_scoreboard]
+    movements = tournament_movements([*tournaments, *series])
     movements |= scoreboard_movements(others, {member.player_id for member in members})
     ranks = {
         row.lineup.pk: row.rank

@@ -70,6 +70,9 @@ def enter_results(client, contest):
     page = contest.rules.results_page
     if page == "round":
         return enter_rounds(client, contest)
+    if page == "games":
+        places = {f"place-{entrant(contest, name).pk}": n for n, name in enumerate("ABCD", 1)}
+        return act(client, contest, page, "save", game=1, **places)
     for place, name in enumerate("ABCD", start=1):
         pk = entrant(contest, name).pk
         if page == "submissions":
