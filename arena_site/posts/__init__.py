@@ -7,6 +7,8 @@ receipt in that transaction. The same post again is led to where the first one w
 - A visitor's post gets no transaction, lock or receipt: its view must bear a repeat by itself.
 - A post with a file or a password is slow. It gets a receipt if it redirects, but no transaction
   or lock, so its view calls `writing()` for the part that needs them.
+- A view that reaches a `slow_step`, such as pairing, is rolled back and run again once the step
+  has been worked out without the lock. So it adds its messages after that step.
 - Ratings are replayed when that transaction commits, which is after the view has returned.
 - A view that answers a write with a page, not a redirect, says where a repeat should go with a
   `Content-Location` header. Otherwise it goes back to the form.

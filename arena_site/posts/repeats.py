@@ -15,6 +15,7 @@ from django.utils import timezone
 from django.utils.crypto import salted_hmac
 from django.utils.translation import gettext as _
 
+from contests.core.slow_steps import with_slow_steps
 from contests.models import AnsweredPost, Site
 from contests.transactions import RETIRE_PAGES
 
@@ -39,6 +40,10 @@ def answer_once(request: HttpRequest, view: View) -> HttpResponse:
     # Reading a file or hashing a password is slow, and an import waits for a lock of its own.
     if name.startswith(IN_STEPS) or request.FILES or any(map(is_password, request.POST)):
         return _answer_in_steps(request, view, key) if key else view()
+    return with_slow_steps(partial(_answer_at_once, request, view, key))
+
+
+def _answer_at_once(request: HttpRequest, view: View, key: str) -> HttpResponse:
     with transaction.atomic():
         # A repeat waits here, then finds the first one's receipt.
         version = Site.lock()

@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import ClassVar, NamedTuple, Protocol
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationInfo, field_validator
@@ -82,13 +82,25 @@ class Plan(NamedTuple):
 
 
 @dataclass(frozen=True)
+class Situation:
+    """All that decides a round's pairings. Entrants are numbered from 1, in seeding order."""
+
+    round: int
+    rounds: int  # as planned
+    present: list[int]
+    cards: dict[int, Card]
+    pairing_byes: dict[int, int]  # by round, who was left over
+
+
+@dataclass(frozen=True)
 class Round:
     pairs: Pairs
     bye: int | None
+    lots: dict[str, str] = field(default_factory=dict)  # settings that were drawn, to be stored
 
 
 class NoLegalRound(Exception):
-    """Every way to pair the round repeats a pairing or gives a bye to someone who had one."""
+    """Every way to pair the round breaks an absolute rule. Any other reason is its message."""
 
 
 class Win(NamedTuple):
@@ -189,8 +201,8 @@ class TournamentFormat(Format):
         """Every slot, round by round. Needs `has_bracket`."""
         return []
 
-    def pair_round(self, present: Sequence[int], results: Results) -> Round:
-        """The next round, for those present in seeding order. Needs `pairs_by_round`."""
+    def pair_round(self, situation: Situation) -> Round:
+        """The next round. Needs `pairs_by_round`."""
         raise NoLegalRound
 
     def moves_first(self, card: Card, opponent: Card) -> bool:

@@ -1,4 +1,4 @@
-"""Pairing a Swiss round as one maximum-weight matching.
+"""The Swiss, and Arena's own way to pair its rounds: as one maximum-weight matching.
 
 Two rules are absolute, so they decide which edges exist: no two entrants are paired twice, and
 the bye goes to nobody who has had a full-point bye or a forfeit win. The rest are costs, each
@@ -11,27 +11,32 @@ outweighing all that follow it:
 5. the distance from top half against bottom half within a score group.
 """
 
+import secrets
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby
-from typing import Self
+from typing import Literal, Self
 
 import rustworkx
 from pydantic import Field
 
+from contests.formats import dutch
 from contests.formats.base import (
     MAX_ROUNDS,
     NoLegalRound,
     Plan,
     PointsTournament,
-    Results,
     Round,
+    Situation,
     gettext_noop,
 )
 from contests.formats.cards import PLAYED, UNPLAYED_WINS, Card, Points
 from contests.formats.tiebreaks import SWISS_ORDER
 
 FIRST, SECOND = 1, -1
+WHITE, BLACK = gettext_noop("White"), gettext_noop("Black")
+# gacrux weighs every pair, so its memory grows with the square of the field.
+MOST_FOR_DUTCH = 1000
 
 # Up to this many entrants, every pair is considered. A larger field starts from each entrant's
 # nearest candidates, and widens only while that leaves something to be desired.
@@ -45,7 +50,10 @@ class Swiss(PointsTournament):
     most_entrants = 2000
     pairs_by_round = takes_byes = takes_late_entries = True
     usual_tie_breaks = SWISS_ORDER
-    settings_rows = ("rounds",), *PointsTournament.settings_rows
+    settings_rows = ("rounds",), ("dutch",), ("first_colour",), *PointsTournament.settings_rows
+    start_options = {
+        "dutch": gettext_noop("Pair by FIDE’s Dutch system. Arena is not FIDE-endorsed software.")
+    }
 
     rounds: int | None = Field(
         default=None,
@@ -53,6 +61,21 @@ class Swiss(PointsTournament):
         le=MAX_ROUNDS,
         title=gettext_noop("Swiss rounds"),
         description=gettext_noop("If empty: 3 for up to 8 entrants, 4 for up to 16, and so on."),
+    )
+    dutch: bool = Field(
+        default=False,
+        title=gettext_noop("pair a Swiss by FIDE’s Dutch system"),
+        description=gettext_noop(
+            "For chess. Arena is not FIDE-endorsed software: before a FIDE-rated event, ask your "
+            "federation whether you may use it."
+        ),
+    )
+    first_colour: Literal["", "White", "Black"] = Field(
+        default="",
+        title=gettext_noop("the top seed’s colour in round 1"),
+        description=gettext_noop(
+            "For the Dutch system. If empty, it is drawn by lot and kept here."
+        ),
     )
 
     def plan(self, entrants: int) -> Plan:
@@ -64,8 +87,14 @@ class Swiss(PointsTournament):
         entrants = seeded + late
         return min(self.rounds or default_rounds(seeded), entrants - 1 + entrants % 2)
 
-    def pair_round(self, present: Sequence[int], results: Results) -> Round:
-        return pair_round(present, results.cards, self.points)
+    def pair_round(self, situation: Situation) -> Round:
+        if not self.dutch:
+            return pair_round(situation.present, situation.cards, self.points)
+        if len(situation.cards) > MOST_FOR_DUTCH:
+            raise NoLegalRound(gettext_noop("The Dutch system takes at most 1,000 entrants."))
+        colour = self.first_colour or _first_colour(situation) or secrets.choice([WHITE, BLACK])
+        round_ = dutch.pair_round(situation, self.points, white_first=colour == WHITE)
+        return replace(round_, lots={"first_colour": colour})
 
     def moves_first(self, card: Card, opponent: Card) -> bool:
         return higher_moves_first(Colours.of(card), Colours.of(opponent), table=1)
@@ -105,6 +134,12 @@ def higher_moves_first(higher: Colours, lower: Colours, table: int) -> bool:
         if own != rival:
             return own == SECOND
     return higher.due == FIRST
+
+
+def _first_colour(situation: Situation) -> str:
+    """Of the best seed who had a table in round 1, where that was paired another way."""
+    first = next((card[0] for card in situation.cards.values() if card and card[0].opponent), None)
+    return "" if first is None else WHITE if first.moved_first else BLACK
 
 
 def default_rounds(entrants: int) -> int:

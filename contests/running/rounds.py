@@ -4,7 +4,8 @@ from django.core.exceptions import ValidationError
 from django.db.models import Max
 from django.utils.translation import gettext as _
 
-from contests.formats.base import NoLegalRound
+from contests.core.slow_steps import slow_step, with_slow_steps
+from contests.formats.base import NoLegalRound, Round, Situation, TournamentFormat
 from contests.formats.cards import UNPLAYED_WINS
 from contests.models import Bye, Contest, Pairing
 from contests.running.tournaments import Tournament, read_tournament
@@ -14,7 +15,14 @@ BYE_TABLE = 0
 
 
 def pair_next_round(contest: Contest, number: int) -> None:
-    """The round is named, so that asking twice pairs it once."""
+    """The round is named, so that asking twice pairs it once.
+
+    Pairing is a slow step: a caller with a transaction of its own wraps that in `with_slow_steps`.
+    """
+    with_slow_steps(lambda: _store_round(contest, number))
+
+
+def _store_round(contest: Contest, number: int) -> None:
     with writing():
         tournament = _open_to_pairing(contest)
         if number <= tournament.last_round:
@@ -22,25 +30,62 @@ def pair_next_round(contest: Contest, number: int) -> None:
         if number > min(tournament.last_round + 1, tournament.planned_rounds):
             raise ValidationError(_("Round %d is not the next one to be paired.") % number)
         require_all_results(tournament)
-        away = {bye.entrant_id for bye in tournament.requested_byes if bye.round == number}
-        present = [pk for pk in tournament.entrants if pk not in away | tournament.withdrawn]
-        try:
-            round_ = tournament.rules.pair_round(present, tournament)
-        except NoLegalRound:
+        situation, ids = _situation(tournament, number)
+        round_ = slow_step(_pair, tournament.rules, situation)
+        if isinstance(round_, NoLegalRound):
             message = _(
-                "Round %d cannot be paired: there is no way to seat everyone without a rematch "
-                "or a second bye. Finish the contest here, or change who is playing."
+                "Round %d cannot be paired: there is no way to seat everyone within the rules on "
+                "rematches, byes and colours. Finish the contest here, or change who is playing."
             )
-            if len(present) < 2:
+            if len(situation.present) < 2:
                 message = _("Round %d cannot be paired: fewer than two entrants are playing.")
-            raise ValidationError(message % number) from None
-        seats: dict[int, tuple[int, int | None]] = dict(enumerate(round_.pairs, start=1))
+            raise ValidationError(_(str(round_)) or message % number)
+        seats: dict[int, tuple[int, int | None]] = {
+            table: (ids[first], ids[second])
+            for table, (first, second) in enumerate(round_.pairs, start=1)
+        }
         if round_.bye is not None:
-            seats[BYE_TABLE] = round_.bye, None
+            seats[BYE_TABLE] = ids[round_.bye], None
         Pairing.objects.bulk_create(
             Pairing(contest=contest, round=number, table=table, first_id=first, second_id=second)
             for table, (first, second) in seats.items()
         )
+        if round_.lots:
+            contest.settings |= round_.lots
+            contest.save(update_fields=["settings"])
+
+
+def _situation(tournament: Tournament, number: int) -> tuple[Situation, dict[int, int]]:
+    """With the id of the entrant behind each of its numbers.
+
+    It holds no ids, and before round 1 none of the absent, so that a start which seeds at random
+    comes to the same situation when it is made again.
+    """
+    away = {bye.entrant_id for bye in tournament.requested_byes if bye.round == number}
+    away |= tournament.withdrawn
+    listed = [pk for pk in tournament.entrants if number > 1 or pk not in away]
+    numbers = {pk: n for n, pk in enumerate(listed, start=1)}
+    situation = Situation(
+        round=number,
+        rounds=tournament.planned_rounds,
+        present=[numbers[pk] for pk in listed if pk not in away],
+        cards={
+            n: [
+                t._replace(opponent=t.opponent and numbers[t.opponent])
+                for t in tournament.cards[pk]
+            ]
+            for pk, n in numbers.items()
+        },
+        pairing_byes={n: numbers[bye.first_id] for n, bye in tournament.pairing_byes.items()},
+    )
+    return situation, dict(enumerate(listed, start=1))
+
+
+def _pair(rules: TournamentFormat, situation: Situation) -> Round | NoLegalRound:
+    try:
+        return rules.pair_round(situation)
+    except NoLegalRound as refusal:
+        return refusal
 
 
 def require_all_results(tournament: Tournament) -> None:

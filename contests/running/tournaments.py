@@ -171,6 +171,11 @@ class Tournament:
         return list(self.entrants)
 
     @cached_property
+    def start_numbers(self) -> dict[int, int]:
+        """By entrant, from 1 in seeding order, with late entries last. The TRF has the same."""
+        return {pk: number for number, pk in enumerate(self.entrants, start=1)}
+
+    @cached_property
     def withdrawn(self) -> set[int]:
         return {pk for pk, lineup in self.entrants.items() if lineup.entrant.withdrawn}
 
