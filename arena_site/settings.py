@@ -81,6 +81,7 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
+    "arena_site.api.failures.JsonErrorsMiddleware",
     "arena_site.server.middleware.SiteMiddleware",
     # Inside SiteMiddleware, which must mark its redirects private too.
     "django.middleware.common.CommonMiddleware",

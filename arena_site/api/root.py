@@ -1,12 +1,13 @@
 """The root of the API: its routers, its docs page and how it says no."""
 
-from django.core.exceptions import BadRequest
+from django.core.exceptions import BadRequest, RequestDataTooBig
+from django.db import OperationalError
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from ninja import NinjaAPI, Swagger
 from ninja.errors import ValidationError
 
-from arena_site.api import boards, contests, matches, players
+from arena_site.api import boards, contests, failures, matches, players
 
 
 class Docs(Swagger):
@@ -40,6 +41,16 @@ def not_found(request: HttpRequest, error: Http404) -> HttpResponse:
 @api.exception_handler(BadRequest)
 def bad_request(request: HttpRequest, error: BadRequest) -> HttpResponse:
     return api.create_response(request, {"detail": str(error)}, status=400)
+
+
+@api.exception_handler(RequestDataTooBig)
+def too_large(request: HttpRequest, error: RequestDataTooBig) -> HttpResponse:
+    return failures.too_large()
+
+
+@api.exception_handler(OperationalError)
+def database_failure(request: HttpRequest, error: OperationalError) -> HttpResponse:
+    return failures.database_failure(error)
 
 
 @api.exception_handler(ValidationError)

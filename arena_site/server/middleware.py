@@ -62,7 +62,8 @@ class SiteMiddleware:
             return self.get_response(request)
         # PostgreSQL cannot even be asked about text with a NUL in it.
         if "\x00" in request.path or "%00" in request.META.get("QUERY_STRING", ""):
-            return HttpResponse(_("This address has a character that no page uses."), status=400)
+            message = _("This address has a character that no page uses.")
+            return HttpResponse(message, status=400, content_type="text/plain; charset=utf-8")
         try:
             site = site_state(request)
             shut_out = request.META[SHUT_OUT] = is_shut_out(request)
