@@ -56,9 +56,9 @@ def write_once(
         with acting_as(token), writing():
             used = _key_record(token, key, request, body) if key else None
             repeated = used is not None and used.pk is not None
-            match_id = used.match_id if used and repeated else write(token.user).pk
+            match_id = used.subject_id if used and repeated else write(token.user).pk
             if used and not repeated:
-                used.match_id = match_id
+                used.subject_id = match_id
                 used.save()
     except ValidationError as error:
         raise HttpError(422, " ".join(error.messages)) from error

@@ -102,7 +102,8 @@ class IdempotencyKey(models.Model):
     token = models.ForeignKey(Token, models.CASCADE, related_name="+", db_index=False)
     key_hash = models.CharField(max_length=64)
     request_digest = models.CharField(max_length=64)
-    match_id = models.BigIntegerField()
+    # The id of the match or the contest that was written.
+    subject_id = models.BigIntegerField()
 
     class Meta:
         default_permissions = ()

@@ -95,8 +95,12 @@ def enter_result(
     scores: Scores = NO_SCORES,
     sets: Sets = (),
     remedy: Remedy | None = None,
+    played: When | None = None,
 ) -> None:
-    """Enter, correct or (with None) clear a result. Read the tournament in the same write."""
+    """Enter, correct or (with None) clear a result. Read the tournament in the same write.
+
+    A new result is dated `played` or, without that, by its round.
+    """
     contest, table = tournament.contest, tournament.tables.get(position)
     if table is None:
         raise ValidationError(_("The entrants at this table are not known yet."))
@@ -108,15 +112,17 @@ def enter_result(
     _check_scores(contest, changed)
     with writing():
         make_way(tournament, changed, remedy)
-        _store(tournament, changed)
+        _store(tournament, changed, played)
 
 
-def loose_match(tournament: Tournament, table: Table) -> tuple[Match, Table] | None:
+def loose_match(
+    tournament: Tournament, table: Table, when: When | None = None
+) -> tuple[Match, Table] | None:
     """A match from outside the contest that may be this open table's, and the table with it."""
     contest, zone = tournament.contest, timezone.get_current_timezone()
     if table.match_id or contest.began is None:
         return None
-    last = day_of(when_played(tournament, table.round) or timezone.now())
+    last = day_of(when or when_played(tournament, table.round) or timezone.now())
     first = min(last, given_date(contest, table.round) or day_of(contest.began))
     days = results.midnight(first, zone), results.midnight(last + timedelta(days=1), zone)
     found = contest.category.matches.filter(pairing=None, contest=None, played_at__lt=days[1])
@@ -220,7 +226,7 @@ def _seat(contest: Contest, table: Table, match: Match | None) -> Pairing:
     )[0]
 
 
-def _store(tournament: Tournament, table: Table) -> None:
+def _store(tournament: Tournament, table: Table, played: When | None = None) -> None:
     # Unlinked for the moment, so that it is not checked as a correction made from outside.
     pairing = _seat(tournament.contest, table, None)
     match = Match.objects.filter(pk=table.match_id).first() if table.match_id else None
@@ -237,7 +243,7 @@ def _store(tournament: Tournament, table: Table) -> None:
         )
         pairing.match = results.correct_match(match, corrected)
     else:
-        played = when_played(tournament, table.round)
+        played = played or when_played(tournament, table.round)
         pairing.match = results.record_match(as_match(tournament, table, played))
     pairing.save()
 
