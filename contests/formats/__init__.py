@@ -7,6 +7,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from contests.formats.base import Format, Plan, TournamentFormat, gettext_noop
+from contests.formats.double_elimination import DoubleElimination
 from contests.formats.knockout import Knockout
 from contests.formats.round_robin import DoubleRoundRobin, RoundRobin
 from contests.formats.scoring import FinalStandings, Icpc, PointsScoring, Royale, Undecided
@@ -18,6 +19,7 @@ FORMATS: dict[str, type[Format]] = {
     for each in (
         Swiss,
         Knockout,
+        DoubleElimination,
         RoundRobin,
         DoubleRoundRobin,
         Royale,

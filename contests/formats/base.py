@@ -122,6 +122,13 @@ class RoundName(NamedTuple):
     numbers: tuple[int, ...] = ()
 
 
+class Origin(NamedTuple):
+    """Where a seat is filled from: untranslated text, and what fills its placeholders."""
+
+    text: str
+    values: Mapping[str, int | str]
+
+
 @dataclass(frozen=True)
 class Slot:
     """One match of a bracket, whether or not its entrants are known yet."""
@@ -136,6 +143,9 @@ class Slot:
     round_name: RoundName
     stage: str = ""  # the match's own name, if it has one, such as "Final"
     for_third_place: bool = False
+    section: str = ""  # the part of the bracket, if it has several
+    row: tuple[int, int] = 0, 1  # its place from the top, among so many if there were no byes
+    origins: tuple[Origin | None, Origin | None] = None, None
 
     @property
     def position(self) -> Position:

@@ -2,7 +2,8 @@ from random import Random
 
 import pytest
 
-from contests.formats.knockout import Win, bracket, knockout_ranks, seed_order
+from contests.formats.brackets import seed_order
+from contests.formats.knockout import Win, bracket, knockout_ranks
 
 
 def play(seeds, choose, *, third_place=False, rng=None):
