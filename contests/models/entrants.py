@@ -89,9 +89,8 @@ class Entrant(ContestPart):
         indexes = [models.Index(name="entrant_by_rank", fields=["contest", "rank", "id"])]
 
     def __str__(self) -> str:
-        return self.team or " & ".join(
-            member.player.name for member in self.members.all() if not member.is_substitute
-        )
+        regulars = (m for m in self.members.all() if not (m.is_substitute or m.is_invited))
+        return self.team or " & ".join(member.player.name for member in regulars)
 
 
 class Member(ContestPart):
@@ -100,6 +99,8 @@ class Member(ContestPart):
     player = models.ForeignKey("Player", models.PROTECT, related_name="memberships")
     # On the bench. Who played a match is read from the match, so this can change at any time.
     is_substitute = models.BooleanField(default=False, db_default=False)
+    # Rounds in which they were picked to play. In any other round, the team's regulars do.
+    picked_for = models.JSONField(default=list, db_default=[])
     # Named by a team-mate, and yet to agree. Only in a draft.
     is_invited = models.BooleanField(default=False, db_default=False)
 

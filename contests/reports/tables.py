@@ -8,11 +8,11 @@ from django.utils.translation import gettext as _
 
 from contests.models import Contest, Match, Pairing, Player, Report
 from contests.models.contests import State
-from contests.reports.accounts import account_of, team
+from contests.reports.accounts import account_of
 from contests.results import Result, record_match
 from contests.running.dates import when_played
 from contests.running.recording import as_match, make_way, use_match
-from contests.running.tournaments import Played, Table, Tournament, read_tournaments
+from contests.running.tournaments import Played, Table, Tournament, read_tournaments, seated
 
 Seat = tuple[Tournament, Table]
 
@@ -36,8 +36,7 @@ def reportable_tables(player: Player) -> list[Seat]:
 
 
 def seats(table: Table, result: Result) -> bool:
-    teams = sorted(tuple(sorted(lineup.player_ids)) for lineup in (table.first, table.second))
-    return teams == sorted(map(team, result.sides))
+    return seated(table.first, table.second, [side.member_ids for side in result.sides]) is not None
 
 
 def seat_of(report: Report, unplayed: Iterable[Seat]) -> Seat | None:

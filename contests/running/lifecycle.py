@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from django.core.exceptions import ValidationError
 from django.db import connection
-from django.db.models import Q, QuerySet, Value
+from django.db.models import Count, Q, QuerySet, Value
 from django.db.models.functions import Concat, Left, Substr
 from django.utils import timezone
 from django.utils.translation import gettext as _
@@ -22,7 +22,7 @@ from contests.running.rounds import pair_next_round, require_all_results
 from contests.running.scoreboards import rescore, retitle
 from contests.running.seeding import seeded_field
 from contests.running.series import read_series, store_ranks
-from contests.running.tournaments import read_tournament
+from contests.running.tournaments import lineups, read_tournament
 from contests.running.withdrawals import forfeit_from_start
 from contests.transactions import current_write, writing
 
@@ -50,6 +50,12 @@ def start(
         contest.format, contest.state = format or contest.format, State.RUNNING
         if contest.format not in FORMATS:
             raise ValidationError(_("Choose a format."))
+        if waiting := lineups(list(incomplete_teams(contest)[:10])):
+            message = _(
+                "These teams lack a player, or one has yet to agree: %s. "
+                "Check them in to start with them as they are, or remove them."
+            )
+            raise ValidationError(message % ", ".join(map(str, waiting)))
         if contest.date is None or contest.date >= timezone.localdate():
             contest.started_at = timezone.now().replace(microsecond=0)
             contest.date = timezone.localdate(contest.started_at)
@@ -61,6 +67,17 @@ def start(
         # They were asked for while the format and the number of rounds were still open.
         Bye.objects.filter(entrant__contest=contest, round__gt=last_bye_round(contest)).delete()
         forfeit_from_start(contest)
+
+
+def incomplete_teams(contest: Contest) -> QuerySet[Entrant]:
+    """In a draft: those with an open seat or an unanswered invitation, unless checked in."""
+    unchecked = contest.entrants.filter(checked_in=False)
+    lacking = Q(pk__in=contest.members.filter(is_invited=True).values("entrant"))
+    if contest.team_size > 1:
+        regulars = contest.members.filter(is_substitute=False).values("entrant")
+        short = regulars.annotate(size=Count("pk")).filter(size__lt=contest.team_size)
+        lacking |= Q(pk__in=short.values("entrant"))
+    return unchecked.filter(lacking).order_by("pk")
 
 
 def _draw(contest: Contest, rules: TournamentFormat, ratings: Mapping[int, float] | None) -> None:
@@ -87,6 +104,7 @@ def back_to_draft(contest: Contest) -> None:
             raise ValidationError(_("The contest has results. Clear them first."))
         contest.pairings.all().delete()
         contest.entrants.update(seed=None, forfeited_rounds=[])
+        contest.members.exclude(picked_for=[]).update(picked_for=[])
         if contest.started_at:
             contest.date = contest.started_at = None
         contest.state, contest.round_dates, contest.final_rating_changes = State.DRAFT, {}, None

@@ -130,9 +130,9 @@ def loose_match(
     if isinstance(contest.began, datetime):
         found = found.filter(Q(time_known=False) | Q(played_at__gte=contest.began))
     for lineup in (table.first, table.second):
-        found = found.filter(participants__player=lineup.players[0])
+        found = found.filter(participants__player__in=lineup.squad)
     pairing = Pairing(round=table.round, table=table.number)
-    for match in found.order_by("-played_at", "-pk"):
+    for match in found.distinct().order_by("-played_at", "-pk"):
         played = map(Played._make, match.participants.values_list(*Played._fields))
         filled = Table.read(
             pairing, table.first, table.second, match.status, played, stored_sets(match.sets)
@@ -249,8 +249,9 @@ def _store(tournament: Tournament, table: Table, played: When | None = None) -> 
 
 
 def _hand_over(tournament: Tournament, flipped: Table, lost: Iterable[Table]) -> None:
-    exchange = {flipped.first.pk: flipped.second, flipped.second.pk: flipped.first}
+    one, other = (tournament.entrants[lineup.pk] for lineup in (flipped.first, flipped.second))
     for table in lost:
+        exchange = {one.pk: other.in_round(table.round), other.pk: one.in_round(table.round)}
         first, second = (exchange.get(lineup.pk, lineup) for lineup in (table.first, table.second))
         _store(tournament, replace(table, first=first, second=second))
 
@@ -282,6 +283,8 @@ def admit_correction(match: Match, result: Result, remedy: Remedy | None = None)
             "In %(contest)s this match is between %(first)s and %(second)s. "
             "To change who played, use its organiser's screen."
         )
+        if first.is_team or second.is_team:
+            message += " " + _("A substitute must first be added to the team there.")
         raise ValidationError(
             message % {"contest": pairing.contest, "first": first, "second": second}
         )

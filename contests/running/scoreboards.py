@@ -49,7 +49,8 @@ def rescore(contest: Contest) -> None:
 
 
 def scoreboard_lines(contest: Contest) -> Placings:
-    ranked = contest.members.exclude(entrant__rank=None).order_by("entrant_id")
+    ranked = contest.members.filter(is_substitute=False).exclude(entrant__rank=None)
+    ranked = ranked.order_by("entrant_id")
     return _lines(ranked.values_list("entrant_id", "entrant__rank", "player_id"))
 
 

@@ -5,9 +5,10 @@ edited, voided, moved or deleted, the tournament cannot disagree with it.
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import permutations
 from typing import NamedTuple, Self
 
 from django.db.models import F, QuerySet
@@ -56,8 +57,13 @@ WALKOVERS = {
 
 @dataclass(frozen=True, slots=True)
 class Lineup:
+    """An entrant with its players: the regulars or, at a table, those who play there."""
+
     entrant: Entrant
     players: list[Player]
+    substitutes: list[Player] = field(default_factory=list)
+    invited: list[Player] = field(default_factory=list)
+    picked: dict[int, set[int]] = field(default_factory=dict)  # players' ids, by round
 
     def __str__(self) -> str:
         return self.entrant.team or " & ".join(player.name for player in self.players)
@@ -70,6 +76,28 @@ class Lineup:
     def player_ids(self) -> frozenset[int]:
         return frozenset(player.pk for player in self.players)
 
+    @property
+    def squad(self) -> list[Player]:
+        return self.players + self.substitutes
+
+    @property
+    def is_team(self) -> bool:
+        return bool(self.entrant.team) or len(self.squad) > 1
+
+    def fielding(self, player_ids: Iterable[int | None]) -> Self | None:
+        """With these playing, if they are as many as usual and all of the squad."""
+        wanted = set(player_ids)
+        if wanted == self.player_ids:
+            return self
+        playing = [player for player in self.squad if player.pk in wanted]
+        if not len(playing) == len(wanted) == len(self.players):
+            return None
+        bench = [player for player in self.squad if player.pk not in wanted]
+        return replace(self, players=playing, substitutes=bench)
+
+    def in_round(self, round_: int) -> Self:
+        return (round_ in self.picked and self.fielding(self.picked[round_])) or self
+
 
 def lineups(entrants: Iterable[Entrant]) -> list[Lineup]:
     """Give a queryset for a whole field, and a list for one page of it."""
@@ -77,11 +105,29 @@ def lineups(entrants: Iterable[Entrant]) -> list[Lineup]:
         members = Member.objects.filter(entrant__in=entrants.values("pk"))
     else:
         members = Member.objects.filter(entrant__in=entrants)
-    players = defaultdict(list)
-    named = members.select_related("player").only("entrant_id", "player__name", "player__slug")
+    found = {entrant.pk: Lineup(entrant, []) for entrant in entrants}
+    roles = "is_substitute", "is_invited", "picked_for"
+    named = members.select_related("player")
+    named = named.only("entrant_id", *roles, "player__name", "player__slug")
     for member in named.order_by("pk"):
-        players[member.entrant_id].append(member.player)
-    return [Lineup(entrant, players[entrant.pk]) for entrant in entrants]
+        lineup = found[member.entrant_id]
+        if member.is_invited:
+            lineup.invited.append(member.player)
+        else:
+            (lineup.substitutes if member.is_substitute else lineup.players).append(member.player)
+        for round_ in member.picked_for:
+            lineup.picked.setdefault(round_, set()).add(member.player_id)
+    return [found[entrant.pk] for entrant in entrants]
+
+
+def seated(
+    first: Lineup, second: Lineup, sides: Collection[Collection[int | None]]
+) -> tuple[Lineup, Lineup] | None:
+    """The two as these sides field them, in whichever order the sides come."""
+    for one, other in permutations(sides) if len(sides) == 2 else ():
+        if (fielded := first.fielding(one)) and (opponents := second.fielding(other)):
+            return fielded, opponents
+    return None
 
 
 class Played(NamedTuple):
@@ -115,13 +161,15 @@ class Table:
         played: Iterable[Played],
         sets: Sets = (),
     ) -> Self:
-        """A match between anyone but these two entrants gives no result."""
+        """A match between anyone but these two entrants' squads gives no result."""
         members = defaultdict(list)
         for participant in played:
             members[participant.side].append(participant)
         sides = {frozenset(each.player_id for each in side): side[0] for side in members.values()}
         result, scores, in_order = None, NO_SCORES, Sets()
-        if status != Status.VOID and set(sides) == {first.player_ids, second.player_ids}:
+        fielded = seated(first, second, sides) if status != Status.VOID else None
+        first, second = fielded or (first.in_round(pairing.round), second.in_round(pairing.round))
+        if fielded:
             one, other = sides[first.player_ids], sides[second.player_ids]
             counted_as = Status.FORFEIT if status == Status.FORFEIT else Status.PLAYED
             result = READ_AS[
@@ -207,7 +255,7 @@ class Tournament:
         tables = {at: t for at, t in self.stored.items() if t.round not in self.bracket_rounds}
         for slot in self.slots:
             if len(slot.entrants) == 2:
-                first, second = (self.entrants[pk] for pk in slot.entrants)
+                first, second = (self.entrants[pk].in_round(slot.round) for pk in slot.entrants)
                 empty = Table(slot.round, slot.table, first, second)
                 tables[slot.position] = self.stored[slot.position] if slot.played else empty
         return tables

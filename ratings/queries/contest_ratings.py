@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
-from statistics import fmean
+from math import fsum
 
 from contests.formats import FORMATS
 from contests.models import Contest, Pairing
@@ -48,9 +48,10 @@ def tournament_movements(contests: Sequence[Contest]) -> dict[int, Movements]:
 
 
 def rating_changes(field: Iterable[Lineup], movements: Movements) -> dict[int, float]:
-    """By entrant. A team's is the mean of its players'."""
+    """By entrant. A team's is the mean over its seats, whoever sat in them."""
     return {
-        lineup.pk: fmean(movements.get(player, Movement()).exact for player in lineup.player_ids)
+        lineup.pk: fsum(movements.get(player.pk, Movement()).exact for player in lineup.squad)
+        / len(lineup.players)
         for lineup in field
     }
 

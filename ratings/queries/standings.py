@@ -60,7 +60,7 @@ def tournament_rows(tournament: Tournament, movements: Movements) -> list[Standi
         StandingsRow(
             standing.rank,
             lineup := tournament.entrants[standing.entrant],
-            [(player, movements.get(player.pk)) for player in lineup.players],
+            [(player, movements.get(player.pk)) for player in lineup.squad],
             points=float(standing.points) if "points" in tournament.rules.totals else None,
             tie_breaks=standing.tie_breaks,
             decided_by=standing.decided_by,
@@ -92,7 +92,7 @@ class SeriesStandings(list[StandingsRow]):
             StandingsRow(
                 standing.rank,
                 lineup,
-                [(player, movements.get(player.pk)) for player in lineup.players],
+                [(player, movements.get(player.pk)) for player in lineup.squad],
                 points=standing.points,
                 games={number: standing.scores.get(number) for number in series.played},
             )
@@ -128,13 +128,13 @@ class Scoreboard:
         ids = self._entrants.order_by(F("rank").asc(nulls_last=True), "pk").values_list("pk")
         entrants = Entrant.objects.in_bulk(chosen := [pk for (pk,) in ids[part]])
         page = lineups([entrants[pk] for pk in chosen])
-        players = [pk for lineup in page for pk in lineup.player_ids]
+        players = [player.pk for lineup in page for player in lineup.squad]
         movements = scoreboard_movements([self.contest], players)[self.contest.pk]
         return [
             StandingsRow(
                 lineup.entrant.rank,
                 lineup,
-                [(player, movements.get(player.pk)) for player in lineup.players],
+                [(player, movements.get(player.pk)) for player in lineup.squad],
                 points=lineup.entrant.points,
                 solved=lineup.entrant.solved,
                 penalty=lineup.entrant.penalty,
@@ -165,7 +165,7 @@ def entrants_called(contest: Contest, search: str) -> QuerySet[Entrant]:
 
 
 def is_found(lineup: Lineup, search: str) -> bool:
-    names = (lineup.entrant.team, *(player.name for player in lineup.players))
+    names = (lineup.entrant.team, *(player.name for player in lineup.squad))
     return not search or any(search_key(search) in search_key(name) for name in names)
 
 
