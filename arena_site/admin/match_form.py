@@ -247,8 +247,10 @@ class ResultForm(DetailsForm):
         stored: Result | None = None,
         offset: int = 0,
         initial: dict[str, Any] | None = None,
+        scores_are_kills: bool = False,
     ) -> None:
         super().__init__(data, stored)
+        self.scores_are_kills = scores_are_kills
         self.layout, sides = layout, list(stored.sides if stored else [])
         end = offset + SIDES_PER_PAGE if layout else offset
         self.before, self.shown, self.after = sides[:offset], sides[offset:end], sides[end:]
@@ -356,6 +358,8 @@ class ResultForm(DetailsForm):
                 self.result = self._with_sets(data["sets"])
             except ValidationError as error:
                 raise ValidationError({"sets": error}) from None
+        if self.scores_are_kills:
+            return  # they say nothing about places
         if self.stored and _finish(self.stored) == _finish(self.result):
             return  # what is already on record must not block another correction
         if self.is_duel and sum(side.score is None for side in self.result.sides) == 1:

@@ -31,7 +31,7 @@ from arena_site.admin.match_form import (
 from arena_site.admin.match_summaries import one_line_summaries
 from arena_site.admin.replay_reports import note_edited, rating_changes, reporting_replays
 from arena_site.posts.versions import Shown, check_seen, shown_in
-from contests.models import Category, Match, Player
+from contests.models import Category, Match, Pairing, Player
 from contests.names import name_key, search_key
 from contests.results import Result, correct_match, record_match, result_of
 from contests.running.recording import admit_correction, seated_match
@@ -47,6 +47,7 @@ class MatchPage:
     ) -> None:
         self.admin, self.request, self.match = model_admin, request, match
         self.stored = result_of(match) if match else None
+        self.is_series_game = bool(match and Pairing.objects.filter(match=match, first=None))
         self.seated: Match | None = None  # a contest's match that the new result may repeat
         sides = self.stored.sides if self.stored else []
         number = self._page_with(request.GET.get("find", "")) or request.GET.get("page")
@@ -111,6 +112,7 @@ class MatchPage:
             stored=self.stored,
             offset=(self.page.number - 1) * SIDES_PER_PAGE,
             initial=initial,
+            scores_are_kills=self.is_series_game,
         )
 
     def _reshaped(self, form: ResultForm, wanted: list[int]) -> ResultForm:

@@ -45,7 +45,7 @@ class NumbersField(forms.Field):
 
     def to_python(self, value: Any) -> list[float]:
         text = (value or "").strip(" ,;")
-        words = re.split(r"[,;]?\s+|(?<=\d)[-–;/]" if " " in text else r"(?<=\d)[-–,;/]", text)
+        words = re.split(r"[,;]?\s+(?:[-–/]\s+)?" if " " in text else r"(?<=\d)[-–,;/]", text)
         if text and not all(re.fullmatch(r"\d{1,7}(\.\d+)?", word) for word in words):
             raise ValidationError(gettext("Write numbers from 0 up, such as 10 6 4 2.5 1."))
         return [float(word) for word in words if word]

@@ -10,6 +10,7 @@ from django.utils.translation import gettext_lazy as _
 from contests.formats.base import TIE_BREAK_NAMES, PointsTournament, Seat, Slot
 from contests.formats.cards import NO_SCORES, PLAYED, Outcome, Points, TableResult, Turn
 from contests.formats.scoring import Cell
+from contests.formats.series import GameScore
 from contests.formats.tiebreaks import TieBreak
 from contests.models import Contest
 from contests.running.tournaments import FIRST_WON, SECOND_WON, Lineup, Table, Tournament
@@ -91,6 +92,16 @@ def problem_mark(cell: Cell | None) -> Mark:
     return Mark(f"−{cell.rejected}", "", "loss", rejected)
 
 
+def game_mark(score: GameScore | None) -> Mark:
+    if score is None:
+        return Mark("–", meaning=_("Did not play"))
+    points = figure(round(score.points, 2))
+    detail = f"#{score.place}" + (f" · {score.kills}" if score.kills else "")
+    if score.dropped:
+        return Mark(f"({points})", detail, "muted", _("Dropped"))
+    return Mark(points, detail, "win" if score.place == 1 else "")
+
+
 class TieBreakCell(NamedTuple):
     text: object
     minor: bool  # it decided nothing on this page, so a phone leaves it out
@@ -109,6 +120,7 @@ class StandingsTable(NamedTuple):
     tie_breaks: list[TieBreakCell]
     order: list[object]
     problems: list[str]
+    games: list[tuple[int, int | None]]  # of a series: each one's number and match
     rated: bool
     lines: list[StandingsLine]
 
@@ -121,6 +133,7 @@ def standings_table(
     # Rating change has the last column, whether or not it breaks ties.
     shown = [tie_break for tie_break in order if tie_break in SHORT_NAMES]
     problems = contest.problems if contest.rules.shows_problems else []
+    games = contest.pairings.filter(round__in=rows[0].games if rows else ()).order_by("round")
     return StandingsTable(
         totals=[TOTAL_NAMES[name] for name in totals],
         tie_breaks=[
@@ -129,13 +142,15 @@ def standings_table(
         ],
         order=[gettext(TIE_BREAK_NAMES[each]) for each in order],
         problems=problems,
+        games=list(games.values_list("round", "match_id")),
         rated=any(movement for row in rows for _player, movement in row.movements),
         lines=[
             StandingsLine(
                 row,
                 [figure(getattr(row, name)) for name in totals],
                 [TieBreakCell(_tie_break(row, each), each not in decisive) for each in shown],
-                [problem_mark(row.cells.get(label)) for label in problems],
+                [problem_mark(row.cells.get(label)) for label in problems]
+                + [game_mark(score) for score in row.games.values()],
             )
             for row in rows
         ],

@@ -11,6 +11,7 @@ from contests.formats.double_elimination import DoubleElimination
 from contests.formats.knockout import Knockout
 from contests.formats.round_robin import DoubleRoundRobin, RoundRobin
 from contests.formats.scoring import FinalStandings, Icpc, PointsScoring, Royale, Undecided
+from contests.formats.series import SeriesFormat
 from contests.formats.swiss import Swiss
 
 # By the name that contests store, in the order that organisers see.
@@ -22,6 +23,7 @@ FORMATS: dict[str, type[Format]] = {
         DoubleElimination,
         RoundRobin,
         DoubleRoundRobin,
+        SeriesFormat,
         Royale,
         Icpc,
         PointsScoring,

@@ -99,7 +99,11 @@ class SeriesFormat(Format):
         sharing = Counter(finish.place for finish in finishes.values())
         worth = {place: sum(table[place - 1 :][:n]) / n for place, n in sharing.items()}
         return {
-            entrant: GameScore(place, kills, worth[place] + self.kill_points * (kills or 0))
+            entrant: GameScore(
+                place,
+                kills if self.kill_points else None,
+                worth[place] + self.kill_points * (kills or 0),
+            )
             for entrant, (place, kills) in finishes.items()
         }
 

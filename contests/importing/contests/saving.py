@@ -116,7 +116,7 @@ def _set_date(contest: Contest, when: When | None) -> None:
 
 
 def _check_same_kind(contest: Contest, record: ContestRecord) -> None:
-    if contest.format and contest.is_tournament != bool(record.meetings):
+    if contest.is_series or (contest.format and contest.is_tournament != bool(record.meetings)):
         message = _("{contest} is another kind of contest than this file holds.")
         raise Refused(message.format(contest=contest))
 

@@ -5,9 +5,11 @@ import io
 
 from contests.formats.cards import TableResult
 from contests.models import Category, Contest
+from contests.results import Result, SideResult
 from contests.running import lifecycle
 from contests.running.lifecycle import enter_players
 from contests.running.recording import enter_result
+from contests.running.series import record_game
 from contests.running.tournaments import read_tournament
 from contests.transactions import writing
 from tests.league import category, command, player
@@ -62,6 +64,12 @@ def play_round(contest):
     """Whoever comes first in the alphabet wins."""
     for pair in pairs(contest, now_is(contest).current_round):
         beats(contest, *sorted(pair))
+
+
+def game(contest, sides, number=None):
+    """A series' game, in finishing order. Each letter is a player."""
+    placed = [SideResult(list(map(player, side)), place) for place, side in enumerate(sides, 1)]
+    return record_game(contest, Result(category=contest.category, sides=placed), number)
 
 
 def exported(slug="open"):

@@ -19,10 +19,20 @@ from contests.running import lifecycle
 from contests.running.dates import UndatedRound, date_round, day_of
 from contests.running.recording import Remedy, checking_brackets
 from contests.running.rounds import pair_next_round
+from contests.running.series import read_series
 from contests.running.withdrawals import rejoin, withdraw
 from contests.transactions import writing
 from ratings.queries.standings import read_standings
-from tests.contests.running.hall import beats, column, enter, entrant, now_is, play_round, started
+from tests.contests.running.hall import (
+    beats,
+    column,
+    enter,
+    entrant,
+    game,
+    now_is,
+    play_round,
+    started,
+)
 from tests.league import assert_exact, day, play, player
 
 pytestmark = pytest.mark.django_db
@@ -171,6 +181,8 @@ class Organiser:
 
     def result(self, *, again=False):
         contest = self.contest
+        if contest.is_series:
+            return self.game(again=again)
         if not contest.is_tournament:
             return self.line(self.someone())
         tournament = now_is(contest)
@@ -181,6 +193,14 @@ class Organiser:
         result = self.rng.choice([*list(TableResult)[:3] * 3, *TableResult, None])
         enter(contest, position, result, remedy=self.rng.choice([None, *Remedy]))
         return position
+
+    def game(self, *, again):
+        series = read_series(self.contest)
+        number = self.rng.choice([*series.games]) if again and series.games else series.next_number
+        field = [each for each in series.entrants.values() if not each.entrant.withdrawn]
+        present = self.rng.sample(field, max(0, len(field) - self.rng.randrange(2)))
+        game(series.contest, [[str(each)] for each in present], number)
+        return number, 1
 
     def line(self, one):
         value = self.rng.randint(1, 4)
@@ -221,6 +241,13 @@ class Organiser:
 
 def counted(contest):
     """The played results that the standings rest on, by position or by entrant."""
+    if contest.is_series:
+        rows = read_standings(contest)
+        assert [row.rank for row in rows] == [row.lineup.entrant.rank for row in rows]
+        return {
+            (number, 1): {row.lineup.pk: row.games[number] for row in rows if row.games[number]}
+            for number in rows[0].games
+        }
     if not contest.is_tournament:
         ranked = (row for row in read_standings(contest)[:] if row.rank)
         lines = {
