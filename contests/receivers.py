@@ -40,7 +40,9 @@ from contests.running.lifecycle import refresh
 from contests.running.recording import admit_correction
 from contests.running.scoreboards import Placings, match_lines, scoreboard_lines
 from contests.signals import (
+    bars_changing,
     contest_changed,
+    contest_refreshed,
     correction_proposed,
     history_changed,
     matches_changed,
@@ -65,6 +67,13 @@ def keep_old_name(
         aliases = Alias.objects.filter(player=instance, kind=Alias.Kind.NAME)
         aliases.filter(key__in=[old.name_key, instance.name_key]).delete()
         Alias.objects.create(player=instance, name=old.name)
+
+
+@receiver(pre_save, sender=Player)
+def announce_bar(instance: Player, raw: bool, **kwargs: Any) -> None:
+    stored = Player.everything.filter(pk=instance.pk)
+    if not raw and instance.pk and stored.exclude(barred=instance.barred).exists():
+        bars_changing.send(Player, player_ids=[instance.pk])
 
 
 def release_rating_changes(match_ids: list[int], write: Write, **kwargs: Any) -> None:
@@ -118,6 +127,7 @@ def forget_login(instance: User, **kwargs: Any) -> None:
 @receiver(contest_changed)
 def refresh_contest(contest_id: int, **kwargs: Any) -> None:
     refresh(contest_id)
+    contest_refreshed.send(None, contest_id=contest_id)
     close_reports_of_lost_tables(contest_id)
 
 

@@ -2,7 +2,7 @@
 
 from django.dispatch import Signal
 
-# The first three go to `ratings`, which `contests` may not import. The audit trail and contests
+# The first five go to `ratings`, which `contests` may not import. The audit trail and contests
 # listen to the first two as well.
 
 # These matches are about to be written, and still hold their old values. `match_ids`, `write`.
@@ -14,6 +14,12 @@ matches_changed = Signal()
 
 # A category's history changed wholesale from `since` on (None: from its start). `category_id`.
 history_changed = Signal()
+
+# These players are about to be barred from the boards, or let back. `player_ids`.
+bars_changing = Signal()
+
+# What is stored about a contest now agrees with its results. `contest_id`.
+contest_refreshed = Signal()
 
 # The last two break an import cycle: `contests.running` receives them, and imports their senders.
 

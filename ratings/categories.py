@@ -28,6 +28,7 @@ def create_category(
     preset: str = DEFAULT_PRESET,
     provisional: int | None = None,
     use_scores: bool = False,
+    seasons: str = "",
 ) -> Category:
     """Raises a ValidationError, and stores nothing, if a value is out of bounds."""
     rules = new_rules(preset, provisional, use_scores)
@@ -35,5 +36,6 @@ def create_category(
         category = Category(name=name, slug=slug)
         category.full_clean()
         category.save()
+        category.rules.season_length = seasons
         category.rules.adopt(rules)
     return category

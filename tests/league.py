@@ -10,7 +10,7 @@ from contests.results import Result, SideResult, record_match
 from contests.transactions import reading
 from ratings.boards import Boards
 from ratings.categories import create_category
-from ratings.ledger.checking import differences
+from ratings.checking import all_differences
 from ratings.queries.lookups import read_ledgers
 
 
@@ -62,9 +62,9 @@ def ratings(category=None):
 
 
 def assert_exact():
-    """The stored ledgers are what a replay from nothing gives."""
+    """The stored ledgers, seasons and podiums are what a replay from nothing gives."""
     for pk in Category.objects.values_list("pk", flat=True):
-        assert list(differences(pk)) == []
+        assert list(all_differences(pk)) == []
 
 
 def command(*arguments):

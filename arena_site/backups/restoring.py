@@ -32,6 +32,7 @@ from contests.players import logins
 from contests.transactions import writing
 from ratings.ledger.points import BEGINNING
 from ratings.models import CategoryRules, Ledger, StaleMark
+from ratings.seasons.keeping import retire_seasons_since
 
 
 def site_is_unused() -> bool:
@@ -72,6 +73,7 @@ def _open_ledgers() -> None:
     for rules in CategoryRules.objects.all():
         ledger = Ledger.objects.create(category_id=rules.pk, applied_rules=asdict(rules.as_rules()))
         StaleMark.objects.create(ledger=ledger, at=BEGINNING.at, match_id=BEGINNING.match_id)
+        retire_seasons_since(rules.pk)
 
 
 @contextmanager

@@ -12,7 +12,7 @@ from arena_site.backups.archive import Reader
 from contests.core.bulk import insert_rows
 from contests.core.progress import Progress
 
-# The ledger follows from the results. The rest belongs to the running site, not to its record.
+# The ledger, seasons and trophies follow from the results. The rest belongs to the running site.
 # An invitation that has since been used or revoked must not come back open.
 LEFT_OUT = {
     "axes",
@@ -24,8 +24,11 @@ LEFT_OUT = {
     "contests.Upload",
     "contests.UploadChunk",
     "ratings.Checkpoint",
+    "ratings.ContestTrophy",
     "ratings.Entry",
     "ratings.Ledger",
+    "ratings.Season",
+    "ratings.SeasonTrophy",
     "ratings.StaleMark",
 }
 # JSON holds these as they are.

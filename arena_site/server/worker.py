@@ -17,6 +17,8 @@ from contests.reports.settling import time_out_reports
 from contests.transactions import new_token
 from ratings.ledger.catching_up import sweep_marks
 from ratings.ledger.replay import sweep_old_rows
+from ratings.seasons.keeping import sweep_seasons
+from ratings.trophies import award_missing_trophies
 
 logger = logging.getLogger(__name__)
 
@@ -46,6 +48,7 @@ def sweep() -> None:
 
 
 def tidy() -> None:
+    award_missing_trophies()
     forget_old_jobs()
     call_command("clearsessions")
 
@@ -55,6 +58,7 @@ def start() -> None:
     for queue in settings.TASKS["default"]["QUEUES"]:
         _repeat(work, SWEEP_SECONDS, queue)
     _repeat(sweep, SWEEP_SECONDS)
+    _repeat(sweep_seasons, SWEEP_SECONDS)
     _repeat(tidy, TIDY_SECONDS)
 
 

@@ -15,7 +15,8 @@ from django_countries.fields import CountryField
 from contests import names
 from contests.models.announced import AnnouncedModel, AnnouncedQuerySet
 from contests.models.imports import hidden_imports
-from contests.transactions import writing
+from contests.signals import bars_changing
+from contests.transactions import id_batches, writing
 
 MERGE_PERMISSION = "contests.add_merge"
 
@@ -29,7 +30,11 @@ class PlayerQuerySet(AnnouncedQuerySet["Player"]):
     def update(self, **values: Any) -> int:
         if "name" in values and "name_key" not in values:
             raise TypeError("Rename a player with save(), which keeps the name's keys in step.")
-        return super().update(**values)
+        with writing():
+            if "barred" in values:
+                for batch in id_batches(self.values_list("pk", flat=True)):
+                    bars_changing.send(self.model, player_ids=batch)
+            return super().update(**values)
 
 
 class CurrentPlayers(models.Manager["Player"]):

@@ -20,8 +20,10 @@ from contests.models.jobs import UNFINISHED
 from contests.transactions import writing
 from ratings.ledger.points import BEGINNING, Point
 from ratings.ledger.replay import Replayed, replay_if_short, replay_in_batches
-from ratings.models import Ledger, StaleMark
+from ratings.models import ContestTrophy, Ledger, StaleMark
 from ratings.queries.contest_ratings import fix_rating_changes
+from ratings.seasons.keeping import keep_seasons, retire_seasons_since
+from ratings.trophies import award_missing_trophies
 
 logger = logging.getLogger(__name__)
 
@@ -94,6 +96,8 @@ def catch_up_fully(progress: Progress = no_progress) -> None:
     due = StaleMark.objects.filter(pk__lte=newest.pk if newest else 0)
     while mark := due.first():
         _replay_once(mark.ledger_id, progress)
+    keep_seasons(progress)
+    award_missing_trophies()
 
 
 def _replay_once(category_id: int, progress: Progress) -> None:
@@ -113,6 +117,8 @@ def rebuild(progress: Progress = no_progress) -> None:
     with writing():
         for category_id in Ledger.objects.values_list("pk", flat=True):
             StaleMark.objects.create(ledger_id=category_id, at=BEGINNING.at, match_id=0)
+            retire_seasons_since(category_id)
+        ContestTrophy.objects.all().delete()
     catch_up_fully(progress)
 
 

@@ -19,7 +19,7 @@ from ratings.engine.history import Opening, Openings, PastMatch, PastSide
 from ratings.engine.rules import Rules
 from ratings.engine.state import GUEST
 from ratings.ledger import rows
-from ratings.ledger.points import BEGINNING, Point, micros, moment
+from ratings.ledger.points import BEGINNING, END, Point, micros, moment
 from ratings.models import CategoryRules
 
 ROWS_PER_FETCH = 10_000
@@ -89,7 +89,7 @@ class History:
                 yield match_id, at, sides
 
 
-def _rated_since(category_id: int, since: Point) -> tuple[str, list[Any]]:
+def _rated(category_id: int, since: Point, until: Point) -> tuple[str, list[Any]]:
     hidden = ", ".join(map(str, hidden_imports().values_list("pk", flat=True)))
     sql = (
         "FROM contests_match m JOIN contests_participant p ON p.match_id = m.id"
@@ -97,18 +97,22 @@ def _rated_since(category_id: int, since: Point) -> tuple[str, list[Any]]:
     )
     if hidden:
         sql += f" AND coalesce(m.source_id, 0) NOT IN ({hidden})"
-    played_at = connection.ops.adapt_datetimefield_value(moment(since.at))
-    return sql, [category_id, played_at, since.match_id]
+    stored = connection.ops.adapt_datetimefield_value
+    params: list[Any] = [category_id, stored(moment(since.at)), since.match_id]
+    if until != END:
+        sql += " AND (m.played_at, m.id) < (%s, %s)"
+        params += stored(moment(until.at)), until.match_id
+    return sql, params
 
 
 def read_history(
-    category_id: int, since: Point = BEGINNING, *, player_id: int | None = None
+    category_id: int, since: Point = BEGINNING, until: Point = END, *, player_id: int | None = None
 ) -> History:
     with reading():
         starting = StartingRating.objects.filter(category_id=category_id).order_by("player_id")
         brought = starting.values_list(*StartingRow._fields) if since == BEGINNING else []
         openings = [StartingRow(*row) for row in brought]
-        source, params = _rated_since(category_id, since)
+        source, params = _rated(category_id, since, until)
         if player_id:
             source += (
                 " AND m.id IN (SELECT match_id FROM contests_participant WHERE player_id = %s)"
@@ -130,8 +134,8 @@ def read_history(
     return History(openings, count, packed)
 
 
-def is_longer_than(limit: int, category_id: int, since: Point) -> bool:
-    source, params = _rated_since(category_id, since)
+def is_longer_than(limit: int, category_id: int, since: Point, until: Point = END) -> bool:
+    source, params = _rated(category_id, since, until)
     return bool(rows.fetch(f"SELECT 1 {source} LIMIT 1 OFFSET {limit:d}", params))
 
 

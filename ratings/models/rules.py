@@ -1,9 +1,11 @@
-from dataclasses import asdict, fields
+from dataclasses import asdict, fields, replace
+from math import ceil
 from typing import Any, Self
 
 from django.core.exceptions import ValidationError
 from django.db import models
 from django.db.models import F, Q
+from django.dispatch import Signal
 from django.utils.functional import Promise
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
@@ -14,6 +16,10 @@ from contests.models.categories import between
 from contests.signals import history_changed
 from contests.transactions import current_write
 from ratings.engine.rules import SYSTEMS, Rules, load_rules
+from ratings.seasons.periods import Length
+
+# The length or the threshold of a category's seasons changed. `category_id`.
+seasons_changed = Signal()
 
 DEFAULTS = Rules()
 COMMON_RULES = [field.name for field in fields(Rules)]
@@ -108,6 +114,29 @@ class CategoryRules(AnnouncedModel):
         **_options("usual_margin", _("usual margin"), _("A win by this much counts as normal."))
     )
 
+    season_length = models.CharField(
+        _("seasons"),
+        max_length=10,
+        choices=Length,
+        blank=True,
+        default="",
+        db_default="",
+        help_text=_(
+            "Each season has a board of its own, from a fresh start. They are laid over the whole "
+            "history, and the all-time ratings do not change."
+        ),
+    )
+    season_matches = models.IntegerField(
+        _("matches to be ranked in a season"),
+        null=True,
+        blank=True,
+        validators=between(*BOUNDS["provisional_matches"]),
+        help_text=_(
+            "From then on a player's season rating is public. Leave it empty for a third of the "
+            "category's matches to be ranked. It is never more than those."
+        ),
+    )
+
     objects = AnnouncedQuerySet.as_manager()
 
     class Meta:
@@ -135,7 +164,9 @@ class CategoryRules(AnnouncedModel):
         return gettext(SYSTEMS[self.system].label)
 
     def clean(self) -> None:
-        """Check the system and the parameters, which no database constraint covers."""
+        """Check the seasons, the system and the parameters, which no database constraint covers."""
+        if self.season_length not in {"", *Length.values}:
+            raise ValidationError(_("Seasons are monthly, quarterly or yearly."))
         stored = self.parameters
         if not isinstance(stored, dict) or not all(isinstance(v, dict) for v in stored.values()):
             raise ValidationError(_("Parameters must be grouped by rating system."))
@@ -162,6 +193,14 @@ class CategoryRules(AnnouncedModel):
         common = {name: getattr(self, name) for name in COMMON_RULES}
         return load_rules(common | self.parameters_of(self.system))
 
+    @property
+    def season_threshold(self) -> int:
+        usual = self.provisional_matches
+        return min(self.season_matches or ceil(usual / 3), usual)
+
+    def as_season_rules(self) -> Rules:
+        return replace(self.as_rules(), provisional_matches=self.season_threshold)
+
     def set_rules(self, rules: Rules) -> None:
         values = asdict(rules)
         for name in COMMON_RULES:
@@ -178,10 +217,14 @@ class CategoryRules(AnnouncedModel):
     def announce(cls, rows: models.QuerySet[Self], *, before: bool) -> None:
         known = current_write().rules_before
         for row in rows:
+            seasons = row.season_length, row.season_matches
             if before:
-                known[row.pk] = row.as_rules()
+                known[row.pk] = row.as_rules(), seasons
                 continue
             # Raising here rolls back a `save` or an `update` that skipped validation.
             row.clean()
-            if known.pop(row.pk, None) != row.as_rules():
+            was: Any = known.pop(row.pk, (None, None))
+            if was[0] != row.as_rules():
                 history_changed.send(cls, category_id=row.pk, since=None)
+            elif was[1] != seasons:
+                seasons_changed.send(cls, category_id=row.pk)

@@ -7,8 +7,8 @@ from django.core.management import CommandError, CommandParser
 from arena_site.management.base import ArenaCommand
 from contests.core.progress import progress_bar
 from contests.models import Category
+from ratings.checking import all_differences
 from ratings.ledger.catching_up import is_stale, rebuild
-from ratings.ledger.checking import differences
 
 SHOWN_PER_CATEGORY = 10
 
@@ -29,7 +29,10 @@ class Command(ArenaCommand):
             return
         problems = []
         for category in Category.objects.all():
-            with progress_bar() as progress, closing(differences(category.pk, progress)) as found:
+            with (
+                progress_bar() as progress,
+                closing(all_differences(category.pk, progress)) as found,
+            ):
                 shown = list(islice(found, SHOWN_PER_CATEGORY))
             if shown and is_stale(category.pk):
                 shown.insert(0, "a replay is waiting or under way")

@@ -1,0 +1,121 @@
+"""Who won what: the podiums of finished seasons and contests, and a player's trophies.
+
+Each function takes a few indexed queries on kept rows, and rates nothing.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from datetime import date
+from typing import NamedTuple
+
+from django.db.models import QuerySet
+from django.urls import reverse
+
+from contests.models import Category, Contest, Member
+from ratings.engine.tiers import shown
+from ratings.models import ContestTrophy, Season, SeasonTrophy
+from ratings.queries.lookups import Named
+from ratings.queries.recent_results import PODIUM
+from ratings.seasons.periods import Period as Period
+
+
+@dataclass(frozen=True, slots=True)
+class Placed:
+    """A player or a team on a podium. Several may share a place."""
+
+    place: int
+    players: list[Named]
+    team: str = ""
+    rating: int | None = None  # in a season, where it is public
+
+    @property
+    def name(self) -> str:
+        return self.team or " & ".join(player.name for player in self.players)
+
+
+Podium = list[Placed]  # first place first
+
+
+def champions(podium: Podium) -> Podium:
+    return [each for each in podium if each.place == 1]
+
+
+def season_address(category: Category, period: Period) -> str:
+    return f"{category.get_absolute_url()}seasons/{period.key}/"
+
+
+def _season_trophies() -> QuerySet[SeasonTrophy]:
+    """A bar shows at once, even while a long season waits to be worked out again."""
+    finished = Season.objects.finished().values("pk")
+    return SeasonTrophy.objects.filter(season__in=finished, player__barred=False)
+
+
+def season_podiums(category_id: int, **filters: object) -> dict[Period, Podium]:
+    """Of the finished seasons in which somebody was ranked, the latest first."""
+    trophies = _season_trophies().filter(season__category_id=category_id, **filters)
+    rows = trophies.order_by("-season__start", "place", "player_id").values_list(
+        "season__key", "place", "rating", "player__name", "player__slug"
+    )
+    found: dict[str, Podium] = defaultdict(list)
+    for key, place, rating, name, slug in rows:
+        found[key].append(Placed(place, [Named(name, slug)], rating=shown(rating)))
+    return {period: podium for key, podium in found.items() if (period := Period.named(key))}
+
+
+def season_champions(category_id: int, key: str) -> Podium:
+    """Nobody while the season is under way, or if nobody was ranked in it."""
+    return next(iter(season_podiums(category_id, season__key=key, place=1).values()), [])
+
+
+def contest_podiums(
+    contests: Iterable[Contest] | QuerySet[Contest], places: int = PODIUM
+) -> dict[int, Podium]:
+    """By contest id, for those that have finished."""
+    trophies = ContestTrophy.objects.filter(contest__in=contests, place__lte=places)
+    rows = trophies.order_by("place", "entrant_id", "entrant__members__pk").values_list(
+        *("contest_id", "entrant_id", "place", "entrant__team"),
+        *("entrant__members__player__name", "entrant__members__player__slug"),
+    )
+    found: dict[int, dict[int, Placed]] = defaultdict(dict)
+    for contest_id, entrant_id, place, team, name, slug in rows:
+        placed = found[contest_id].setdefault(entrant_id, Placed(place, [], team))
+        placed.players.append(Named(name, slug))
+    return {pk: list(podium.values()) for pk, podium in found.items()}
+
+
+def contest_podium(contest: Contest) -> Podium:
+    return contest_podiums([contest]).get(contest.pk, [])
+
+
+def contest_champions(contest: Contest) -> Podium:
+    """Nobody until it has finished."""
+    return champions(contest_podium(contest))
+
+
+class Trophy(NamedTuple):
+    place: int
+    day: date  # a season's last, or a contest's first
+    name: str
+    category: Category
+    url: str
+    # One of the two is set.
+    season: str | None = None
+    contest: str | None = None
+
+
+def trophies_of(player_id: int, categories: Sequence[Category]) -> list[Trophy]:
+    """The best places first, and the latest first among those. `categories` are all the site's."""
+    by_id, found = {category.pk: category for category in categories}, []
+    seasons = _season_trophies().filter(player_id=player_id)
+    for place, key, pk in seasons.values_list("place", "season__key", "season__category_id"):
+        if period := Period.named(key):
+            url = season_address(by_id[pk], period)
+            found.append(Trophy(place, period.last_day, period.name, by_id[pk], url, season=key))
+    entered = Member.objects.filter(player_id=player_id).values("entrant_id")
+    for place, day, name, pk, slug in ContestTrophy.objects.filter(entrant__in=entered).values_list(
+        "place", "contest__date", "contest__name", "contest__category_id", "contest__slug"
+    ):
+        url = reverse("contest", args=[slug])
+        found.append(Trophy(place, day, name, by_id[pk], url, contest=slug))
+    return sorted(found, key=lambda trophy: (trophy.place, -trophy.day.toordinal(), trophy.url))
