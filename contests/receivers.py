@@ -33,6 +33,7 @@ from contests.models import (
 )
 from contests.models.contests import State
 from contests.models.imports import hidden_imports
+from contests.players.facts import forget_facts
 from contests.players.logins import end_logins, shut_promoted_logins
 from contests.reports.settling import close_reports_against_oneself, close_reports_of_lost_tables
 from contests.results import Result, midnight
@@ -100,6 +101,7 @@ def remember_player(instance: Player, **kwargs: Any) -> None:
     # An import that is undone takes its players with it for good.
     if instance.source_id is None or not hidden_imports().filter(pk=instance.source_id).exists():
         DeletedPlayer(instance.pk, instance.name, instance.external_id or "").save()
+        forget_facts([instance.pk])
 
 
 @receiver(pre_delete, sender=Player)

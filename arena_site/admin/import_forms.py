@@ -11,6 +11,7 @@ from django.utils.text import capfirst
 from django.utils.translation import gettext_lazy as _
 
 from contests.importing import limits
+from contests.importing.mapping import FIELDS
 from contests.importing.options import ADD, KEEP, MEANINGS, REPLACE, Options, without_options
 from contests.importing.spec import ROSTER_FIELDS
 from contests.models import Upload
@@ -51,6 +52,13 @@ FIELD_NAMES = {
     "matches": _("Matches already played"),
     "established": _("Ranked at once"),
     "rules": _("The category's rules"),
+    "country": _("Country"),
+    "organisation": _("Organisation"),
+    "fide_id": _("FIDE id"),
+    "fide_rating": _("FIDE rating"),
+    "federation": _("Federation"),
+    "birth_date": _("Birth date"),
+    "sex": _("Sex"),
 }
 CHANGED = {
     REPLACE: _("Take the file's version"),
@@ -60,9 +68,9 @@ CHANGED = {
 QUESTIONS_SHOWN = 100
 UNSET = ("", _("Ask if it matters"))
 NEW_CATEGORY = ("system", "provisional", "use_scores", "lower_score_wins")
-ABOUT_THE_FILE = ("sheet", "header_line", "encoding", "decimal", "skip_invalid")
+ABOUT_THE_FILE = ("sheet", "header_line", "encoding", "decimal", "date_order", "skip_invalid")
 ABOUT_RESULTS = (
-    *("date_order", "date_format", "zone", "date", "year", "fill_down", "changed", "latest_only"),
+    *("date_format", "zone", "date", "year", "fill_down", "changed", "latest_only"),
     *("player", "split", "first_side", "listed_twice", "rematches", "sum_team_scores", "trust_ids"),
 )
 
@@ -169,7 +177,7 @@ class ReviewForm(CategoryForm):
         offered = [
             (field, label)
             for field, label in FIELD_NAMES.items()
-            if field in ROSTER_FIELDS or not upload.is_roster
+            if field in (ROSTER_FIELDS if upload.is_roster else FIELDS)
         ]
         read_as = {c: field for field, found in self.preview["fields"].items() for c in found}
         self.chosen = {c: field for field, found in self.preview["chosen"].items() for c in found}

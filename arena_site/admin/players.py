@@ -1,5 +1,6 @@
 """Players and their aliases."""
 
+import re
 from functools import partial
 from typing import Any
 from urllib.parse import urlencode
@@ -12,14 +13,18 @@ from django.db.models.functions import Coalesce
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import URLPattern, path, reverse
+from django.utils.html import format_html
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from arena_site.admin.anonymising import anonymise_view
 from arena_site.admin.base import WritingAdmin
+from arena_site.members.details import DetailsForm
 from contests import names
 from contests.models import Alias, Participant, Player
 from contests.models.players import MERGE_PERMISSION
+from contests.players.facts import check_fide_id_is_free
+from ratings.queries.affiliations import face_of
 
 
 def _visible_name(name: str) -> str:
@@ -57,7 +62,13 @@ class AliasInline(admin.TabularInline[Alias, Player]):
     has_add_permission = has_delete_permission = has_change_permission
 
 
-class PlayerForm(forms.ModelForm[Player]):
+class PlayerForm(DetailsForm):
+    def clean_fide_id(self) -> int | None:
+        fide_id: int | None = self.cleaned_data["fide_id"]
+        if "fide_id" in self.changed_data:
+            check_fide_id_is_free(fide_id, self.instance.pk)
+        return fide_id
+
     def clean_name(self) -> str:
         return _visible_name(self.cleaned_data["name"])
 
@@ -92,8 +103,8 @@ class PlayerForm(forms.ModelForm[Player]):
 @admin.register(Player)
 class PlayerAdmin(WritingAdmin[Player]):
     form = PlayerForm
-    fields = ["name", "external_id", "barred"]
-    list_display = ["name", "external_id", "matches", "barred_note"]
+    readonly_fields = ["current_picture"]
+    list_display = ["name", "external_id", "matches", "organisation", "barred_note"]
     list_filter = ["barred"]
     ordering = ["search_key", "id"]
     search_fields = ["search_key"]
@@ -106,6 +117,34 @@ class PlayerAdmin(WritingAdmin[Player]):
             path("<int:pk>/anonymise/", anonymise, name="contests_player_anonymise"),
             *super().get_urls(),
         ]
+
+    def get_fieldsets(self, request: HttpRequest, obj: Player | None = None) -> Any:
+        """Scorekeepers may view players in order to choose them, and need no birth dates."""
+        public = ["country", "organisation", "current_picture"]
+        fide = ["fide_id", "fide_rating", "title", "federation"]
+        if obj is None or self.has_change_permission(request):
+            public += ["new_picture", "remove_picture"] if obj else ["new_picture"]
+            fide += ["birth_date", "sex"]
+        return [
+            (None, {"fields": ["name", "external_id", "barred"]}),
+            (_("Shown beside the name"), {"fields": public}),
+            (_("For FIDE reports"), {"fields": fide}),
+        ]
+
+    def lookup_allowed(self, lookup: str, value: str, request: HttpRequest | None = None) -> bool:
+        """Django would filter the list by any column that an address names."""
+        is_private = lookup.partition("__")[0] in ("birth_date", "sex")
+        return not is_private and super().lookup_allowed(lookup, value, request)
+
+    def save_model(self, request: HttpRequest, obj: Player, form: Any, change: bool) -> None:
+        super().save_model(request, obj, form, change)
+        form.save_picture()
+
+    @admin.display(description=_("picture"))
+    def current_picture(self, player: Player) -> str:
+        if address := player.pk and face_of(player.pk).picture:
+            return format_html('<img src="{}" alt="{}" height="96">', address, player.name)
+        return self.get_empty_value_display()
 
     def get_inlines(self, request: HttpRequest, obj: Player | None) -> list[Any]:
         return [AliasInline] if obj else []
@@ -126,6 +165,8 @@ class PlayerAdmin(WritingAdmin[Player]):
             return queryset, False
         aliases = Alias.objects.filter(key=names.name_key(search_term))
         found = Q(*(Q(search_key__contains=word) for word in words))
+        if re.fullmatch("[0-9]{1,11}", words[0]):
+            found |= Q(fide_id=words[0])
         found |= Q(external_id=names.clean_name(search_term)) | Q(pk__in=aliases.values("player"))
         return queryset.filter(found), False
 

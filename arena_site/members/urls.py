@@ -1,6 +1,6 @@
 from django.urls import path
 
-from arena_site.members import home_screen, joining, logins, my_page, reporting, visibility
+from arena_site.members import details, home_screen, joining, logins, my_page, reporting, visibility
 
 urlpatterns = [
     path("login/", logins.Login.as_view(), name="login"),
@@ -10,6 +10,7 @@ urlpatterns = [
     path("robots.txt", visibility.robots, name="robots"),
     path("manifest.webmanifest", home_screen.manifest, name="manifest"),
     path("me/", my_page.my_page, name="me"),
+    path("me/details/", details.details, name="my-details"),
     path("me/marks/", my_page.marks, name="my-marks"),
     path("me/row/", my_page.my_row, name="my-row"),
     path("report/", reporting.report, name="report"),

@@ -42,6 +42,21 @@ ROSTER = {
     "deviation": "startingdeviation deviation rd ratingdeviation",
     "matches": "startingmatches matches games played matchesplayed gamesplayed",
 }
+# A roster's other facts about a player. One column may be both the id and the FIDE id, or both
+# the starting rating and the FIDE rating.
+FACTS = {
+    "country": "country countrycode countryname nationality nation nat land pais país",
+    "organisation": "organisation organization org club clubname verein school schoolname "
+    "university college institution affiliation company employer department dept clubcity "
+    "teamname team",
+    "fide_id": "fideid idfide fideno fidenr fidenumber fidecode fideidnumber fin",
+    "fide_rating": "fiderating fideelo elofide fidertg ratingfide fidestandard rtgi srtng",
+    "title": "fidetitle chesstitle title tit titel",
+    "federation": "federation fidefederation fidefed fed",
+    "birth_date": "birthdate dateofbirth dob birthday bday born geburtsdatum birthyear "
+    "yearofbirth yob geburtsjahr",
+    "sex": "sex gender geschlecht mf",
+}
 _GIVEN_NAMES, _SURNAMES = "firstname givenname forename name", "lastname surname familyname"
 # "Elo rating", "Start Elo", "Club rating", FIDE's "SRtng"; not a peak or a change.
 _LIKE_A_RATING = re.compile(r"(?!.*(?:peak|max|min|best|high|low))\w*(?:rating|elo|rtn?g)")
@@ -68,7 +83,9 @@ ABOUT_THE_RESULT = re.compile(r"score|result|outcome|status|set|game|goal|point|
 ABOUT_THE_FINISH = re.compile(r".*(?:time|gap|reason).*|notes?|comments?|remarks?")
 ONE_SET = re.compile(r"(?:set|game|leg|frame|s|g)\d(?:score)?")
 _KNOWN = {*" ".join(NAMES.values()).split(), "year", "month"}
-_KNOWN_IN_A_ROSTER = set(" ".join([*ROSTER.values(), _GIVEN_NAMES, _SURNAMES]).split())
+_KNOWN_IN_A_ROSTER = set(
+    " ".join([*ROSTER.values(), *FACTS.values(), _GIVEN_NAMES, _SURNAMES]).split()
+)
 
 _WHO = "(?:player|p|name|driver|racer)"
 _SLOT = {
@@ -119,6 +136,10 @@ def find_roster(keys: Sequence[str]) -> dict[str, Columns]:
     ):
         found["player"] = given + surname
     return found
+
+
+def find_facts(keys: Sequence[str]) -> dict[str, Columns]:
+    return {field: first_of(names, keys) for field, names in FACTS.items()}
 
 
 def first_of(names: str, keys: Sequence[str]) -> Columns:

@@ -31,6 +31,7 @@ from contests.importing.report import Report
 from contests.importing.rounds import put_in_order
 from contests.importing.saving import Saver
 from contests.importing.spec import (
+    ROSTER_FIELDS,
     headers_digest,
     open_remembered,
     propose_columns,
@@ -96,7 +97,8 @@ class Importer:
         report.add_table(self.source, table)
         if not report.samples and not any(line > table.header_line for line, _c in table.read()):
             raise Refused(_("The file has no rows below its header."))
-        report.chosen = chosen_columns(table, self.options.mapping, FIELDS)
+        fields = ROSTER_FIELDS if self.is_roster else FIELDS
+        report.chosen = chosen_columns(table, self.options.mapping, fields)
         self.spec = spec = propose_columns(table, self.options, is_roster=self.is_roster)
         report.add_spec(spec)
         # An answer is worth keeping even if the file has no new row.

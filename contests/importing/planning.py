@@ -10,13 +10,14 @@ from contests.importing import limits
 from contests.importing.categories import Categories, Target
 from contests.importing.comparing import Comparison
 from contests.importing.layouts.base import Reader, listed_twice
-from contests.importing.layouts.roster import RosterReader
+from contests.importing.layouts.roster import Member, RosterReader
 from contests.importing.options import ADD, KEEP, RENUMBERED, REPLACE, Options, Question, answer
 from contests.importing.problems import PROBLEMS_SHOWN, Problem, Refused
 from contests.importing.receipts import claim_receipts, row_digests
 from contests.importing.records import Person, Record, Side, Start
 from contests.importing.undoing import stored_starts
 from contests.models import Match, Player, StartingRating
+from contests.players.facts import UNKNOWN, Facts, facts_of, news_in
 from contests.players.mentions import TitleFilter
 from contests.players.resolver import PlayerResolver
 from contests.results import result_of
@@ -71,6 +72,9 @@ class Plan:
     starts_before: dict[Person, Start] = field(default_factory=dict)
     no_longer_listed: list[int] = field(default_factory=list)
     continues: int | None = None
+    # The facts that change, and the lines of those not taken, by column and reason.
+    facts: dict[Person, Facts] = field(default_factory=dict)
+    facts_left_out: dict[tuple[str, str], list[int]] = field(default_factory=dict)
 
     @property
     def targets(self) -> list[Target]:
@@ -83,7 +87,7 @@ class Plan:
     def is_empty(self) -> bool:
         resolver = self.enrolment.resolver
         rows = self.new or self.same or self.kept or self.replaced
-        return not (rows or self.starts or resolver.newcomers or resolver.new_ids)
+        return not (rows or self.starts or self.facts or resolver.newcomers or resolver.new_ids)
 
 
 def plan_results(reading: Reader, categories: Categories, file_name: str, file_digest: str) -> Plan:
@@ -144,7 +148,9 @@ def plan_roster(reading: RosterReader, categories: Categories) -> Plan:
     enrolment = Enrolment(dict.fromkeys(row.person for row in reading.listed))
     plan = Plan(categories, enrolment, {}, list(reading.problems))
     first: dict[int, tuple[int, Start | None]] = {}
-    for line, name, person, start in reading.listed:
+    accepted = []
+    for member in reading.listed:
+        line, name, person, start, _facts = member
         if (number := enrolment.numbers.get(person)) is None:
             plan.problems.append(Problem(enrolment.refused[person], line, value=name))
         elif not _is_called(enrolment, person, name) and options.lines.get(str(line)) != KEEP:
@@ -162,13 +168,45 @@ def plan_roster(reading: RosterReader, categories: Categories) -> Plan:
                 "Remove one row, or give namesakes an id each."
             )
             plan.problems.append(Problem(message.format(line=first[number][0]), line, value=name))
-        elif start and (
-            not (before := stored.get((category_id, number))) or before[:3] != start[:3]
-        ):
-            plan.starts[options.category, person] = start
-            plan.starts_before |= {person: before} if before else {}
+        else:
+            accepted.append(member)
+            before = stored.get((category_id, number))
+            if start and (not before or before[:3] != start[:3]):
+                plan.starts[options.category, person] = start
+                plan.starts_before |= {person: before} if before else {}
     plan.problems.sort(key=lambda problem: problem.line or 0)
+    _plan_facts(plan, reading, [member for member in accepted if member.facts])
     return plan
+
+
+def _plan_facts(plan: Plan, reading: RosterReader, members: list[Member]) -> None:
+    """An old roster must not bring back what anonymising removed."""
+    numbers, anonymised = plan.enrolment.numbers, plan.enrolment.resolver.anonymised
+    left_out = {key: list(lines) for key, lines in reading.left_out.items()}
+    with_ids = Player.objects.exclude(fide_id=None).values_list("fide_id", "pk")
+    holders = dict(with_ids) if reading.spec["fide_id"] else {}
+    given: dict[int, tuple[Person, Facts]] = {}
+    for line, _name, person, _start, facts in members:
+        if (number := numbers[person]) in anonymised:
+            continue
+        own = given.setdefault(number, (person, {}))[1]
+        for name, value in facts.items():
+            if own.get(name, value) != value:
+                reason = _("An earlier row says otherwise of this player.")
+            elif name == "fide_id" and holders.setdefault(value, number) != number:
+                reason = _("Another player has this FIDE id. If they are one player, merge them.")
+            else:
+                own[name] = value
+                continue
+            left_out.setdefault((name, reason), []).append(line)
+    known = facts_of([number for number in given if number > 0])
+    for number, (person, facts) in given.items():
+        if news := news_in(facts, known.get(number, UNKNOWN)):
+            plan.facts[person] = news
+    plan.facts_left_out = {
+        (reading.table.label(reading.spec[name][0]), reason): lines
+        for (name, reason), lines in left_out.items()
+    }
 
 
 def _other_names(reading: Reader, enrolment: Enrolment) -> list[Problem]:

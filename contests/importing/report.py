@@ -161,6 +161,7 @@ class Report:
             _("Changed matches kept as they were"): len(plan.kept),
             _("Fixtures with no result and byes, left out"): len(not_played),
             _("Starting ratings set"): len(plan.starts),
+            _("Players whose details are set"): len(plan.facts),
             _("Ids given to players already on the site"): len(plan.enrolment.resolver.new_ids),
             _("Rows skipped"): len({problem.line for problem in plan.problems}),
         }
@@ -177,6 +178,10 @@ class Report:
             for (_category, person), start in islice(plan.starts.items(), STARTS_SHOWN)
         ]
 
+        for (column, reason), lines in plan.facts_left_out.items():
+            message = _('Not taken from "{column}", on line {lines}. {reason}')
+            where = {"column": printable(column), "lines": _some(lines)}
+            self.notes.append(message.format(reason=reason, **where))
         if not_played:
             self.notes.append(_("No result on line {0}.").format(_some(sorted(not_played))))
         if targets := plan.targets:

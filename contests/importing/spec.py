@@ -55,7 +55,7 @@ from contests.importing.pgn import is_pgn, pgn_table
 from contests.importing.problems import BadValue, Refused
 from contests.models import Import, Site
 
-ROSTER_FIELDS = (*headers.ROSTER, "ignore")
+ROSTER_FIELDS = (*headers.ROSTER, *headers.FACTS, "ignore")
 REMEMBERED = (
     *("mapping", "means", "encoding", "date_order", "date_format", "zone", "fill_down", "decimal"),
     *("split", "first_side", "listed_twice", "rematches", "sum_team_scores", "latest_only"),
@@ -300,6 +300,8 @@ def _is_dated(spec: Spec, cells: list[str]) -> bool:
 def _roster_spec(table: Table, options: Options) -> Spec:
     chosen = chosen_columns(table, options.mapping, ROSTER_FIELDS)
     columns = headers.find_roster(free_keys(table, chosen)) | chosen
+    taken = {name: c for name, c in columns.items() if name not in ("player_id", "rating")}
+    columns |= headers.find_facts(free_keys(table, taken)) | chosen
     spec = Spec(table, Layout.ROSTER, {name: c for name, c in columns.items() if c}, options)
     check_one_each(table, spec.columns, several=("player", "ignore"))
     if not spec["player"]:
@@ -307,7 +309,8 @@ def _roster_spec(table: Table, options: Options) -> Spec:
         raise missing(table, _("the names"), usage)
     if not spec["rating"] and "rating" not in chosen:
         like = re.compile(r"\d{3,4}(?:[.,]\d+)?").fullmatch
-        if rivals := [(c,) for c in spec.unused if any(like(row[1][c]) for row in table.rows())]:
+        spare = spec.unused + spec["fide_rating"]
+        if rivals := [(c,) for c in spare if any(like(row[1][c]) for row in table.rows())]:
             raise which(table, _("the ratings"), [{"rating": each} for each in (*rivals, ())])
     return spec
 

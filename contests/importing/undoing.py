@@ -20,6 +20,7 @@ from contests.importing.categories import Categories
 from contests.importing.records import Person, Record, Start
 from contests.models import Category, Import, Match, Participant, Player, Receipt, StartingRating
 from contests.models.audit import Action
+from contests.players.facts import restore_facts
 from contests.results import Result, SideResult, correct_match, result_of
 from contests.running.lifecycle import delete_contest
 from contests.set_scores import stored_sets, write_sets
@@ -150,6 +151,7 @@ def hide(source: Import) -> None:
             delete_contest(contest)
         restore_matches(source.changes.get("replaced", []))
         restore_starts(source.changes.get("starts", []))
+        restore_facts(source.changes.get("facts", []))
         for batch in id_batches(source.changes.get("ids", [])):
             Player.objects.filter(pk__in=batch).update(external_id=None)
         _hand_over_players_in_use(source)

@@ -6,6 +6,7 @@ from .imports import Import, Receipt, Upload, UploadChunk
 from .invitations import Invitation, JoinRequest
 from .jobs import Job
 from .matches import Match, Participant
+from .pictures import Picture
 from .players import Alias, Merge, Player
 from .reports import Report, ReportedPlayer
 from .site import Site
@@ -29,6 +30,7 @@ __all__ = [
     "Merge",
     "Pairing",
     "Participant",
+    "Picture",
     "Player",
     "Receipt",
     "Report",

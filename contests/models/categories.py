@@ -1,3 +1,4 @@
+from collections.abc import Collection
 from typing import Self
 
 from django.core.exceptions import ValidationError
@@ -40,6 +41,22 @@ class Category(AnnouncedModel):
         default=False,
         help_text=_("As in golf or racing. It decides the places of results entered from now on."),
     )
+    first_side_name = models.CharField(
+        _("word for the first side"),
+        max_length=20,
+        blank=True,
+        default="",
+        db_default="",
+        help_text=_("Such as White or Home. Pages, forms and printed pairings use it."),
+    )
+    second_side_name = models.CharField(
+        _("word for the second side"),
+        max_length=20,
+        blank=True,
+        default="",
+        db_default="",
+        help_text=_("Such as Black or Away."),
+    )
     report_policy = models.CharField(
         _("when a player reports a result"),
         max_length=10,
@@ -70,6 +87,17 @@ class Category(AnnouncedModel):
 
     def get_absolute_url(self) -> str:
         return reverse("category", args=[self.slug])
+
+    @property
+    def side_names(self) -> tuple[str, str] | None:
+        """Its own words for the side that is at home or moves first, and for the other."""
+        names = self.first_side_name, self.second_side_name
+        return names if all(names) else None
+
+    def clean_fields(self, exclude: Collection[str] | None = None) -> None:
+        super().clean_fields(exclude)
+        if bool(self.first_side_name) != bool(self.second_side_name):
+            raise ValidationError(_("Give a word for both sides, or for neither."))
 
     def clean(self) -> None:
         """No constraint, since older sites may have namesakes, and those may keep their names."""

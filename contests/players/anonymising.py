@@ -1,4 +1,4 @@
-"""Removes a player's names and ids for good. Their matches stay, so no rating moves."""
+"""Removes a player's names, ids and facts for good. Their matches stay, so no rating moves."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -31,6 +31,7 @@ from contests.models import (
 from contests.models.audit import Action
 from contests.models.players import digest
 from contests.models.users import hashed
+from contests.players.facts import forget_facts
 from contests.players.logins import end_logins
 from contests.players.mentions import Form, forms_of, loose, mention_keys, stand_in
 from contests.players.stored_mentions import StoredMentions, Text, free_value, rewrite
@@ -138,6 +139,7 @@ def carry_out(plan: Anonymising, answers: Mapping[str, bool]) -> Player:
         DeletedPlayer.objects.filter(external_id__in=plan.external_ids).update(external_id="")
         _relabel_starting_ratings(plan)
         rewrite([text for text in plan.texts if text.key in chosen])
+        forget_facts([one.pk for one in plan.selves])
         Report.objects.by(player).update(note="")
         end_logins(plan.selves)
         for user in plan.linked:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any, TypedDict
+from typing import Any, NotRequired, TypedDict
 
 from django.core import serializers
 from django.core.exceptions import ValidationError
@@ -17,6 +17,7 @@ from contests.models import Alias, Match, Member, Merge, Participant, Player
 from contests.models.announced import AnnouncedModel, AnnouncedQuerySet
 from contests.models.audit import Action
 from contests.players.anonymising import is_anonymised
+from contests.players.facts import fill_in_facts, restore_facts
 from contests.players.logins import end_logins, make_room_for_login
 from contests.signals import history_changed
 from contests.transactions import id_batches, writing
@@ -76,6 +77,8 @@ class Moved(TypedDict):
     # Rows that the survivor had already, such as a second starting rating, serialised.
     set_aside: list[dict[str, Any]]
     alias: int | None
+    # What the survivor gained of the duplicate's facts, as `set_facts` notes it.
+    facts: NotRequired[list[list[Any]]]
 
 
 def meetings(one: Player, other: Player) -> models.QuerySet[Match]:
@@ -118,6 +121,7 @@ def merge_players(*, duplicate: Player, survivor: Player) -> Merge:
             moved["rows"][reference.label] = list(rows.values_list("pk", flat=True))
             reference.move(moved["rows"][reference.label], duplicate, survivor)
         end_logins([duplicate])
+        moved["facts"] = fill_in_facts(duplicate=duplicate, survivor=survivor)
         moved["alias"] = Alias.objects.create(player=survivor, name=duplicate.name).pk
         Player.everything.filter(pk=duplicate.pk).update(merged_into=survivor)
         merge = Merge.objects.create(duplicate=duplicate, survivor=survivor, moved=moved)
@@ -144,6 +148,7 @@ def undo_merge(merge: Merge) -> None:
         moved: Moved = merge.moved
         Player.everything.filter(pk=duplicate.pk).update(merged_into=None)
         Alias.objects.filter(pk=moved["alias"] or 0).delete()
+        restore_facts(moved.get("facts", []))
         for reference in references():
             reference.move(moved["rows"].get(reference.label, []), survivor, duplicate)
         if survivor.invitations.filter(used_at__gt=merge.created_at).exists():

@@ -40,6 +40,8 @@ PLACES = [
     Place("contests.Contest", ["slug"], _("contest's address")),
     Place("contests.Entrant", ["team"], _("team name")),
     Place("contests.Category", ["name", "description"], _("category")),
+    Place("contests.Category", ["first_side_name", "second_side_name"], _("category")),
+    Place("contests.Player", ["organisation"], _("organisation")),
     Place("contests.Site", ["name"], _("site name")),
     Place("contests.DeletedPlayer", ["name"], _("deleted player")),
     Place("contests.Report", ["note"], _("note on a report"), private=True),
