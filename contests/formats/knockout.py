@@ -22,6 +22,7 @@ from contests.formats.tiebreaks import EntrantStanding
 
 # By the number of rounds that follow.
 LAST_ROUNDS = gettext_noop("Final"), gettext_noop("Semi-finals"), gettext_noop("Quarter-finals")
+THIRD_PLACE = gettext_noop("Third place")
 
 
 class Knockout(TournamentFormat):
@@ -48,10 +49,12 @@ class Knockout(TournamentFormat):
         return [EntrantStanding(entrant, rank, 0, {}) for entrant, rank in ranks.items()]
 
 
-def knockout_round_name(number: int, rounds: int) -> RoundName:
+def knockout_round_name(
+    number: int, rounds: int, early: str = gettext_noop("Round %d")
+) -> RoundName:
     if rounds - number < len(LAST_ROUNDS):
         return RoundName(LAST_ROUNDS[rounds - number])
-    return RoundName(gettext_noop("Round %d"), (number,))
+    return RoundName(early, (number,))
 
 
 def bracket(
@@ -77,7 +80,7 @@ def bracket(
     if third_place and len(seeds) >= 4:
         upper, lower = slots[-3:-1]
         third = decide((rounds, 2), name, upper.loser, lower.loser, wins, forfeited_rounds)
-        slots.append(replace(third, stage=gettext_noop("Third place"), for_third_place=True))
+        slots.append(replace(third, stage=THIRD_PLACE, for_third_place=True))
     return slots
 
 

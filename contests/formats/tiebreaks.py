@@ -36,6 +36,8 @@ class EntrantStanding:
     tie_breaks: dict[TieBreak, float]
     decided_by: tuple[TieBreak, ...] = ()  # those that parted the entrant from another
     head_to_head_again: tuple[float, ...] = ()  # each time that it was reapplied
+    group: str = ""  # if there are groups, the points and tie-breaks are from there
+    group_place: int | None = None
 
 
 def standings(

@@ -63,6 +63,8 @@ class Entrant(ContestPart):
     withdrawn = models.BooleanField(_("withdrawn"), default=False)
     # What withdrawing gave up: rounds that were undecided then. A scoreboard is one round.
     forfeited_rounds = models.JSONField(default=list, db_default=[], editable=False)
+    # Their place in their group, where the organiser has ruled on it and results do not decide.
+    group_place = models.PositiveIntegerField(null=True, editable=False)
     disqualified = models.BooleanField(_("disqualified"), default=False)
     out_in = models.PositiveIntegerField(_("out in round"), null=True, blank=True)
     place = models.PositiveIntegerField(
