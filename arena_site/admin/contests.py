@@ -18,7 +18,7 @@ from arena_site.admin.base import WritingAdmin
 from arena_site.admin.organiser import entrants, games, royale, standings, submissions, upload
 from arena_site.admin.organiser import round as round_page
 from arena_site.admin.organiser.base import first_page
-from arena_site.admin.setting_fields import setting_fields
+from arena_site.admin.setting_fields import setting_fields, typed_settings
 from contests.formats import FORMATS, setting_faults
 from contests.models import Contest, Match
 from contests.models.contests import State
@@ -37,14 +37,16 @@ PAGES: dict[str, Callable[..., HttpResponse]] = {
 
 
 def setting_fieldsets() -> list[Any]:
-    """Each setting once, under the heading of the first format that has it."""
+    """Each setting once, under its own heading or that of the first format that has it."""
     sections: dict[str, list[tuple[str, ...]]] = {}
-    placed: set[str] = set()
+    unplaced = set(setting_fields(*FORMATS.values()))
     for each in FORMATS.values():
+        schemas = each.model_json_schema()["properties"]
         for row in (*each.settings_rows, *((name,) for name in each.model_fields)):
-            if placed.isdisjoint(row):
-                placed.update(row)
-                sections.setdefault(each.settings_heading or each.label, []).append(row)
+            if unplaced.issuperset(row):
+                unplaced.difference_update(row)
+                heading = schemas[row[0]].get("heading") or each.settings_heading or each.label
+                sections.setdefault(heading, []).append(row)
     return [(_(name), {"classes": ["collapse"], "fields": rows}) for name, rows in sections.items()]
 
 
@@ -77,10 +79,10 @@ class ContestForm(forms.ModelForm[Contest]):
         super().clean()
         if self.declared_fields.keys() & self.errors.keys():
             return  # some are faulty, so they cannot be compared
-        settings = {name: self.cleaned_data[name] for name in self.declared_fields}
+        settings = self.instance.settings | typed_settings(self.declared_fields, self.cleaned_data)
         faults = setting_faults(settings)
         for name, reason in faults.items():
-            self.add_error(name if name in settings else None, gettext(reason))
+            self.add_error(name if name in self.fields else None, gettext(reason))
         if not faults:
             self.instance.settings = settings
 

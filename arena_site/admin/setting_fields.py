@@ -1,6 +1,7 @@
 """Form fields for the settings of contest formats, made from their pydantic fields."""
 
 import re
+from collections.abc import Mapping
 from typing import Any
 
 from django import forms
@@ -52,19 +53,26 @@ class NumbersField(forms.Field):
 
 
 def setting_fields(*formats: type[Format]) -> dict[str, forms.Field]:
-    schemas = (each.model_json_schema()["properties"] for each in formats)
-    return {name: _field(schema) for each in schemas for name, schema in each.items()}
+    """Without those that hold a value for each round, which the round's own page sets."""
+    schemas = (item for each in formats for item in each.model_json_schema()["properties"].items())
+    return {name: _field(schema) for name, schema in schemas if schema.get("type") != "object"}
+
+
+def typed_settings(fields: Mapping[str, forms.Field], data: Mapping[str, Any]) -> dict[str, Any]:
+    """An empty box stands for the default."""
+    return {
+        name: each.initial if data[name] is None else data[name] for name, each in fields.items()
+    }
 
 
 def _field(schema: dict[str, Any]) -> forms.Field:
     """The field for a number, a yes or no, a text, a `Literal`, numbers or tie-breaks in order."""
-    required = "anyOf" not in schema  # which is how `int | None` is described
-    schema = schema | schema.get("anyOf", [{}])[0]
+    schema = schema | schema.get("anyOf", [{}])[0]  # which is how `int | None` is described
     options = {
         "label": capfirst(gettext(schema["title"])),
         "help_text": gettext(schema["description"]) if "description" in schema else "",
         "initial": schema["default"],
-        "required": required and schema["type"] in ("integer", "number"),
+        "required": False,
     }
     bounds: dict[str, Any] = {
         "min_value": schema.get("minimum"),

@@ -28,8 +28,8 @@ def restore_match(revision: Revision) -> Match:
         match = stored or Match(pk=revision.match_id, source_id=source)
         now = follow_merges(match.pk, player_ids(version), revision.at)
         found = _players(set(now.values()))
-        correct_match(match, _result(version, {pk: found[now[pk]] for pk in now}))
         write.restored.add(match.pk)
+        correct_match(match, _result(version, {pk: found[now[pk]] for pk in now}))
     return match
 
 

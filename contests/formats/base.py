@@ -3,14 +3,16 @@
 from abc import abstractmethod
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import ClassVar, NamedTuple, Protocol
+from typing import Annotated, ClassVar, NamedTuple, Protocol
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationInfo, field_validator
+from pydantic.config import JsonDict
 
 from contests.formats.cards import Card, Points
 from contests.formats.tiebreaks import EntrantStanding, TieBreak, standings
 
 MAX_ROUNDS = 999
+MAX_BEST_OF = 35
 
 Position = tuple[int, int]  # round and table, both from 1
 Pairs = list[tuple[int, int]]  # top table first; the first of a pair moves first
@@ -174,6 +176,18 @@ class Results(Protocol):
         """The result of `bracket`, which therefore must not read it."""
 
 
+def _best_of_field(title: str, description: str) -> int | None:
+    heading: JsonDict = {"heading": gettext_noop("Best of several games")}
+    return Field(
+        default=None,
+        ge=1,
+        le=MAX_BEST_OF,
+        title=title,
+        description=description,
+        json_schema_extra=heading,
+    )
+
+
 class TournamentFormat(Format):
     """Many duels, each rated as a match.
 
@@ -187,6 +201,22 @@ class TournamentFormat(Format):
     # The tabs of the public page: any of standings, pairings, crosstable and bracket.
     views: ClassVar[tuple[str, ...]] = "standings", "pairings", "crosstable"
     crosstable_by_opponent: ClassVar[bool] = False  # otherwise by round
+
+    best_of: int | None = _best_of_field(
+        gettext_noop("every table is best of"),
+        gettext_noop("If empty, any score is taken. A round’s own sheet can set another number."),
+    )
+    semi_final_best_of: int | None = _best_of_field(
+        gettext_noop("from the semi-finals, best of"),
+        gettext_noop("In double elimination, from the winners’ final and the losers’ final."),
+    )
+    final_best_of: int | None = _best_of_field(
+        gettext_noop("the final is best of"),
+        gettext_noop("In double elimination, the grand final and its reset."),
+    )
+    best_of_by_round: dict[
+        Annotated[int, Field(ge=1, le=MAX_ROUNDS)], Annotated[int, Field(ge=1, le=MAX_BEST_OF)]
+    ] = Field(default={}, title=gettext_noop("best of, by round"))
 
     @property
     def records_first_move(self) -> bool:

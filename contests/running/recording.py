@@ -13,7 +13,8 @@ from django.utils.translation import gettext as _
 
 from contests import results
 from contests.formats import FORMATS
-from contests.formats.base import Position
+from contests.formats.base import Position, TournamentFormat
+from contests.formats.best_of import games_needed
 from contests.formats.cards import NO_SCORES, Scores, TableResult
 from contests.models import Contest, Match, Member, Pairing, Revision
 from contests.models.audit import Action
@@ -32,7 +33,7 @@ from contests.running.tournaments import (
     read_tournaments,
 )
 from contests.set_scores import Sets, stored_sets
-from contests.transactions import writing
+from contests.transactions import current_write, writing
 
 ONE_SITTING = timedelta(hours=12)
 
@@ -70,10 +71,27 @@ def match_title(tournament: Tournament, table: Table) -> str:
     return f"{tournament.contest.name}: {stage(tournament, table)}"
 
 
-def make_way(tournament: Tournament, changed: Table, remedy: Remedy | None) -> None:
-    """Refuse what the bracket cannot take, or apply the remedy to results that lose their place."""
+def _check_best_of(tournament: Tournament, table: Table) -> None:
+    games = tournament.best_of(table.position)
+    # Where the lower score wins, a score cannot be the games won.
+    if not games or tournament.contest.category.lower_score_wins:
+        return
+    if fault := table.fault_as_best_of(games):
+        raise ValidationError(_(fault) % {"games": games, "needed": games_needed(games)})
+
+
+def make_way(
+    tournament: Tournament, changed: Table, remedy: Remedy | None, *, stored_before: bool = False
+) -> None:
+    """Refuse what the table cannot take, or apply the remedy to results that lose their place.
+
+    Every way of entering a table's result passes here. Games that were `stored_before` need not
+    fit a best of N that has been set since.
+    """
     if changed.round in tournament.bracket_rounds and changed.result and not changed.win:
         raise ValidationError(_("A knockout match needs a winner: it cannot be drawn."))
+    if not stored_before:
+        _check_best_of(tournament, changed)
     lost = tournament.results_lost_if(changed)
     before = tournament.tables.get(changed.position)
     flipped = bool(changed.win and before and before.win)
@@ -277,7 +295,7 @@ def admit_correction(match: Match, result: Result, remedy: Remedy | None = None)
         for pk in side.member_ids
     ]
     first, second = lineups([pairing.first, pairing.second] if pairing.second else [])
-    changed = Table.read(pairing, first, second, result.status, played)
+    changed = Table.read(pairing, first, second, result.status, played, result.sets)
     if changed.result is None:
         message = _(
             "In %(contest)s this match is between %(first)s and %(second)s. "
@@ -288,8 +306,16 @@ def admit_correction(match: Match, result: Result, remedy: Remedy | None = None)
         raise ValidationError(
             message % {"contest": pairing.contest, "first": first, "second": second}
         )
-    if pairing.contest.rules.has_bracket:
-        make_way(read_tournament(pairing.contest), changed, remedy)
+    rules = pairing.contest.rules
+    assert isinstance(rules, TournamentFormat)
+    if rules.has_bracket or rules.best_of or rules.best_of_by_round:
+        known = match.pk in current_write().restored or _only_revives(match, result)
+        make_way(read_tournament(pairing.contest), changed, remedy, stored_before=known)
+
+
+def _only_revives(match: Match, result: Result) -> bool:
+    old = results.result_of(match)
+    return old.status == Match.Status.VOID and (old.sides, old.sets) == (result.sides, result.sets)
 
 
 @contextmanager

@@ -15,6 +15,7 @@ from django.db.models import F, QuerySet
 from django.utils.translation import gettext as _
 
 from contests.formats.base import Position, RoundName, Slot, TournamentFormat, Win
+from contests.formats.best_of import best_of_fault, closing_games
 from contests.formats.cards import (
     NO_SCORES,
     Card,
@@ -193,6 +194,9 @@ class Table:
     def is_void(self) -> bool:
         return self.status == Status.VOID
 
+    def fault_as_best_of(self, games: int) -> str:
+        return best_of_fault(games, self.result, self.scores, [each[:2] for each in self.sets])
+
     @property
     def win(self) -> Win | None:
         if self.result in FIRST_WON:
@@ -308,6 +312,17 @@ class Tournament:
     def round_name(self, number: int) -> str:
         name = self.bracket_rounds.get(number)
         return _(name.text) % name.numbers if name else _("Round %d") % number
+
+    @cached_property
+    def closing_games(self) -> dict[Position, int]:
+        return closing_games(self.rules, self.slots)
+
+    def best_of(self, position: Position) -> int | None:
+        """None too where the stored result does not fit, since it was played on other terms."""
+        games = self.rules.best_of_by_round.get(position[0])
+        games = games or self.closing_games.get(position) or self.rules.best_of
+        table = self.tables.get(position)
+        return None if games and table and table.fault_as_best_of(games) else games
 
     def tables_of(self, round_: int) -> list[Table]:
         return [table for table in self.tables.values() if table.round == round_]

@@ -53,7 +53,7 @@ def register_gauntlet(monkeypatch):
 
 def settings_form(**changed):
     defaults = {name: value for each in FORMATS.values() for name, value in each()}
-    typed = {name: value for name, value in defaults.items() if value not in (None, ())}
+    typed = {name: value for name, value in defaults.items() if value not in (None, (), {})}
     return {"name": "Open", "slug": "open"} | typed | changed
 
 

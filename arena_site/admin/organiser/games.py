@@ -20,7 +20,7 @@ from arena_site.admin.organiser.base import (
     render_page,
 )
 from arena_site.admin.organiser.standings import progress
-from arena_site.admin.setting_fields import setting_fields
+from arena_site.admin.setting_fields import setting_fields, typed_settings
 from contests.formats import setting_faults
 from contests.formats.series import MOST_ENTRANTS, MOST_KILLS, POINTS_PRESETS, SeriesFormat
 from contests.models import Contest, Match
@@ -35,7 +35,7 @@ class GameForm(forms.Form):
 
     def __init__(self, series: Series, number: int, data: QueryDict | None = None) -> None:
         super().__init__(data)
-        self.series, self.game = series, series.games.get(number)
+        self.series, self.number, self.game = series, number, series.games.get(number)
         contest, finishes = series.contest, self.game.finishes if self.game else {}
         self.lineups = [
             lineup
@@ -81,7 +81,7 @@ class GameForm(forms.Form):
         stored = dict(zip(entrants_in(contest, old.sides), old.sides, strict=True))
         sides = []
         for lineup in self.lineups:
-            side = stored.get(lineup.pk) or SideResult(lineup.players, 0)
+            side = stored.get(lineup.pk) or SideResult(lineup.in_round(self.number).players, 0)
             kills = data.get(f"kills-{lineup.pk}", side.score)
             if place := data[f"place-{lineup.pk}"]:
                 sides.append(replace(side, place=place, score=kills))
@@ -174,7 +174,8 @@ def score(request: HttpRequest, contest: Contest) -> None:
     _scoring(contest).check(request)
     typed = request.POST.copy()
     typed["place_points"] = typed.get("preset") or typed.get("place_points", "")
-    contest.settings |= cleaned(_scoring_form(contest, typed))
+    form = _scoring_form(contest, typed)
+    contest.settings |= typed_settings(form.fields, cleaned(form))
     if faults := setting_faults(contest.settings):
         raise ValidationError([_(reason) for reason in faults.values()])
     contest.save()

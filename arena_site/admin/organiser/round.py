@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
+from django import forms
 from django.contrib import messages
 from django.core.exceptions import ValidationError
 from django.http import HttpRequest, HttpResponse
@@ -25,12 +26,15 @@ from arena_site.admin.organiser.sheet import DATE, Attempt, TableForm, save_shee
 from arena_site.members.report_lines import report_line
 from arena_site.pages.contest_displays import without_table
 from arena_site.posts.versions import version_of
+from contests.formats.base import MAX_BEST_OF
 from contests.models import Contest
 from contests.models.contests import State
 from contests.running import rounds
 from contests.running.dates import date_round, day_of, given_date, lacks_date, when_played
 from contests.running.recording import describe, settle_strays
 from contests.running.tournaments import Tournament, read_tournament
+
+BEST_OF = forms.IntegerField(required=False, min_value=1, max_value=MAX_BEST_OF)
 
 
 def _has_rounds(contest: Contest) -> bool:
@@ -73,6 +77,11 @@ def _date(contest: Contest, number: int) -> Subject:
     return Subject(_("The round’s date is now: %s.") % (given or _("none")), given)
 
 
+def _best_of(tournament: Tournament, number: int) -> Subject:
+    own = tournament.rules.best_of_by_round.get(number)
+    return Subject(_("The round’s own number of games is now: %s.") % (own or _("none")), own)
+
+
 def _context(
     tournament: Tournament, number: int, attempts: Mapping[int, Attempt]
 ) -> dict[str, Any]:
@@ -92,6 +101,7 @@ def _context(
         "pairings": _pairings(tournament, number),
         "unplaced": _strays(tournament),
         "date": _date(tournament.contest, number),
+        "best_of": _best_of(tournament, number),
         "given_date": given,
         "undated": undated,
         "dated": given or (played and day_of(played)),
@@ -167,10 +177,25 @@ def settle(request: HttpRequest, contest: Contest) -> None:
         settle_strays(contest, void=request.POST["action"] == "void-strays")
 
 
-def set_date(request: HttpRequest, contest: Contest) -> None:
+def _paired_round(request: HttpRequest, contest: Contest) -> int:
     number = number_in(request.POST, "round")
     if not (_has_rounds(contest) and 1 <= number <= read_tournament(contest).last_round):
         raise ValidationError(_("That round has not been paired."))
+    return number
+
+
+def set_best_of(request: HttpRequest, contest: Contest) -> None:
+    number = _paired_round(request, contest)
+    _best_of(read_tournament(contest), number).check(request)
+    by_round = contest.settings.setdefault("best_of_by_round", {})
+    by_round.pop(str(number), None)
+    if games := BEST_OF.clean(request.POST.get("best_of")):
+        by_round[str(number)] = games
+    contest.save()
+
+
+def set_date(request: HttpRequest, contest: Contest) -> None:
+    number = _paired_round(request, contest)
     _date(contest, number).check(request)
     date_round(contest, number, DATE.clean(request.POST.get("date")))
 
@@ -183,6 +208,7 @@ view = organiser_view(
         "seat": reseat,
         "undo": undo,
         "date": set_date,
+        "best-of": set_best_of,
         "void-strays": settle,
         "keep-strays": settle,
     },

@@ -111,7 +111,7 @@ def test_standings_follow_a_void_a_deletion_and_a_restore():
 def test_the_match_form_takes_more_kills_from_a_lower_place(admin_client):
     contest = started("series", "ABC", kill_points=2)
     match = game(contest, "ABC")
-    form = {"category": contest.category_id, "layout": "1,1,1", "status": "played"}
+    form = {"category": contest.category_id, "layout": "1-1-1", "date": contest.date}
     for n, (name, kills) in enumerate(zip("ABC", (0, 1, 4), strict=True), start=1):
         form |= {f"side{n}_player1": name, f"side{n}_place": n, f"side{n}_score": kills}
     address = f"/admin/contests/match/{match.pk}/change/"
