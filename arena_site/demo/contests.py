@@ -8,13 +8,17 @@ from django.utils.text import slugify
 
 from contests.formats.cards import NO_SCORES, TableResult
 from contests.formats.scoring import Verdict
+from contests.formats.series import POINTS_PRESETS
 from contests.models import Category, Contest, Player, Submission
+from contests.results import Result, SideResult
 from contests.running import lifecycle
 from contests.running.dates import date_rounds_from
 from contests.running.lifecycle import enter_players, enter_team, grant_bye
 from contests.running.recording import enter_result
 from contests.running.rounds import pair_next_round
+from contests.running.series import read_series, record_game
 from contests.running.tournaments import Table, read_tournament
+from contests.set_scores import Sets, SetScore, sets_won, turned
 from contests.transactions import writing
 from ratings.boards import Boards
 from ratings.categories import create_category
@@ -30,6 +34,7 @@ def create_events(now: datetime, random: Random) -> None:
         demo.knockout()
         demo.round_robin()
         demo.royale()
+        demo.series()
         demo.coding_contests()
         demo.swiss()
 
@@ -66,10 +71,22 @@ class _Demo:
         tables = tournament.tables_of(tournament.current_round)
         for table in tables[leave:]:
             result, scores = self.result(table, draws), NO_SCORES
-            if not draws:
+            sets: Sets = ()
+            if games := tournament.best_of(table.position):
+                sets = self.sets(games)
+                sets = sets if result is TableResult.FIRST_WINS else turned(sets)
+                scores = sets_won(sets)
+            elif not draws:
                 losing = self.random.randrange(3, 10)
                 scores = (11, losing) if result is TableResult.FIRST_WINS else (losing, 11)
-            enter_result(tournament, table.position, result, scores=scores)
+            enter_result(tournament, table.position, result, scores=scores, sets=sets)
+
+    def sets(self, best_of: int) -> Sets:
+        """From the winner's side."""
+        won, *rest = (SetScore(11, self.random.randrange(3, 10)) for _ in range(best_of))
+        earlier = [*rest[: best_of // 2], *turned(tuple(rest[best_of // 2 :]))]
+        earlier = earlier[: self.random.randint(best_of // 2, best_of - 1)]
+        return (*self.random.sample(earlier, len(earlier)), won)
 
     def result(self, table: Table, draws: float) -> TableResult:
         if self.random.random() < draws:
@@ -84,7 +101,9 @@ class _Demo:
         lifecycle.finish(contest)
 
     def knockout(self) -> None:
-        contest = self.draft("Table Tennis Cup", "table-tennis", 9, third_place=True)
+        contest = self.draft(
+            "Table Tennis Cup", "table-tennis", 9, third_place=True, best_of=3, final_best_of=5
+        )
         self.start(contest, "knockout", 13)
         self.play_out(contest, draws=0)
 
@@ -110,6 +129,19 @@ class _Demo:
         for entrant, round_ in zip(order, [1, 1, 1, 2, 2, 3, 3, 4, 5, 6], strict=True):
             entrant.out_in = round_
             entrant.save()
+        lifecycle.finish(contest)
+
+    def series(self) -> None:
+        scoring = {"games": 5, "place_points": POINTS_PRESETS["Kart cup"], "dropped_games": 1}
+        contest = self.draft(
+            "Five Circuits Cup", "kart-racing", 3, "Five races; the best four count.", **scoring
+        )
+        self.start(contest, "series", 8)
+        field = [lineup.players for lineup in read_series(contest).entrants.values()]
+        for absent in (0, 0, 1, 0, 0):
+            order = self.random.sample(field, len(field) - absent)
+            sides = [SideResult(players, place) for place, players in enumerate(order, start=1)]
+            record_game(contest, Result(category=contest.category, sides=sides))
         lifecycle.finish(contest)
 
     def coding_contests(self) -> None:

@@ -123,6 +123,11 @@ def report_table(
         assert result
         return _said(file_report(player, result, seat=seat))
 
+    where = (
+        tournament.contest.name,
+        stage(tournament, table),
+        tournament.best_of_label(table.position),
+    )
     draws = round_ not in tournament.bracket_rounds
     return _result_page(
         request,
@@ -130,7 +135,7 @@ def report_table(
         save,
         seen=Shown(_("The table"), describe(tournament, table)),
         title=_("Who won?"),
-        where=f"{tournament.contest.name} · {stage(tournament, table)}",
+        where=" · ".join(filter(None, where)),
     )
 
 

@@ -174,6 +174,7 @@ class ShownTable(NamedTuple):
     second: ShownSide
     table: Table | None = None
     sets: str = ""
+    best_of: str = ""
 
 
 class BracketColumn(NamedTuple):
@@ -203,6 +204,7 @@ def show_table(tournament: Tournament, table: Table, signs: Signs = RESULT_SIGNS
         ShownSide(table.second, second, result in SECOND_WON),
         table,
         shown_sets(table.sets),
+        tournament.best_of_label(table.position),
     )
 
 
@@ -240,7 +242,9 @@ def _show_slot(tournament: Tournament, slot: Slot) -> ShownTable:
             return ShownSide(None, note=gettext("Bye") if seat.settled else "")
         return ShownSide(tournament.entrants[seat.entrant], won=seat == slot.winner)
 
-    return ShownTable(side(slot.first), side(slot.second))
+    is_bye = Seat() in (slot.first, slot.second)
+    best_of = "" if is_bye else tournament.best_of_label(slot.position)
+    return ShownTable(side(slot.first), side(slot.second), best_of=best_of)
 
 
 def crosstable(

@@ -324,6 +324,10 @@ class Tournament:
         table = self.tables.get(position)
         return None if games and table and table.fault_as_best_of(games) else games
 
+    def best_of_label(self, position: Position) -> str:
+        games = self.best_of(position)
+        return _("Best of %d") % games if games else ""
+
     def tables_of(self, round_: int) -> list[Table]:
         return [table for table in self.tables.values() if table.round == round_]
 

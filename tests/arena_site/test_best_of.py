@@ -118,3 +118,10 @@ def test_a_result_outlives_a_change_of_the_setting():
     beats(contest, "B", "A", scores=(1, 2))
     beats(contest, "B", "A", scores=(1, 3))
     assert now_is(contest).best_of((1, 1)) == 5
+
+
+@pytest.mark.parametrize("format_", ["swiss", "knockout", "double-elimination"])
+def test_it_is_shown_wherever_the_table_is(admin_client, client, format_):
+    contest = started(format_, "AB", best_of=5, players_report=True)
+    assert "Best of 5" in admin_client.get(url(contest, "round")).text
+    assert "Best of 5" in client.get(contest.get_absolute_url()).text

@@ -35,7 +35,7 @@ class GameForm(forms.Form):
 
     def __init__(self, series: Series, number: int, data: QueryDict | None = None) -> None:
         super().__init__(data)
-        self.series, self.number, self.game = series, number, series.games.get(number)
+        self.series, self.game = series, series.games.get(number)
         contest, finishes = series.contest, self.game.finishes if self.game else {}
         self.lineups = [
             lineup
@@ -81,7 +81,7 @@ class GameForm(forms.Form):
         stored = dict(zip(entrants_in(contest, old.sides), old.sides, strict=True))
         sides = []
         for lineup in self.lineups:
-            side = stored.get(lineup.pk) or SideResult(lineup.in_round(self.number).players, 0)
+            side = stored.get(lineup.pk) or SideResult(lineup.players, 0)
             kills = data.get(f"kills-{lineup.pk}", side.score)
             if place := data[f"place-{lineup.pk}"]:
                 sides.append(replace(side, place=place, score=kills))

@@ -109,7 +109,9 @@ class TableForm:
 
     @property
     def heading(self) -> str:
-        return self.tournament.stages.get(self.table.position) or _("Table %d") % self.table.number
+        position = self.table.position
+        name = self.tournament.stages.get(position) or _("Table %d") % self.table.number
+        return " · ".join(filter(None, [name, self.tournament.best_of_label(position)]))
 
     @property
     def outcome(self) -> str:

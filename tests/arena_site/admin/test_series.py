@@ -13,6 +13,7 @@ from contests.models import Match, Revision
 from contests.results import correct_match, result_of
 from contests.running import lifecycle
 from contests.running.withdrawals import withdraw
+from ratings.models import ContestTrophy
 from tests.arena_site.admin.test_organiser import act, url
 from tests.contests.running.hall import column, draft, entrant, exported, game, started
 from tests.league import assert_exact, player
@@ -44,6 +45,7 @@ def test_games_are_entered_corrected_and_shown(admin_client, client):
     lifecycle.finish(contest)
     act(admin_client, contest, "games", "save", game=1, **first | boxes(contest, "kills", C=0))
     assert (column("rank"), Match.objects.count()) == ({"B": 1, "A": 2, "C": 3}, 2)
+    assert ContestTrophy.objects.get(place=1).entrant == entrant(contest, "B")
     assert client.get("/api/v1/players/b/contests").json()["items"][0]["rank"] == 1
     assert_exact()
 
