@@ -9,7 +9,15 @@ from ninja import Query, Router
 from ninja.decorators import decorate_view
 from pydantic import BaseModel, Field
 
-from arena_site.api.schemas import Page, Paging, PlayerOut, RecordsOut, StandingOut, or_problem
+from arena_site.api.schemas import (
+    AffiliationQuery,
+    Page,
+    Paging,
+    RecordsOut,
+    ShownPlayerOut,
+    StandingOut,
+    or_problem,
+)
 from arena_site.pages.formatting import OUTCOME_STYLES
 from contests.core.page_cache import public_page
 from ratings.engine.rules import SYSTEMS
@@ -44,21 +52,22 @@ class FinishOut(BaseModel):
 
 
 class RankedOut(StandingOut):
-    player: PlayerOut
+    player: ShownPlayerOut
+    local_rank: int | None = Field(description="Within the country or organisation asked for.")
     movement: int | None = Field(description="Places gained in 30 days. Null if unranked then.")
     finishes: list[FinishOut] = Field(description="The last five, the latest last.")
     form: list[str] = Field(description="The same five as win, draw or loss, as in a record.")
 
 
 class OnTheWayOut(RecordsOut, StandingOut):
-    player: PlayerOut
+    player: ShownPlayerOut
 
 
 class BoardOut(Page[RankedOut]):
     updating: bool
 
 
-class BoardQuery(Paging):
+class BoardQuery(AffiliationQuery):
     q: str = Field("", max_length=LONGEST_SEARCH, description="Part of a name. Ranks stay true.")
     date: Date | None = Field(None, description="The board as it stood at the end of this day.")
     inactive: bool = Field(False, description="Include inactive players.")
@@ -158,7 +167,9 @@ def _category(ledger: Ledger) -> dict[str, Any]:
 def _leaderboard(query: BoardQuery, slug: str | None) -> Leaderboard:
     ledgers = read_ledgers()
     ledger = ledger_at(slug, ledgers) if slug else None
-    return Leaderboard(ledgers, ledger, day=query.date, inactive=query.inactive, search=query.q)
+    return Leaderboard(
+        ledgers, ledger, day=query.date, inactive=query.inactive, search=query.q, among=query.among
+    )
 
 
 def _row(row: BoardRow) -> dict[str, Any]:
@@ -171,6 +182,7 @@ def _ranked(query: BoardQuery, slug: str | None) -> dict[str, Any]:
     items = [
         _row(row)
         | {
+            "local_rank": row.local_rank,
             "movement": row.movement,
             "finishes": [{"place": f.place, "sides": f.sides} for f in row.finishes],
             "form": [OUTCOME_STYLES[f.outcome] for f in row.finishes],

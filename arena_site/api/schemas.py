@@ -5,7 +5,8 @@ from typing import Any, Generic, TypeVar
 from ninja import Schema
 from pydantic import BaseModel, Field
 
-from arena_site.pages.query_params import PAGE_SIZE, last_page
+from arena_site.pages.query_params import PAGE_SIZE, last_page, read_affiliation
+from ratings.queries.affiliations import Affiliation
 
 Item = TypeVar("Item")
 
@@ -24,6 +25,16 @@ class Page(BaseModel, Generic[Item]):
 class PlayerOut(BaseModel):
     slug: str
     name: str
+
+
+class FaceOut(BaseModel):
+    country: str = Field(description="Two letters of ISO 3166. Each of these may be empty.")
+    organisation: str
+    picture: str = Field(description="The path of a square WebP.")
+
+
+class ShownPlayerOut(FaceOut, PlayerOut):
+    pass
 
 
 class RecordOut(BaseModel):
@@ -73,6 +84,15 @@ class Paging(Schema):
     def of(self, count: int, items: list[Any]) -> dict[str, Any]:
         pages = last_page(count, self.page_size, asked=self.page)
         return {"count": count, "page": self.page, "pages": pages, "items": items}
+
+
+class AffiliationQuery(Paging):
+    country: str = Field("", description="Only its players, by code or name. `rank` stays true.")
+    organisation: str = Field("", description="Only its players, whatever the case.")
+
+    @property
+    def among(self) -> Affiliation:
+        return read_affiliation(self.country, self.organisation)
 
 
 def or_problem(reply: Any) -> dict[int, Any]:

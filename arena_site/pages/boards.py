@@ -10,7 +10,7 @@ from django.contrib.humanize.templatetags.humanize import intcomma
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.urls import reverse
-from django.utils.html import format_html
+from django.utils.html import format_html, strip_tags
 from django.utils.http import content_disposition_header
 from django.utils.safestring import SafeString
 from django.utils.translation import gettext as _
@@ -21,6 +21,7 @@ from arena_site.pages.formatting import finish_mark, finish_text, player_address
 from arena_site.pages.match_lines import neutral_line
 from arena_site.pages.query_params import (
     address_with,
+    affiliation_param,
     date_param,
     fragment_param,
     inactive_param,
@@ -28,6 +29,7 @@ from arena_site.pages.query_params import (
     query_string,
     search_param,
 )
+from arena_site.templatetags.faces import affiliation, avatar, ranks
 from arena_site.templatetags.figures import badge
 from contests.core.page_cache import public_page
 from contests.models import Category
@@ -36,6 +38,7 @@ from contests.models.matches import Status
 from ratings.engine.rules import SYSTEMS
 from ratings.engine.tiers import shown
 from ratings.ledger.points import END, end_of, moment
+from ratings.queries.affiliations import choices
 from ratings.queries.board_csv import write_csv
 from ratings.queries.leaderboard import (
     MOVEMENT_DAYS,
@@ -65,6 +68,8 @@ class RankedRow(NamedTuple):
     deviation: str
     matches: str
     form: str
+    avatar: str
+    affiliation: str
 
 
 def ranked_rows(
@@ -74,7 +79,7 @@ def ranked_rows(
     square, tier_badge, arrow = cache(_square), cache(badge), cache(_arrow)
     return [
         RankedRow(
-            rank=str(standing.rank),
+            rank=ranks(standing.rank, row.local_rank),
             movement=arrow(row.movement) if with_movement else "",
             slug=row.player.slug,
             url=player_address(row.player.slug, category),
@@ -85,6 +90,8 @@ def ranked_rows(
             deviation=f"±{shown(standing.deviation)}" if standing.deviation else "",
             matches=str(standing.matches),
             form=SafeString("".join(square(f.outcome, f.place, f.sides) for f in row.finishes)),
+            avatar=avatar(row.player),
+            affiliation=affiliation(row.player),
         )
         for row in rows
         if (standing := row.standing).rating is not None
@@ -120,7 +127,10 @@ def board(request: HttpRequest, slug: str | None = None) -> HttpResponse:
     if fragment == "beside":
         return render(request, "pages/board_beside.html", context | _beside(ledgers, ledger, day))
 
-    leaderboard = Leaderboard(ledgers, ledger, day=day, inactive=inactive, search=search)
+    among = affiliation_param(request)
+    leaderboard = Leaderboard(
+        ledgers, ledger, day=day, inactive=inactive, search=search, among=among
+    )
     context |= _board(request, leaderboard, search)
     if ledger is None and day is None:
         context["running"] = listed_contests().filter(state=State.RUNNING)[:RUNNING_CONTESTS]
@@ -130,6 +140,7 @@ def board(request: HttpRequest, slug: str | None = None) -> HttpResponse:
         return response
     title = ledger.category.name if ledger else _("Overall")
     context |= {"section": "boards", "title": title, "description": _leaders(context["rows"])}
+    context["affiliations"] = choices(among)
     return render(request, "pages/board.html", context | _beside(ledgers, ledger, day, leaderboard))
 
 
@@ -137,12 +148,15 @@ def board(request: HttpRequest, slug: str | None = None) -> HttpResponse:
 def download(request: HttpRequest, slug: str | None = None) -> HttpResponse:
     ledgers, day = read_ledgers(), date_param(request)
     ledger = ledger_at(slug, ledgers) if slug else None
-    leaderboard = Leaderboard(ledgers, ledger, day=day, inactive=inactive_param(request))
+    inactive, among = inactive_param(request), affiliation_param(request)
+    leaderboard = Leaderboard(ledgers, ledger, day=day, inactive=inactive, among=among)
     name = f"{slug or 'overall'}{f'-{day}' if day else ''}.csv"
     # Without the byte order mark, Excel garbles every name that is not ASCII.
     response = HttpResponse(codecs.BOM_UTF8, content_type="text/csv; charset=utf-8")
     response["Content-Disposition"] = content_disposition_header(True, name) or ""
-    write_csv(response, leaderboard.board, leaderboard.ranked[:])
+    write_csv(
+        response, leaderboard.board, leaderboard.ranked[:], leaderboard.local if among else None
+    )
     return response
 
 
@@ -168,6 +182,8 @@ def _board(request: HttpRequest, leaderboard: Leaderboard, search: str) -> dict[
         "category": category,
         "inactive": inactive,
         "search": search,
+        "among": leaderboard.among,
+        "everyone": address_with(request, country=None, organisation=None, page=None, way=None),
         "updating": leaderboard.updating,
         "has_categories": bool(leaderboard.ledgers),
         "rows": ranked_rows(rows, category, with_movement=bool(len(leaderboard.earlier))),
@@ -184,8 +200,10 @@ def _board(request: HttpRequest, leaderboard: Leaderboard, search: str) -> dict[
         "here": address_with(request),
         "with_inactive": address_with(request, inactive=1, page=None, way=None),
         "today": address_with(request, date=None, page=None, way=None),
-        "filters": query_string(q=search, date=day, inactive=int(inactive)),
-        "csv": csv + query_string(date=day, inactive=int(inactive)),
+        "filters": query_string(
+            q=search, date=day, inactive=int(inactive), **leaderboard.among.parameters
+        ),
+        "csv": csv + query_string(date=day, inactive=int(inactive), **leaderboard.among.parameters),
     }
 
 
@@ -220,5 +238,5 @@ def _categories(leaders: list[Leader]) -> list[dict[str, str]]:
 
 
 def _leaders(rows: list[RankedRow]) -> str:
-    leaders = " · ".join(f"{row.rank}. {row.name} {row.rating}" for row in rows[:3])
+    leaders = " · ".join(f"{strip_tags(row.rank)}. {row.name} {row.rating}" for row in rows[:3])
     return leaders or _("Ratings, results and the players on their way to a rank.")

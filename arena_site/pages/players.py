@@ -12,6 +12,7 @@ from arena_site.pages.match_lines import MatchLine, own_line
 from arena_site.pages.query_params import fragment_param, paginate
 from contests.core.page_cache import public_page
 from ratings.engine.tiers import shown
+from ratings.queries.affiliations import face_of
 from ratings.queries.careers import (
     LISTED,
     Beaten,
@@ -60,6 +61,7 @@ def profile(request: HttpRequest, slug: str) -> HttpResponse:
         context |= _in_category(career, ledger)
     context |= {
         "title": player.name,
+        "face": face_of(player.pk),
         "description": _description(positions),
         "updating": is_updating([each.ledger for each in positions if each.ledger]),
         "overall": career.overall,

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from datetime import date
 
-from django.core.exceptions import BadRequest
+from django.core.exceptions import BadRequest, ValidationError
 from django.core.paginator import Paginator
 from django.http import Http404, HttpRequest
 from django.utils.encoding import escape_uri_path
@@ -12,6 +12,8 @@ from django.utils.http import urlencode
 from django.utils.translation import gettext as _
 from django_htmx.middleware import HtmxDetails
 
+from contests.players.facts import read_fact
+from ratings.queries.affiliations import Affiliation
 from ratings.queries.lookups import LONGEST_SEARCH
 
 PAGE_SIZE = 50
@@ -40,6 +42,17 @@ def search_param(request: HttpRequest, parameter: str = "q") -> str:
 
 def inactive_param(request: HttpRequest) -> bool:
     return request.GET.get("inactive", "").lower() not in {"", "0", "false", "off"}
+
+
+def affiliation_param(request: HttpRequest) -> Affiliation:
+    return read_affiliation(request.GET.get("country", ""), request.GET.get("organisation", ""))
+
+
+def read_affiliation(country: str, organisation: str) -> Affiliation:
+    try:
+        return Affiliation(read_fact("country", country), read_fact("organisation", organisation))
+    except ValidationError as error:
+        raise BadRequest(error.messages[0]) from None
 
 
 @dataclass(frozen=True)

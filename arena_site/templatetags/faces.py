@@ -45,3 +45,11 @@ def affiliation(face: Face) -> str:
         return ""
     markup = ' <small class="affiliation">{}<bdi>{}</bdi></small>'
     return format_html(markup, flag(face.country), face.organisation)
+
+
+@register.filter
+def ranks(true: int | None, local: int | None) -> str:
+    """In a narrowed list, the rank within it and then the rank among everyone."""
+    if local is None:
+        return str(true or "–")
+    return format_html('{} <small class="true-rank">({})</small>', local, true)

@@ -52,6 +52,10 @@ class Affiliation:
     def __bool__(self) -> bool:
         return bool(self.country or self.organisation)
 
+    @property
+    def parameters(self) -> dict[str, str]:
+        return {"country": self.country, "organisation": self.organisation}
+
     def __str__(self) -> str:
         return ", ".join(filter(None, [self.organisation, countries.name(self.country)]))
 
@@ -67,8 +71,8 @@ class Affiliation:
         return players
 
     @cached_property
-    def player_ids(self) -> frozenset[int]:
-        return frozenset(self.players.values_list("pk", flat=True))
+    def player_ids(self) -> list[int]:
+        return list(self.players.values_list("pk", flat=True))
 
 
 EVERYONE = Affiliation()
@@ -89,7 +93,7 @@ def organisations(players: QuerySet[Player] | None = None) -> list[str] | None:
 
 
 class Choices(NamedTuple):
-    """For `parts/affiliation_fields.html`. An option is its value and whether it is chosen."""
+    """For `parts/affiliation_fields.html`. Each organisation says whether it is chosen."""
 
     chosen: Affiliation
     countries: list[tuple[str, str]]

@@ -9,7 +9,7 @@ import numpy as np
 from contests.core.spreadsheets import as_text_cell
 from contests.models import Player
 from contests.transactions import id_batches
-from ratings.boards import Board, Standing
+from ratings.boards import Board, Listing, Standing
 
 if TYPE_CHECKING:
     from _typeshed import SupportsWrite
@@ -25,10 +25,18 @@ def everyone(board: Board) -> list[Standing]:
     return ranked[:] + board.standings(rest, [None] * len(rest))
 
 
-def write_csv(out: "SupportsWrite[str]", board: Board, standings: Sequence[Standing]) -> None:
-    writer = csv.writer(out, lineterminator="\n")
-    writer.writerow(HEADER)
-    writer.writerows(_rows(board, standings))
+def write_csv(
+    out: "SupportsWrite[str]",
+    board: Board,
+    standings: Sequence[Standing],
+    local: Listing | None = None,
+) -> None:
+    """`local` ranks the same players among themselves, for a last column."""
+    writer, rows = csv.writer(out, lineterminator="\n"), _rows(board, standings)
+    if local is not None:
+        rows = ((*row, each.rank) for row, each in zip(rows, local[:], strict=True))
+    writer.writerow(HEADER if local is None else (*HEADER, "local_rank"))
+    writer.writerows(rows)
 
 
 def _rows(board: Board, standings: Sequence[Standing]) -> Iterator[Sequence[object]]:

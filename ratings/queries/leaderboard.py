@@ -16,6 +16,7 @@ from ratings.boards import Board, Boards, Listing, Standing
 from ratings.engine.state import DAY
 from ratings.ledger.points import BEGINNING, END, Point, end_of
 from ratings.models import Ledger
+from ratings.queries.affiliations import EVERYONE, Affiliation, Face, faces_of
 from ratings.queries.disclosure import PublicStanding, public_standing
 from ratings.queries.lookups import Named, is_updating, names_of
 from ratings.queries.recent_results import FieldRecord, Finish, Record, latest_finishes
@@ -28,12 +29,14 @@ MOST_CANDIDATES = 500
 
 @dataclass(frozen=True, slots=True)
 class BoardRow:
-    player: Named
+    player: Face
     standing: PublicStanding
     # The last few for a ranked player; all of them for one on the way.
     finishes: list[Finish]
     # Places gained. None for a player who had no rank then.
     movement: int | None
+    # Within the country or organisation asked for, if any was.
+    local_rank: int | None = None
 
     @property
     def record(self) -> Record:
@@ -62,11 +65,12 @@ class Leaderboard:
         day: date | None = None,
         inactive: bool = False,
         search: str = "",
+        among: Affiliation = EVERYONE,
     ) -> None:
         """`ledgers` are all the site's, and `ledger` is the category's, or None for overall."""
         counted = [each for each in ledgers if each.category.rules.counts_overall]
         self.ledger, self.ledgers = ledger, [ledger] if ledger else counted
-        self.day, self.inactive = day, inactive
+        self.day, self.inactive, self.among = day, inactive, among
         self.boards = Boards(self.ledgers, end_of(day) if day else END)
         self.board = self._board(self.boards)
         ids = Player.everything.filter(name_holds(search)).values_list("pk", flat=True)
@@ -80,6 +84,12 @@ class Leaderboard:
     @cached_property
     def ranked(self) -> Listing:
         return self._searched(self.board.ranked(inactive=self.inactive))
+
+    @cached_property
+    def local(self) -> Listing:
+        """The country or organisation asked for, ranked among themselves. A search is ignored."""
+        listing = self._affiliated(self.board.ranked(inactive=self.inactive))
+        return replace(listing, all_keys=listing.keys)
 
     @cached_property
     def on_the_way(self) -> Listing:
@@ -123,22 +133,29 @@ class Leaderboard:
     def rows(self, standings: Sequence[Standing]) -> list[BoardRow]:
         """Add names, movement and recent results to a page of standings."""
         wanted = {s.player_id: FORM_LENGTH if s.established else s.matches for s in standings}
-        names, finishes = names_of(wanted), latest_finishes(self.boards, wanted)
+        names, finishes = faces_of(wanted), latest_finishes(self.boards, wanted)
         threshold = self.ledger.rules.provisional_matches if self.ledger else None
         ranks = self.earlier.ranks_of(wanted)
+        local = self.local.ranks_of(wanted) if self.among else {}
         rows = []
         for standing in standings:
             player, rank = standing.player_id, standing.rank
             was = ranks.get(player)
             public = public_standing(standing, self.board.tiers, threshold)
             movement = was - rank if was and rank else None
-            rows.append(BoardRow(names[player], public, finishes[player], movement))
+            rows.append(
+                BoardRow(names[player], public, finishes[player], movement, local.get(player))
+            )
         return rows
 
     def _board(self, boards: Boards) -> Board:
         return boards.of(self.ledger.pk) if self.ledger else boards.overall()
 
+    def _affiliated(self, listing: Listing) -> Listing:
+        return listing.among(self.among.player_ids) if self.among else listing
+
     def _searched(self, listing: Listing) -> Listing:
+        listing = self._affiliated(listing)
         if self._matching is None:
             return listing
         kept = self._matching[listing.spots]
