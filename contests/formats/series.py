@@ -89,7 +89,7 @@ class SeriesFormat(Format):
             raise ValueError(gettext_noop("At least one game must count."))
         return dropped
 
-    def counted_games(self, played: int) -> int:
+    def counted_games(self, played: int = 0) -> int:
         """How many of an entrant's games count. With a set number, none is dropped early on."""
         return max(1, max(self.games or 0, played) - self.dropped_games)
 

@@ -94,7 +94,9 @@ def record_game(contest: Contest, result: Result, number: int | None = None) -> 
         contest.refresh_from_db()
         series = read_series(contest)
         if number in series.games:
-            return correct_match(series.games[number].match, result)
+            old = series.games[number].match
+            played, title = result.played or old.played, result.title or old.title
+            return correct_match(old, replace(result, played=played, title=title))
         if not contest.is_live:
             raise ValidationError(_("%s is not under way, so it takes no more games.") % contest)
         if series.next_number is None:
@@ -107,9 +109,9 @@ def record_game(contest: Contest, result: Result, number: int | None = None) -> 
             if lineup.entrant.withdrawn or lineup.entrant.disqualified:
                 raise ValidationError(_("%s has left the contest.") % lineup)
         names = {"contest": contest.name, "number": number}
-        played = result.played or (None if contest.started_at else last_played(contest, number))
+        when = result.played or (None if contest.started_at else last_played(contest, number))
         title = result.title or _("%(contest)s: Game %(number)d") % names
-        match = record_match(replace(result, category=contest.category, played=played, title=title))
+        match = record_match(replace(result, category=contest.category, played=when, title=title))
         Pairing.objects.update_or_create(
             contest=contest, round=number, table=1, defaults={"match": match}
         )
