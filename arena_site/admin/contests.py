@@ -6,7 +6,7 @@ from typing import Any
 from django import forms
 from django.contrib import admin
 from django.contrib.admin.utils import flatten
-from django.db.models import QuerySet
+from django.db.models import DateTimeField, QuerySet
 from django.forms import ModelForm
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.urls import URLPattern, path
@@ -15,18 +15,32 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from arena_site.admin.base import WritingAdmin
-from arena_site.admin.organiser import entrants, games, royale, standings, submissions, upload
+from arena_site.admin.organiser import (
+    check_in,
+    entrants,
+    games,
+    royale,
+    seeding,
+    standings,
+    submissions,
+    team,
+    upload,
+)
 from arena_site.admin.organiser import round as round_page
 from arena_site.admin.organiser.base import first_page
 from arena_site.admin.setting_fields import setting_fields, typed_settings
 from contests.formats import FORMATS, setting_faults
 from contests.models import Contest, Match
-from contests.models.contests import State
+from contests.models.contests import SignUp, State
 from contests.running import lifecycle
 from contests.running.lifecycle import free_contest_slug
 
+SIGN_UP_FIELDS = ["sign_up", "planned_start", "entries_close", "check_in_opens", "cap", "team_size"]
 PAGES: dict[str, Callable[..., HttpResponse]] = {
     "entrants": entrants.view,
+    "seeding": seeding.view,
+    "check_in": check_in.view,
+    "team": team.view,
     "round": round_page.view,
     "games": games.view,
     "royale": royale.view,
@@ -68,9 +82,18 @@ class ContestForm(forms.ModelForm[Contest]):
             self.fields["format"] = forms.ChoiceField(
                 label=format_.label, choices=choices, required=False
             )
+        for name in self.fields.keys() & {"sign_up", "team_size"}:
+            self.fields[name].required = False
         if slug := self.fields.get("slug"):
             slug.required = bool(self.instance.pk)
             slug.help_text = gettext("If empty, it is made from the name.")
+
+    def clean_sign_up(self) -> str:
+        return self.cleaned_data["sign_up"] or SignUp.PRIVATE
+
+    def clean_team_size(self) -> int:
+        size: int | None = self.cleaned_data["team_size"]
+        return 1 if size is None else size
 
     def clean_slug(self) -> str:
         return self.cleaned_data["slug"] or free_contest_slug(self.cleaned_data.get("name", ""))
@@ -96,6 +119,12 @@ class ContestAdmin(WritingAdmin[Contest]):
     search_fields = ["name"]
     ordering = ["-pk"]
     readonly_fields = ["format_label"]
+    formfield_overrides = {
+        DateTimeField: {
+            "form_class": forms.DateTimeField,
+            "widget": forms.DateTimeInput({"type": "datetime-local"}, format="%Y-%m-%dT%H:%M"),
+        }
+    }
 
     @admin.display(description=_("contest"), ordering="name")
     def screen(self, contest: Contest) -> str:
@@ -116,9 +145,13 @@ class ContestAdmin(WritingAdmin[Contest]):
 
     def get_fieldsets(self, request: HttpRequest, obj: Contest | None = None) -> list[Any]:
         fixed = obj and (obj.state != State.DRAFT or not self.has_change_permission(request))
+        # Once it has started, only the cap still matters: late entries count against it.
+        sign_up = ["cap"] if obj and obj.state != State.DRAFT else SIGN_UP_FIELDS
+        folded = [] if obj and obj.is_upcoming else ["collapse"]
         return [
             (None, {"fields": ["name", "category", "format_label" if fixed else "format"]}),
             (None, {"fields": ["players_report"]}),
+            (_("Sign-up"), {"classes": folded, "fields": sign_up}),
             (_("Details"), {"classes": ["collapse"], "fields": ["description", "date", "slug"]}),
             *setting_fieldsets(),
         ]
@@ -144,7 +177,7 @@ class ContestAdmin(WritingAdmin[Contest]):
         return super().render_change_form(request, context, *args, **kwargs)
 
     def get_view_on_site_url(self, obj: Contest | None = None) -> str | None:
-        return obj.get_absolute_url() if obj and obj.state != State.DRAFT else None
+        return obj.get_absolute_url() if obj and obj.has_page else None
 
     def save_model(
         self, request: HttpRequest, obj: Contest, form: ModelForm[Contest], change: bool

@@ -15,10 +15,12 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
 from arena_site.members.access import member_required, player_of
+from arena_site.members.entering import invitations_of, own_entries
 from arena_site.members.lineups import form_address, seen_by
 from arena_site.members.report_lines import report_line
 from arena_site.members.reporting import own_report
 from arena_site.pages.boards import ON_THE_WAY_PAGE_SIZE
+from arena_site.pages.contests import upcoming_contests
 from arena_site.pages.match_lines import own_line
 from arena_site.pages.query_params import PAGE_SIZE, query_string
 from contests.models import Match, Player, Report
@@ -72,6 +74,7 @@ def _things_to_do(player: Player) -> dict[str, Any]:
             }
             for tournament, table in open_tables(player)
         ],
+        "entries": own_entries(player, list(upcoming_contests())),
         "may_report": not player.barred and open_categories().exists(),
         "last": last and seen_by(player, last),
         "again": last and form_address(last.category, last.sides, last_spoken_of(player)),
@@ -131,12 +134,12 @@ def rematch(report: Report, player: Player) -> str:
 @require_safe
 @never_cache
 def marks(request: HttpRequest) -> HttpResponse:
-    """What a cached page cannot know: who is looking, and how many reports await them."""
+    """What a cached page cannot know: who is looking, and how much awaits their answer."""
     player = player_of(request)
     if player is None:
         return HttpResponse(status=204)
     pending = Report.objects.of(player).filter(state=State.PENDING).whole()
-    count = sum(_awaits(each, player) for each in pending)
+    count = sum(_awaits(each, player) for each in pending) + invitations_of(player)
     return render(request, "members/marks.html", {"player": player, "count": count})
 
 

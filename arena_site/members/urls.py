@@ -1,6 +1,15 @@
 from django.urls import path
 
-from arena_site.members import details, home_screen, joining, logins, my_page, reporting, visibility
+from arena_site.members import (
+    details,
+    entering,
+    home_screen,
+    joining,
+    logins,
+    my_page,
+    reporting,
+    visibility,
+)
 
 urlpatterns = [
     path("login/", logins.Login.as_view(), name="login"),
@@ -12,6 +21,7 @@ urlpatterns = [
     path("me/", my_page.my_page, name="me"),
     path("me/details/", details.details, name="my-details"),
     path("me/marks/", my_page.marks, name="my-marks"),
+    path("me/contests/<str:slug>/", entering.my_entry, name="my-entry"),
     path("me/row/", my_page.my_row, name="my-row"),
     path("report/", reporting.report, name="report"),
     path(

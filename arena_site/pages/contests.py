@@ -22,7 +22,8 @@ from arena_site.pages.query_params import address_with, paginate
 from contests.core.page_cache import public_page
 from contests.models import Contest, Entrant
 from contests.models.contests import State
-from contests.running.tournaments import Tournament
+from contests.running.lifecycle import places_left
+from contests.running.tournaments import Tournament, lineups
 from ratings.queries.lookups import LONGEST_SEARCH, is_updating, player_at, read_ledgers
 from ratings.queries.standings import (
     TournamentStandings,
@@ -36,13 +37,22 @@ from ratings.queries.standings import (
 ROWS_A_PAGE = 200
 
 
+def _with_size(contests: QuerySet[Contest], entrants: QuerySet[Entrant]) -> QuerySet[Contest]:
+    sizes = entrants.filter(contest=OuterRef("pk")).values("contest").annotate(n=Count("pk"))
+    sized = contests.annotate(size=Coalesce(Subquery(sizes.values("n")), 0))
+    return sized.select_related("category")
+
+
 def listed_contests() -> QuerySet[Contest]:
     """Those under way first, each with its `size`."""
-    sizes = Entrant.objects.filter(contest=OuterRef("pk")).values("contest").annotate(n=Count("pk"))
-    contests = Contest.objects.public().select_related("category")
-    return contests.annotate(size=Coalesce(Subquery(sizes.values("n")), 0)).order_by(
+    return _with_size(Contest.objects.public(), Entrant.objects.all()).order_by(
         Case(When(state=State.RUNNING, then=0), default=1), "-date", "-pk"
     )
+
+
+def upcoming_contests() -> QuerySet[Contest]:
+    """Soonest first, each with the places taken as its `size`."""
+    return _with_size(Contest.objects.upcoming(), Entrant.objects.filter(withdrawn=False))
 
 
 def public_contest(slug: str) -> Contest:
@@ -56,6 +66,7 @@ def public_contest(slug: str) -> Contest:
 def contest_list(request: HttpRequest) -> HttpResponse:
     pager = paginate(request, Contest.objects.public().count())
     context = {"contests": listed_contests()[pager.rows], "pager": pager}
+    context["upcoming"] = upcoming_contests() if pager.number == 1 else []
     return render(
         request,
         "pages/contests/list.html",
@@ -65,6 +76,8 @@ def contest_list(request: HttpRequest) -> HttpResponse:
 
 @public_page
 def contest_page(request: HttpRequest, slug: str) -> HttpResponse:
+    if upcoming := upcoming_contests().filter(slug=slug).first():
+        return _upcoming_page(request, upcoming)
     contest = public_contest(slug)
     search = request.GET.get("q", "").strip()[:LONGEST_SEARCH]
     standings = read_standings(contest, search)
@@ -89,6 +102,22 @@ def contest_page(request: HttpRequest, slug: str) -> HttpResponse:
                 tournament, standings.all_rows, table.lines
             )
     return render(request, "pages/contests/contest.html", context)
+
+
+def _upcoming_page(request: HttpRequest, contest: Contest) -> HttpResponse:
+    """Entrants are in the order entered: there are no seeds yet."""
+    entrants = contest.entrants.filter(withdrawn=False).order_by("pk")
+    pager = paginate(request, entrants.count(), ROWS_A_PAGE)
+    context = {
+        "title": contest.name,
+        "description": f"{_('Upcoming')} · {contest.category}",
+        "section": "contests",
+        "contest": contest,
+        "is_full": places_left(contest) == 0,
+        "lineups": lineups(list(entrants[pager.rows])),
+        "pager": pager,
+    }
+    return render(request, "pages/contests/upcoming.html", context)
 
 
 def _tournament(request: HttpRequest, tournament: Tournament, search: str) -> dict[str, Any]:

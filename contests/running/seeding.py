@@ -29,17 +29,18 @@ def seeded_field(contest: Contest, ratings: Mapping[int, float] | None) -> list[
     return field
 
 
-def outside_ratings(contest: Contest, field: Sequence[Lineup]) -> dict[int, float]:
-    """By entrant: the rating typed for them, or else the mean FIDE rating of those who have one."""
+def fide_ratings(contest: Contest, field: Sequence[Lineup]) -> dict[int, float]:
+    """By entrant. A team's is the mean of its players who have one."""
     rated = contest.members.filter(player__fide_rating__gt=0)
     fide = dict(rated.values_list("player_id", "player__fide_rating"))
-    found: dict[int, float] = {}
-    for lineup in field:
-        if lineup.entrant.outside_rating is not None:
-            found[lineup.pk] = lineup.entrant.outside_rating
-        elif known := [fide[pk] for pk in lineup.player_ids if pk in fide]:
-            found[lineup.pk] = fmean(known)
-    return found
+    known = {each.pk: [fide[pk] for pk in each.player_ids if pk in fide] for each in field}
+    return {pk: fmean(ratings) for pk, ratings in known.items() if ratings}
+
+
+def outside_ratings(contest: Contest, field: Sequence[Lineup]) -> dict[int, float]:
+    """By entrant: the rating typed for them, or else FIDE's. Some have neither."""
+    typed = {lineup.pk: lineup.entrant.outside_rating for lineup in field}
+    return fide_ratings(contest, field) | {pk: n for pk, n in typed.items() if n is not None}
 
 
 def set_order(contest: Contest, entrant_ids: Sequence[int]) -> None:
@@ -55,10 +56,11 @@ def set_order(contest: Contest, entrant_ids: Sequence[int]) -> None:
         Entrant.objects.bulk_update(entrants, ["list_position"], batch_size=500)
 
 
-def move_entrant(entrant: Entrant, position: int) -> None:
-    """To this place in a draft's list, counted from 1."""
+def move_entrants(contest: Contest, positions: Mapping[int, int]) -> None:
+    """Each entrant to that place in a draft's list, counted from 1. The rest make room."""
     with writing():
-        others = entrant.contest.entrants.exclude(pk=entrant.pk).order_by(*LIST_ORDER)
-        order = list(others.values_list("pk", flat=True))
-        order.insert(max(0, position - 1), entrant.pk)
-        set_order(entrant.contest, order)
+        listed = contest.entrants.order_by(*LIST_ORDER).values_list("pk", flat=True)
+        order = [pk for pk in listed if pk not in positions]
+        for pk in sorted(positions, key=positions.__getitem__):
+            order.insert(positions[pk] - 1, pk)
+        set_order(contest, order)

@@ -13,7 +13,7 @@ from django.utils.translation import gettext as _
 
 from arena_site.posts.versions import version_of
 from contests.formats import format_named
-from contests.models import Contest, Site
+from contests.models import Contest, Entrant, Site
 from contests.models.contests import State
 from contests.transactions import reading, writing
 
@@ -101,6 +101,12 @@ def numbers_in(data: QueryDict, name: str) -> list[int]:
     return [NUMBER.clean(value) for value in data.getlist(name)]
 
 
+def entrant_in(data: Mapping[str, Any], contest: Contest) -> Entrant:
+    if entrant := contest.entrants.filter(pk=number_in(data, "entrant")).first():
+        return entrant
+    raise ValidationError(_("That entrant is no longer in the contest."))
+
+
 def render_page(
     request: HttpRequest, contest: Contest, page: str, context: Mapping[str, Any]
 ) -> HttpResponse:
@@ -118,7 +124,7 @@ def render_page(
 def _tabs(contest: Contest) -> list[tuple[str, str]]:
     tabs = [("entrants", _("Entrants"))]
     if contest.state == State.DRAFT:
-        return tabs
+        return [*tabs, ("seeding", _("Seeding")), ("check_in", _("Check-in"))]
     tabs.insert(0, ("standings", _("Standings")))
     if page := format_named(contest.format).results_page:
         tabs.insert(0, (page, _("Submissions") if page == "submissions" else _("Results")))

@@ -16,6 +16,7 @@ from arena_site.admin.organiser.base import (
     Subject,
     address,
     cleaned,
+    entrant_in,
     first_page,
     number_in,
     numbers_in,
@@ -26,7 +27,7 @@ from arena_site.admin.organiser.base import (
 from arena_site.pages.query_params import paginate
 from contests.formats import FORMATS, plans
 from contests.models import Bye, Contest, Entrant, Participant, Player
-from contests.models.contests import State
+from contests.models.contests import Seeding, State
 from contests.names import clean_name, search_key
 from contests.players.resolver import PlayerResolver, find_or_create_players
 from contests.running import lifecycle
@@ -37,6 +38,8 @@ from contests.running.lifecycle import (
     remove_entrant,
     takes_entries,
 )
+from contests.running.seeding import LIST_ORDER
+from contests.running.sign_up import drop_absent, earlier_teams
 from contests.running.tournaments import Lineup, lineups
 from contests.running.withdrawals import rejoin, withdraw
 from ratings.queries.contest_ratings import seeding_ratings
@@ -49,6 +52,7 @@ HINTS = 20
 
 LineForm = forms.modelform_factory(Entrant, fields=["place", "solved", "penalty", "points"])
 ByeForm = forms.modelform_factory(Bye, fields=["round", "worth"])
+SEEDING = forms.ChoiceField(choices=Seeding.choices)
 FLAGS = {
     "disqualify": {"disqualified": True},
     "reinstate": {"disqualified": False},
@@ -102,10 +106,15 @@ class EntryForm(forms.Form):
             raise ValidationError(gettext("Check the spelling of the new names below."))
         return mentions
 
-    def save(self, contest: Contest, ticked: list[int]) -> None:
+    def save(self, contest: Contest, ticked: list[int], teams: list[int]) -> None:
         data = self.cleaned_data
+        again = Entrant.objects.filter(pk__in=teams).order_by("pk")
+        for team in lineups(again):
+            enter_team(contest, team.players, team.entrant.team)
         chosen = Player.objects.filter(pk__in=ticked).order_by("search_key")
         players = [*chosen, *find_or_create_players(data["names"], typed=True)]
+        if teams and not players:
+            return
         if not players:
             raise ValidationError(gettext("Choose or type at least one name."))
         if data["as_team"] or data["team"]:
@@ -143,12 +152,12 @@ def _field(contest: Contest) -> Subject:
     ids = sorted(contest.entrants.values_list("pk", flat=True))
     names = {"state": contest.get_state_display(), "size": len(ids)}
     text = gettext("The contest is now: %(state)s. Entrants: %(size)d.") % names
-    return Subject(text, (contest.state, contest.format, ids))
+    return Subject(text, (contest.state, contest.format, contest.seeding, ids))
 
 
 def show(request: HttpRequest, contest: Contest, form: EntryForm | None = None) -> HttpResponse:
     search, size = request.GET.get("q", "").strip(), contest.entrants.count()
-    found = entrants_called(contest, search).order_by(F("seed").asc(nulls_last=True), "pk")
+    found = entrants_called(contest, search).order_by(F("seed").asc(nulls_last=True), *LIST_ORDER)
     pager = paginate(request, found.count(), 100)
     entrants = list(found[pager.rows])
     prefetch_related_objects(entrants, "byes")
@@ -168,9 +177,13 @@ def show(request: HttpRequest, contest: Contest, form: EntryForm | None = None) 
         form.initial = request.POST.dict()
         context |= {"form": form, "regulars": regulars(contest)}
         context["ticked"] = request.POST.getlist("players")
+        context["earlier_teams"] = earlier_teams(contest)
+        context["ticked_teams"] = request.POST.getlist("teams")
     if contest.state == State.DRAFT:
         choices = _format_choices(contest, size, request.POST.get("format", ""))
-        context |= {"choices": choices, "field": _field(contest)}
+        context |= {"choices": choices, "field": _field(contest), "seedings": Seeding.choices}
+        context["seeding"] = request.POST.get("seeding", contest.seeding)
+        context["present"] = contest.entrants.filter(checked_in=True).count()
     return render_page(request, contest, "entrants", context)
 
 
@@ -197,13 +210,13 @@ def enter(request: HttpRequest, contest: Contest) -> HttpResponse:
     form = EntryForm(request.POST, may_create=request.user.has_perm("contests.add_player"))
     if not form.is_valid():
         return show(request, contest, form)
-    form.save(contest, numbers_in(request.POST, "players"))
+    form.save(contest, numbers_in(request.POST, "players"), numbers_in(request.POST, "teams"))
     fragment = "top" if request.POST["action"] == "start" else "field"
     return redirect(f"{address('entrants', contest)}#{fragment}")
 
 
 def start(request: HttpRequest, contest: Contest) -> HttpResponse:
-    if request.POST.get("names", "").strip() or "players" in request.POST:
+    if request.POST.get("names", "").strip() or request.POST.keys() & {"players", "teams"}:
         messages.warning(
             request, gettext("Not started yet: check the new entrants, then press Start.")
         )
@@ -213,17 +226,19 @@ def start(request: HttpRequest, contest: Contest) -> HttpResponse:
         format_ = request.POST.get("format") or contest.format
         for name in FORMATS[format_].start_options if format_ in FORMATS else ():
             contest.settings[name] = format_ in request.POST.getlist(name)
+        contest.seeding = SEEDING.clean(request.POST.get("seeding", contest.seeding))
         contest.save()
-        ratings = None if "as_entered" in request.POST else seeding_ratings(contest)
-        lifecycle.start(contest, format=format_, ratings=ratings)
+        dropped = drop_absent(contest) if "drop_absent" in request.POST else []
+        lifecycle.start(contest, format=format_, ratings=seeding_ratings(contest))
+        if dropped:
+            messages.info(request, gettext("Dropped as absent: %s.") % ", ".join(dropped))
     return redirect(first_page(contest))
 
 
 def _entrant(request: HttpRequest, contest: Contest) -> Entrant:
-    if entrant := contest.entrants.filter(pk=number_in(request.POST, "entrant")).first():
-        _subject(contest, *lineups([entrant])).check(request)
-        return entrant
-    raise ValidationError(gettext("That entrant is no longer in the contest."))
+    entrant = entrant_in(request.POST, contest)
+    _subject(contest, *lineups([entrant])).check(request)
+    return entrant
 
 
 def set_flag(request: HttpRequest, contest: Contest) -> None:

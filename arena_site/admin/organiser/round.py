@@ -89,7 +89,8 @@ def _context(
     open_rounds = {table.round for table in tournament.unplayed}
     waiting = sum(table.round == number for table in tournament.unplayed)
     more_to_pair = tournament.last_round < tournament.planned_rounds
-    seated = [(seats(t), t.first.entrant.withdrawn, t.second.entrant.withdrawn) for t in tables]
+    sides = (lineup for table in tables for lineup in (table.first, table.second))
+    seated = [(each.pk, each.entrant.withdrawn, sorted(each.player_ids)) for each in sides]
     given, undated = given_date(tournament.contest, number), lacks_date(tournament, number)
     played = None if undated else when_played(tournament, number)
     reported = defaultdict(list)
