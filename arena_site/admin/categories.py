@@ -28,9 +28,20 @@ from ratings.engine.rules import DEFAULT_PRESET, PRESETS, SYSTEMS
 from ratings.engine.systems.base import Parameter, described_presets
 from ratings.models import CategoryRules
 from ratings.models.rules import BOUNDS, COMMON_RULES
+from ratings.seasons.periods import Length
 
 # A club's own choices, which a preset has no better opinion on.
 KEPT_BY_PRESETS = {"provisional_matches", "inactive_days", "floors"}
+
+
+class SeasonsField(forms.ChoiceField):
+    def __init__(self) -> None:
+        super().__init__(
+            label=_("Seasons"),
+            required=False,
+            choices=[("", _("No seasons")), *Length.choices],
+            help_text=CategoryRules._meta.get_field("season_length").help_text,
+        )
 
 
 class NewCategoryForm(forms.ModelForm[Category]):
@@ -53,6 +64,7 @@ class NewCategoryForm(forms.ModelForm[Category]):
             " Adaptive, 5 for Expected rank, or else 30. You can change it at any time."
         ),
     )
+    seasons = SeasonsField()
 
     class Meta:
         model = Category
@@ -78,6 +90,7 @@ class RulesForm(forms.ModelForm[CategoryRules]):
     system = forms.ChoiceField(
         label=_("System"), choices=lambda: [(name, _(s.label)) for name, s in SYSTEMS.items()]
     )
+    season_length = SeasonsField()
     preset = forms.ChoiceField(
         label=_("Reset to a preset"),
         required=False,
@@ -161,6 +174,7 @@ class RulesInline(admin.StackedInline[CategoryRules, Category]):
         choice = "system" if editing else "system_label"
         sections = [
             _section(_("Who is ranked"), ranked, "ranked"),
+            _section(_("Seasons"), "season_length season_matches"),
             _section(_("Rating system"), f"{choice} start minimum maximum preset"),
         ]
         for key, system in SYSTEMS.items():
@@ -247,7 +261,7 @@ class CategoryAdmin(ReportingAdmin[Category]):
                 _section(_("Players’ reports"), "report_policy report_hours"),
             ]
         return [
-            _section(None, "name preset provisional_matches lower_score_wins"),
+            _section(None, "name preset provisional_matches seasons lower_score_wins"),
             _section(_("Address and description"), "slug description", "collapse"),
         ]
 
@@ -273,6 +287,7 @@ class CategoryAdmin(ReportingAdmin[Category]):
         obj.save()
         if not change:
             chosen = form.cleaned_data
+            obj.rules.season_length = chosen["seasons"]
             obj.rules.adopt(new_rules(chosen["preset"], chosen["provisional_matches"]))
 
     def response_post_save_add(self, request: HttpRequest, obj: Category) -> Any:

@@ -10,6 +10,7 @@ from django.core.files.uploadedfile import UploadedFile
 from django.utils.text import capfirst
 from django.utils.translation import gettext_lazy as _
 
+from arena_site.admin.categories import SeasonsField
 from contests.importing import limits
 from contests.importing.mapping import FIELDS
 from contests.importing.options import ADD, KEEP, MEANINGS, REPLACE, Options, without_options
@@ -67,7 +68,8 @@ CHANGED = {
 }
 QUESTIONS_SHOWN = 100
 UNSET = ("", _("Ask if it matters"))
-NEW_CATEGORY = ("system", "provisional", "use_scores", "lower_score_wins")
+NEW_RULES = ("system", "provisional", "seasons", "use_scores")
+NEW_CATEGORY = (*NEW_RULES, "lower_score_wins")
 ABOUT_THE_FILE = ("sheet", "header_line", "encoding", "decimal", "date_order", "skip_invalid")
 ABOUT_RESULTS = (
     *("date_format", "zone", "date", "year", "fill_down", "changed", "latest_only"),
@@ -132,6 +134,7 @@ class ReviewForm(CategoryForm):
         min_value=int(BOUNDS["provisional_matches"][0]),
         max_value=int(BOUNDS["provisional_matches"][1]),
     )
+    seasons = SeasonsField()
     use_scores = _flag(_("Scores count, so a favourite who only scrapes a win can lose points"))
     lower_score_wins = _flag(_("The lower score wins"))
     date_order = _choice(

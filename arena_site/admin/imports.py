@@ -15,7 +15,7 @@ from django.urls import URLPattern, path
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
-from arena_site.admin.import_forms import ReviewForm, UploadForm
+from arena_site.admin.import_forms import NEW_RULES, ReviewForm, UploadForm
 from arena_site.imports.results import (
     export_results,
     import_upload,
@@ -98,7 +98,7 @@ class ImportAdmin(admin.ModelAdmin[Import]):
         if REPLACE in (options.changed, *options.lines.values()):
             _require(request, "change_match")
         # A new category's rules do not change how the file reads.
-        rules = {name: getattr(options, name) for name in ("system", "provisional", "use_scores")}
+        rules = {name: getattr(options, name) for name in NEW_RULES}
         seen = replace(form.stored, **rules)
         confirmed = "confirm" in request.POST and options == seen
         upload.options = asdict(options)

@@ -5,7 +5,7 @@ from random import Random
 from django.utils import timezone
 
 from arena_site.demo.contests import create_events
-from arena_site.demo.history import GAMES, Season, create_members, store
+from arena_site.demo.history import GAMES, GameHistory, create_members, store
 from arena_site.demo.logins import create_logins
 from arena_site.demo.reports import create_reports
 from contests.models import Site
@@ -24,14 +24,14 @@ def create_demo() -> None:
         Site.objects.update(name="Riverside Club", is_set_up=True)
         members = create_members(random)
         create_logins()
-        seasons = [Season(game, members, now, random) for game in GAMES]
-        store([played for season in seasons for played in season])
+        histories = [GameHistory(game, members, now, random) for game in GAMES]
+        store([played for history in histories for played in history])
         # Contests are seeded by rating, so the history is rated before it is committed.
-        for season in seasons:
-            mark_stale(season.category.pk)
+        for history in histories:
+            mark_stale(history.category.pk)
         catch_up_fully()
         create_events(now, random)
         create_reports(*(member.player for member in members[:3]), now=now)
-        for season in seasons:
-            scan(season.category)
+        for history in histories:
+            scan(history.category)
     catch_up_fully()

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from contests.models import Match, Participant, Player
 from contests.results import SideResult, midnight, places_from_scores
 from ratings.categories import create_category
+from ratings.seasons.periods import Length
 
 NAMES = [
     "Ada Thornbury", "Bashir Oyelaran", "Carmen Izaguirre", "Dmitri Valkonen",
@@ -111,6 +112,7 @@ class Game:
     lower_score_wins: bool = False
     time_known: bool = True
     thrown: int = 0
+    seasons: str = ""
 
 
 GAMES = [
@@ -124,6 +126,7 @@ GAMES = [
         players=64,
         outcome=chess,
         has_first_side=True,
+        seasons=Length.QUARTERLY,
     ),
     Game(
         name="Table tennis",
@@ -135,6 +138,7 @@ GAMES = [
         players=40,
         outcome=first_to(11),
         thrown=15,
+        seasons=Length.MONTHLY,
     ),
     Game(
         name="Table football",
@@ -157,6 +161,7 @@ GAMES = [
         players=36,
         outcome=race,
         sides=(5, 10),
+        seasons=Length.YEARLY,
         lower_score_wins=True,
     ),
     Game(
@@ -180,13 +185,17 @@ class Played(NamedTuple):
     sides: list[SideResult]
 
 
-class Season:
+class GameHistory:
     """One category's matches, unsaved. Time runs from 0, two years ago, to 1, which is now."""
 
     def __init__(self, game: Game, members: list[Member], now: datetime, random: Random) -> None:
         self.game, self.now, self.random = game, now, random
         self.category = category = create_category(
-            name=game.name, slug=game.slug, preset=game.preset, provisional=game.provisional
+            name=game.name,
+            slug=game.slug,
+            preset=game.preset,
+            provisional=game.provisional,
+            seasons=game.seasons,
         )
         category.description, category.lower_score_wins = game.description, game.lower_score_wins
         category.save()

@@ -94,6 +94,7 @@ def _create_category(importer: Importer, name: str, slug: str) -> Category:
             preset=preset,
             provisional=options.provisional,
             use_scores=options.use_scores,
+            seasons=options.seasons,
         )
         if carried and not (options.system or options.use_scores):
             carried |= {"provisional_matches": options.provisional} if options.provisional else {}

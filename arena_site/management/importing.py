@@ -17,6 +17,7 @@ from contests.importing.problems import Refused, without_controls
 from contests.models import Category
 from ratings.engine.rules import DEFAULT_PRESET, PRESETS
 from ratings.ledger.catching_up import catch_up_fully
+from ratings.seasons.periods import Length
 
 
 def add_table_arguments(parser: CommandParser) -> None:
@@ -68,6 +69,7 @@ class ImportCommand(ArenaCommand):
         add("--system", choices=PRESETS, help=f"for a new category (default: {DEFAULT_PRESET})")
         add("--provisional", type=int, metavar="N", help="matches before a rank, in a new category")
         add("--use-scores", action="store_true", help="scores count, in a new category")
+        add("--seasons", choices=Length.values, help="the length of seasons, in a new category")
         add_table_arguments(parser)
         add(
             "--changed",
@@ -102,9 +104,8 @@ class ImportCommand(ArenaCommand):
         lines += [f"Columns: {report.columns}", *report.notes]
         if report.answers:
             lines.append(f"Remembered for these headers: {as_typed(report.answers)}")
-        if existing and (
-            options.system or options.provisional or options.use_scores or importer.spec.rules
-        ):
+        chosen = options.system, options.provisional, options.use_scores, options.seasons
+        if existing and (any(chosen) or importer.spec.rules):
             lines.append(f"{existing} exists, so it keeps its own rules.")
         lines += [f"Line {line}: {sentence}" for line, sentence in report.matches]
         if given["dry_run"]:

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from functools import wraps
 from hashlib import blake2b
 from typing import Any, NamedTuple, TypeVar, cast
+from zoneinfo import ZoneInfo
 
 from django.core.cache import cache
 from django.db import OperationalError, connection
@@ -49,7 +50,10 @@ def read_site_state() -> SiteState:
             " EXISTS (SELECT 1 FROM contests_user WHERE player_id IS NOT NULL AND is_active)"
             " FROM contests_site"
         )
-        return SiteState(*cursor.fetchone())
+        version, name, zone, *rest = cursor.fetchone()
+    # A season ends with no write, so the turn of a month makes a new version too.
+    month = timezone.now().astimezone(ZoneInfo(zone)).month
+    return SiteState(f"{version}{month:x}", name, zone, *rest)
 
 
 def _reach_site_state() -> SiteState:

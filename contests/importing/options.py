@@ -49,6 +49,7 @@ class Options:
     system: str = ""
     provisional: int | None = None
     use_scores: bool = False
+    seasons: str = ""
     lower_score_wins: bool = False
     # About files of this kind, and so remembered.
     mapping: dict[str, str] = field(default_factory=dict)

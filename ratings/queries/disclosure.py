@@ -80,6 +80,15 @@ def public_standing(standing: Standing, tiers: Tiers, threshold: int | None) -> 
     )
 
 
+def public_season_standing(standing: Standing, tiers: Tiers, season_rules: Rules) -> PublicStanding:
+    """The one exception: a season's rating is public from the season's own, lower threshold.
+
+    That holds even for a player who is provisional in the category, whose all-time rating stays
+    hidden. A season's recap asks `is_established` under the same rules.
+    """
+    return public_standing(standing, tiers, season_rules.provisional_matches)
+
+
 @dataclass(frozen=True, slots=True)
 class PublicChange:
     """What a match did to one player. `engine.rater.Change` describes the values."""

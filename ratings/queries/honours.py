@@ -7,17 +7,23 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date
+from functools import cached_property
 from typing import NamedTuple
 
 from django.db.models import QuerySet
 from django.urls import reverse
+from django.utils import timezone
 
 from contests.models import Category, Contest, Member
+from contests.models.contests import State
 from ratings.engine.tiers import shown
-from ratings.models import ContestTrophy, Season, SeasonTrophy
+from ratings.ledger.points import micros
+from ratings.models import ContestTrophy, SeasonTrophy
 from ratings.queries.lookups import Named
 from ratings.queries.recent_results import PODIUM
 from ratings.seasons.periods import Period as Period
+
+PLACES = range(1, PODIUM + 1)
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,8 +53,9 @@ def season_address(category: Category, period: Period) -> str:
 
 def _season_trophies() -> QuerySet[SeasonTrophy]:
     """A bar shows at once, even while a long season waits to be worked out again."""
-    finished = Season.objects.finished().values("pk")
-    return SeasonTrophy.objects.filter(season__in=finished, player__barred=False)
+    return SeasonTrophy.objects.filter(
+        season__stop__lte=micros(timezone.now()), player__barred=False
+    )
 
 
 def season_podiums(category_id: int, **filters: object) -> dict[Period, Podium]:
@@ -68,11 +75,18 @@ def season_champions(category_id: int, key: str) -> Podium:
     return next(iter(season_podiums(category_id, season__key=key, place=1).values()), [])
 
 
-def contest_podiums(
-    contests: Iterable[Contest] | QuerySet[Contest], places: int = PODIUM
-) -> dict[int, Podium]:
+def latest_season_podium(category: Category) -> tuple[Period, Podium] | None:
+    if not category.rules.season_length:
+        return None
+    trophies = _season_trophies().filter(season__category=category).order_by("-season__start")
+    return next(
+        iter(season_podiums(category.pk, season__in=trophies.values("season")[:1]).items()), None
+    )
+
+
+def contest_podiums(contests: Iterable[Contest]) -> dict[int, Podium]:
     """By contest id, for those that have finished."""
-    trophies = ContestTrophy.objects.filter(contest__in=contests, place__lte=places)
+    trophies = ContestTrophy.objects.filter(contest__in=contests)
     rows = trophies.order_by("place", "entrant_id", "entrant__members__pk").values_list(
         *("contest_id", "entrant_id", "place", "entrant__team"),
         *("entrant__members__player__name", "entrant__members__player__slug"),
@@ -91,6 +105,33 @@ def contest_podium(contest: Contest) -> Podium:
 def contest_champions(contest: Contest) -> Podium:
     """Nobody until it has finished."""
     return champions(contest_podium(contest))
+
+
+class Medallist(NamedTuple):
+    player: Named
+    counts: list[int]  # of first, second and third places
+
+
+class HallOfFame:
+    """A category's finished seasons and contests with their podiums, the latest first."""
+
+    def __init__(self, category: Category) -> None:
+        self.seasons = list(season_podiums(category.pk).items())
+        finished = Contest.objects.filter(category=category, state=State.FINISHED)
+        podiums = contest_podiums(finished)
+        listed = finished.newest_first().only("name", "slug", "date")
+        self.contests = [(each, podiums[each.pk]) for each in listed if each.pk in podiums]
+
+    @cached_property
+    def medallists(self) -> list[Medallist]:
+        """By first places, then second, then third. Each member of a team has its trophy."""
+        counts: dict[Named, list[int]] = defaultdict(lambda: [0] * PODIUM)
+        for _won, podium in (*self.seasons, *self.contests):
+            for placed in podium:
+                for player in placed.players:
+                    counts[player][placed.place - 1] += 1
+        by_name = sorted(map(Medallist._make, counts.items()))
+        return sorted(by_name, key=lambda each: each.counts, reverse=True)
 
 
 class Trophy(NamedTuple):

@@ -43,6 +43,10 @@ class Period(NamedTuple):
             return cls(year, 3 * int(found["quarter"]) - 2, 3)
         return cls(year, 1, 12)
 
+    @classmethod
+    def holding(cls, day: date, months: int) -> Self:
+        return cls(day.year, day.month - (day.month - 1) % months, months)
+
     @property
     def key(self) -> str:
         """As in an address: 2025-03, 2025-q1 or 2025."""
@@ -88,8 +92,7 @@ class Calendar:
         return self.start(period.shifted(1))
 
     def period_at(self, at: int) -> Period:
-        local = moment(at).astimezone(self.zone)
-        period = Period(local.year, local.month - (local.month - 1) % self.months, self.months)
+        period = Period.holding(moment(at).astimezone(self.zone), self.months)
         # Clocks that go back over midnight show the old month again once the new one has begun.
         return period if at < self.stop(period).at else period.shifted(1)
 

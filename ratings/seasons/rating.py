@@ -108,7 +108,7 @@ def rate_season(rules: Rules, history: History, barred: Sequence[int]) -> RatedS
         for pk, state in sorted(states.items())
     ]
     packed = np.array(rows, STATE)
-    return RatedSeason(packed, recap, _podium(season_board(packed, rules, barred)))
+    return RatedSeason(packed, recap, podium_of(season_board(packed, rules, barred)))
 
 
 def _gap_overcome(sides: Sequence[Side], winner: int, rules: Rules) -> tuple[int, int]:
@@ -133,7 +133,7 @@ def _best(values: Mapping[int, int], left_out: Collection[int], least: int = 1) 
     return Feat(value=best, players=level[:MOST_NAMED], others=len(level[MOST_NAMED:]))
 
 
-def _podium(board: Board) -> list[tuple[int, int, float]]:
+def podium_of(board: Board) -> list[tuple[int, int, float]]:
     ranked = board.ranked()
     top = ranked[:PODIUM]
     # Equal ratings share a place, so a podium may hold more than three.
