@@ -69,6 +69,7 @@ def _things_to_do(player: Player) -> dict[str, Any]:
                 "contest": tournament.contest,
                 "table": table,
                 "stage": stage(tournament, table),
+                "best_of": tournament.best_of_label(table.position),
                 "against": table.second if player.pk in table.first.player_ids else table.first,
                 "reported": (tournament.contest.pk, *table.position) in reported,
             }

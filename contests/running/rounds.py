@@ -76,7 +76,9 @@ def _situation(tournament: Tournament, number: int) -> tuple[Situation, dict[int
             ]
             for pk, n in numbers.items()
         },
-        pairing_byes={n: numbers[bye.first_id] for n, bye in tournament.pairing_byes.items()},
+        pairing_byes={
+            n: numbers[pk] for n, bye in tournament.pairing_byes.items() if (pk := bye.first_id)
+        },
     )
     return situation, dict(enumerate(listed, start=1))
 
@@ -156,7 +158,7 @@ def _open_seats(tournament: Tournament, number: int, one: int, other: int) -> di
     if len({one, other} & tournament.entrants.keys()) < 2:
         raise ValidationError(_("Choose two different entrants."))
     seats = {}
-    if bye := tournament.pairing_byes.get(number):
+    if (bye := tournament.pairing_byes.get(number)) and bye.first_id:
         seats[bye.first_id] = bye
     for table in tournament.tables_of(number):
         if table.pairing and {one, other} & {table.first.pk, table.second.pk}:
@@ -169,6 +171,7 @@ def _open_seats(tournament: Tournament, number: int, one: int, other: int) -> di
 
 def _check_and_colour(tournament: Tournament, pairing: Pairing) -> None:
     first, second = pairing.first_id, pairing.second_id
+    assert first
     card = tournament.cards[first][: pairing.round - 1]
     if second is None:
         if any(turn.outcome in UNPLAYED_WINS for turn in card):

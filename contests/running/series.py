@@ -125,7 +125,7 @@ def entrants_in(contest: Contest, sides: Sequence[SideResult]) -> list[int]:
     entrants: list[int] = []
     for side in sides:
         names = {"name": side.name, "contest": contest}
-        owners = {entrant_of.get(pk) for pk in side.member_ids}
+        owners = {entrant_of.get(pk or 0) for pk in side.member_ids}
         if len(owners) != 1 or (entrant := owners.pop()) is None:
             raise ValidationError(_("%(name)s is not an entrant in %(contest)s.") % names)
         if entrant in entrants:

@@ -5,6 +5,7 @@ from itertools import product
 
 import pytest
 from django.core.exceptions import ValidationError
+from django.urls import reverse
 
 from contests.audit.restoring import restore_match
 from contests.formats.best_of import best_of_fault
@@ -121,7 +122,9 @@ def test_a_result_outlives_a_change_of_the_setting():
 
 
 @pytest.mark.parametrize("format_", ["swiss", "knockout", "double-elimination"])
-def test_it_is_shown_wherever_the_table_is(admin_client, client, format_):
+def test_it_is_shown_wherever_the_table_is(admin_client, client, member, format_):
     contest = started(format_, "AB", best_of=5, players_report=True)
     assert "Best of 5" in admin_client.get(url(contest, "round")).text
     assert "Best of 5" in client.get(contest.get_absolute_url()).text
+    for address in ("/me/", reverse("report-table", args=[contest.slug, 1, 1])):
+        assert "Best of 5" in member("A").get(address).text
