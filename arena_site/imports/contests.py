@@ -21,7 +21,9 @@ from contests.importing.uploads import importer_for
 from contests.models import Category, Contest, Import, Upload
 from contests.models.contests import State, When, check_settings
 from contests.names import clean_name
+from contests.running.dates import day_of
 from contests.running.lifecycle import matches_of
+from contests.running.tournaments import read_tournaments
 from contests.transactions import writing
 from ratings.categories import create_category
 from ratings.engine.rules import DEFAULT_PRESET
@@ -85,7 +87,7 @@ def _store(
             if (contest.digest, contest.category.slug) == (digest, to.category):
                 message = _("{name} already holds this file. To read it again, give --replace.")
                 return contest, [message.format(name=contest)]
-            _check_may_update(contest, to)
+            _check_may_update(contest, record, to)
         if is_new := contest is None:
             publish(receipt)
         name = clean_name(record.name)[:150] or to.slug
@@ -111,9 +113,9 @@ def _check_fields(contest: Contest) -> None:
         raise Refused(Problem(f"{field}: {why[0]}") for field, why in faults) from error
 
 
-def _check_may_update(contest: Contest, to: Destination) -> None:
+def _check_may_update(contest: Contest, record: ContestRecord, to: Destination) -> None:
     """A later export of a contest that was imported while under way needs no asking."""
-    if not (contest.digest and contest.is_live and contest.category.slug == to.category):
+    if not (contest.digest and contest.category.slug == to.category and _is_later(record, contest)):
         message = _(
             "There is already a contest at {slug}: {name}. Give --replace to replace its "
             "results with this file's, or choose another --slug."
@@ -121,11 +123,44 @@ def _check_may_update(contest: Contest, to: Destination) -> None:
         raise Refused(message.format(slug=to.slug, name=contest))
 
 
+def _is_later(record: ContestRecord, contest: Contest) -> bool:
+    """A tournament's file need not say that more rounds follow, so it may have been finished."""
+    if not (record.meetings and contest.is_tournament):
+        return contest.is_live
+    if record.when and day_of(record.when) != contest.date:
+        return False
+    gained = sum(bool(each.result) for each, _when in record.meetings) - matches_of(contest).count()
+    return gained > 0 or (gained == 0 and contest.is_live)
+
+
 def _check_not_a_copy(contest: Contest) -> None:
     twins = contest.category.contests.filter(digest=contest.digest, date=contest.date)
     if twin := twins.exclude(pk=contest.pk).first():
         message = _("This file was already imported as {slug}, and would count twice.")
         raise Refused(message.format(slug=twin.slug))
+    if contest.is_tournament and (twin := _same_tournament(contest)):
+        message = _(
+            "This tournament is already here as {name}, and its games would count twice. To update "
+            "that one, replace its results from its standings page (--slug {slug} --replace)."
+        )
+        raise Refused(message.format(name=twin, slug=twin.slug))
+
+
+def _same_tournament(contest: Contest) -> Contest | None:
+    """One of that day with the same first round, and the same name or the same results."""
+    others = contest.category.contests.filter(date=contest.date).exclude(pk=contest.pk)
+    if not (rivals := [other for other in others if other.is_tournament]):
+        return None
+    own, *theirs = (
+        {(t.round, t.first.player_ids, t.second.player_ids): t.result for t in each.stored.values()}
+        for each in read_tournaments([contest, *rivals])
+    )
+    for rival, games in zip(rivals, theirs, strict=True):
+        if all(seats[0] > 1 for seats in own.keys() ^ games.keys()):
+            alike = {own[at] == result for at, result in games.items() if result and own.get(at)}
+            if rival.name == contest.name or alike == {True}:
+                return rival
+    return None
 
 
 def _category(record: ContestRecord, to: Destination) -> Category:

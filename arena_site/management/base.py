@@ -12,7 +12,7 @@ from django.db.migrations.executor import MigrationExecutor
 from django.utils import timezone
 
 from contests.importing.problems import without_controls
-from contests.models import Category, Site
+from contests.models import Category, Contest, Site
 
 MIGRATION_LOCK = 0xA2E4A
 
@@ -76,3 +76,11 @@ class ArenaCommand(BaseCommand):
             known = ", ".join(Category.objects.values_list("slug", flat=True)) or "none yet"
             raise CommandError(f"There is no category {slug!r}. Categories: {known}.")
         return category
+
+    def contest(self, slug: str) -> Contest:
+        contests = Contest.objects.public().newest_first()
+        contest = contests.filter(slug=slug).first()
+        if contest is None:
+            known = ", ".join(contests.values_list("slug", flat=True)[:20]) or "none yet"
+            raise CommandError(f"No contest {slug!r} has started. Contests: {known}.")
+        return contest

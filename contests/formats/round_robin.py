@@ -3,12 +3,14 @@
 from collections.abc import Sequence
 from typing import ClassVar
 
-from contests.formats.base import Pairs, Plan, PointsTournament, gettext_noop
+from contests.formats.base import Pairs, Plan, gettext_noop
+from contests.formats.reported import ReportedTournament
 from contests.formats.tiebreaks import ROUND_ROBIN_ORDER
 
 
-class RoundRobin(PointsTournament):
+class RoundRobin(ReportedTournament):
     name = "round-robin"
+    reported_as = "Round-Robin"
     label = gettext_noop("Round robin")
     most_entrants = 100
     usual_tie_breaks = ROUND_ROBIN_ORDER
@@ -27,6 +29,7 @@ class RoundRobin(PointsTournament):
 
 class DoubleRoundRobin(RoundRobin):
     name = "double-round-robin"
+    reported_as = "Double Round-Robin"
     label = gettext_noop("Double round robin")
     legs = 2
     suggested_for = range(5)

@@ -25,12 +25,12 @@ from contests.formats.base import (
     MAX_ROUNDS,
     NoLegalRound,
     Plan,
-    PointsTournament,
     Round,
     Situation,
     gettext_noop,
 )
 from contests.formats.cards import PLAYED, UNPLAYED_WINS, Card, Points
+from contests.formats.reported import ReportedTournament
 from contests.formats.tiebreaks import SWISS_ORDER
 
 FIRST, SECOND = 1, -1
@@ -44,13 +44,14 @@ SMALL_FIELD = 128
 FIRST_REACH = 12
 
 
-class Swiss(PointsTournament):
+class Swiss(ReportedTournament):
     name = "swiss"
+    reported_as = "Swiss-System"
     label = gettext_noop("Swiss")
     most_entrants = 2000
     pairs_by_round = takes_byes = takes_late_entries = True
     usual_tie_breaks = SWISS_ORDER
-    settings_rows = ("rounds",), ("dutch",), ("first_colour",), *PointsTournament.settings_rows
+    settings_rows = ("rounds",), ("dutch",), ("first_colour",), *ReportedTournament.settings_rows
     start_options = {
         "dutch": gettext_noop("Pair by FIDE’s Dutch system. Arena is not FIDE-endorsed software.")
     }

@@ -53,6 +53,7 @@ _BROADCAST_ROUND = re.compile(r"(?:^|/)round[ -]0*([1-9]\d{0,2})(?:$|/)()")
 # A file of a million games is held whole, so each keeps only the tags that are read.
 _TAGS_READ = {*HEADER, "Event", "Termination", "UTCDate", "UTCTime"}
 _TAGS_READ |= {"BroadcastName", "BroadcastURL", "StudyName"}
+_TAGS_READ |= {"WhiteElo", "BlackElo", "WhiteTitle", "BlackTitle"}
 
 
 @dataclass

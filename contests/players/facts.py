@@ -15,7 +15,7 @@ from django.utils.translation import gettext as _
 from django_countries import countries
 from django_countries.data import COUNTRIES
 
-from contests.models import Import, Merge, Picture, Player
+from contests.models import Entrant, Import, Merge, Picture, Player
 from contests.models.players import Sex, Title
 from contests.names import clean_name, search_key
 from contests.transactions import id_batches, writing
@@ -178,6 +178,11 @@ def news_in(given: Facts, known: Facts) -> Facts:
     }
 
 
+def lacking(own: Facts, given: Facts) -> Facts:
+    """The given facts that contradict none of one's own."""
+    return news_in(given | news_in(own, UNKNOWN | given), own)
+
+
 def set_facts(changes: Mapping[int, Facts]) -> list[list[Any]]:
     """Returns notes for `restore_facts`: a player's id, the old values and the new."""
     with writing(), connection.cursor() as cursor:
@@ -208,8 +213,7 @@ def restore_facts(notes: list[list[Any]]) -> None:
 def fill_in_facts(*, duplicate: Player, survivor: Player) -> list[list[Any]]:
     """Give the survivor what only the duplicate had."""
     known = facts_of([duplicate.pk, survivor.pk])
-    given, own = known[duplicate.pk], known[survivor.pk]
-    return set_facts({survivor.pk: news_in(given | news_in(own, given), own)})
+    return set_facts({survivor.pk: lacking(known[survivor.pk], known[duplicate.pk])})
 
 
 def forget_facts(player_ids: Collection[int]) -> None:
@@ -217,6 +221,8 @@ def forget_facts(player_ids: Collection[int]) -> None:
     with writing():
         set_facts(dict.fromkeys(player_ids, UNKNOWN))
         Picture.objects.filter(player__in=player_ids).delete()
+        entries = Entrant.objects.filter(members__player__in=player_ids)
+        entries.exclude(outside_rating=None).update(outside_rating=None)
         for source in Import.objects.filter(changes__has_key="facts").iterator(1):
             notes = [note for note in source.changes["facts"] if note[0] not in player_ids]
             if notes != source.changes["facts"]:

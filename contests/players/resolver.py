@@ -56,7 +56,7 @@ class PlayerLookup:
         external_id = clean_name(external_id)
         if external_id and (found := self._with_id(external_id)):
             return found
-        called = self._called(name_key(name))
+        called = self.called(name)
         if external_id:
             called -= self._identified
         if len(called) > 1:
@@ -68,7 +68,8 @@ class PlayerLookup:
             return self._ids.get(external_id)
         return self._id_digests.get(digest(external_id, self.salt))
 
-    def _called(self, key: str) -> set[int]:
+    def called(self, name: str) -> set[int]:
+        key = name_key(name)
         if key in self._names:
             return set(self._names[key])
         hidden = self._name_digests.get(digest(key, self.salt), ()) if self._name_digests else ()
@@ -178,7 +179,7 @@ class PlayerResolver(PlayerLookup):
         found = self.find(name, external_id)
         if found is None:
             # A namesake with another id would leave an earlier mention with two readings.
-            if key in self._named_alone or self._called(key) & self.new_ids.keys():
+            if key in self._named_alone or self.called(name or external_id) & self.new_ids.keys():
                 raise shared_name(name or external_id)
             self.newcomers.append(Newcomer(name or external_id, None))
             found = -len(self.newcomers)

@@ -18,7 +18,7 @@ from ratings.ledger.catching_up import catch_up_fully
 class Command(ArenaCommand):
     help = (
         "Import a finished contest: submissions, standings, a crosstable, Codeforces or CLICS "
-        "JSON, or games with rounds, in a table or a PGN."
+        "JSON, a FIDE tournament report (TRF), or games with rounds, in a table or a PGN."
     )
 
     def add_arguments(self, parser: CommandParser) -> None:

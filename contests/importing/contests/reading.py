@@ -29,6 +29,7 @@ from contests.importing.options import Options
 from contests.importing.pgn import is_pgn, read_games
 from contests.importing.problems import Refused, printable
 from contests.importing.spec import Spec, settle
+from contests.importing.trf.reading import is_trf, read_trf
 
 
 def read_contest(
@@ -37,6 +38,8 @@ def read_contest(
     """`when` serves where the file has no date."""
     if source.is_json:
         record = _read_scoreboard(source, teams, options)
+    elif is_trf(source):
+        record = read_trf(source, options.date_order)
     elif is_pgn(source):
         games = read_games(source, options.category, options.date_order, date_given=bool(when))
         record = read_pgn_rounds(games, when)

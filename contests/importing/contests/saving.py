@@ -16,6 +16,7 @@ from django.utils.translation import gettext as _
 from contests.core.bulk import insert_rows, reserve_ids
 from contests.formats.scoring import JudgedFormat
 from contests.importing.comparing import Team, stored_shapes
+from contests.importing.contests.fide_players import add_facts, match_players
 from contests.importing.contests.records import ContestRecord, EntrantRecord
 from contests.importing.dates import moment
 from contests.importing.problems import Problem, Refused
@@ -36,6 +37,7 @@ from contests.players.resolver import PlayerResolver
 from contests.results import EARLIEST_YEAR, LATEST_AHEAD, Result, correct_match, result_of
 from contests.running.lifecycle import check_size, clear_entrants, finish
 from contests.running.recording import as_match
+from contests.running.rounds import BYE_TABLE
 from contests.running.tournaments import BYE_OUTCOMES, Table, read_tournament
 from contests.set_scores import write_sets
 from contests.transactions import id_batches, reading, writing
@@ -54,11 +56,13 @@ class Field:
         check_size(record.format, len(record.entrants))
         self.record, self.rules = record, record.format.model_validate(settings)
         with reading():
-            self.resolver = PlayerResolver(
-                [person for each in record.entrants for person in each.people]
-            )
+            people = [person for each in record.entrants for person in each.people]
+            fide_ids = filter(None, (each.facts.get("fide_id") for each in record.entrants))
+            self.resolver = PlayerResolver([*people, *(("", str(each)) for each in fide_ids)])
             self.numbers = _identify(record.entrants, self.resolver)
-        for entrant in record.entrants:
+        for entrant, team in zip(record.entrants, self.numbers, strict=True):
+            if not self.resolver.anonymised.isdisjoint(team):
+                entrant.facts, entrant.rating = {}, None
             if entrant.runs and isinstance(self.rules, JudgedFormat):
                 line = self.rules.tally(entrant.runs)
                 entrant.solved, entrant.penalty = line.solved, line.penalty
@@ -82,8 +86,10 @@ def save_contest(
     with writing():
         field.check_players_remain()
         field.resolver.store_new_ids()
-        created = field.resolver.create_newcomers(None if contest.pk else contest.source)
+        created = field.resolver.create_newcomers(contest.source)
         teams = [[created.get(number, number) for number in team] for team in field.numbers]
+        listed = zip(record.entrants, teams, strict=True)
+        add_facts({team[0]: each.facts for each, team in listed if each.facts}, contest.source)
 
         held, disqualified = {}, set()
         if contest.pk:
@@ -94,7 +100,9 @@ def save_contest(
             clear_entrants(contest)
         contest.final_rating_changes = None
         contest.format, contest.problems = record.format.name, record.problems
-        contest.settings["has_first_move"], contest.state = record.has_first_move, State.RUNNING
+        contest.settings |= record.settings | {"has_first_move": record.has_first_move}
+        contest.round_dates |= {str(n): day.isoformat() for n, day in record.round_dates.items()}
+        contest.state = State.RUNNING
         if field.rules.is_judged:  # the lines were scored by these, even if they have just changed
             contest.settings |= field.rules.model_dump(mode="json")
         contest.save()
@@ -125,12 +133,12 @@ def _identify(entrants: Sequence[EntrantRecord], resolver: PlayerResolver) -> li
     """Each entrant's players. One person's submissions under several spellings are joined."""
     problems: list[Problem] = []
     owners: dict[int, EntrantRecord] = {}
-    teams = []
-    for entrant in entrants:
+    teams, matched = [], match_players(entrants, resolver)
+    for index, entrant in enumerate(entrants):
         team = []
         for name, external_id in entrant.people:
             try:
-                number = resolver.number(name, external_id)
+                number = matched.get(index) or resolver.number(name, external_id)
             except ValidationError as error:
                 problems.append(Problem(" ".join(error.messages), entrant.line, value=name))
                 continue
@@ -166,6 +174,7 @@ def _insert_entrants(
             "contest",
             "team",
             "seed",
+            "outside_rating",
             "withdrawn",
             "disqualified",
             "out_in",
@@ -181,6 +190,7 @@ def _insert_entrants(
                 contest.pk,
                 clean_name(record.team),
                 next(seeds) if contest.is_tournament else None,
+                record.rating,
                 False,
                 not disqualified.isdisjoint(team),
                 record.out_in,
@@ -236,6 +246,8 @@ def save_rounds(
         played = own_date or played
         if result:
             wanted = as_match(tournament, table, played)
+            if meeting in record.unrated:
+                wanted = replace(wanted, status=Match.Status.UNRATED)
             if match_id := held.pop(_seats(table), None):
                 pairing.match = _corrected(match_id, wanted)
             else:
@@ -244,6 +256,10 @@ def save_rounds(
         Match.objects.filter(pk__in=batch).delete()
     taken = {pairing.match_id for pairing in pairings}
     _attach_matches(contest, fresh, taken)
+    pairings += [
+        Pairing(contest=contest, round=round_, table=BYE_TABLE, first_id=entrant_ids[entrant])
+        for round_, entrant in record.pairing_byes.items()
+    ]
     Pairing.objects.bulk_create(pairings)
 
 

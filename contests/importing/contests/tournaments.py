@@ -2,10 +2,12 @@
 
 import re
 from collections import Counter, defaultdict
+from contextlib import suppress
 from datetime import timedelta
 from itertools import pairwise
 from typing import NamedTuple
 
+from django.core.exceptions import ValidationError
 from django.utils.translation import gettext as _
 
 from contests.formats.base import Format
@@ -24,6 +26,7 @@ from contests.importing.pgn import BLACK_WINS, BYE, COLOURS, DRAW, OPEN, ROUND, 
 from contests.importing.problems import BadValue, Problem, Refused
 from contests.importing.spec import Spec
 from contests.names import name_key
+from contests.players.facts import Facts, read_fact
 from contests.running.tournaments import READ_AS
 from contests.set_scores import Sets
 
@@ -202,7 +205,11 @@ def read_pgn_rounds(games: list[Game], date: When | None) -> ContestRecord:
             raise BadValue(_('{colour} has no name. For a bye, write "BYE".').format(colour=colour))
         known = ids[name_key(name)]
         fide_id = game.fide_id(colour) or (next(iter(known)) if len(known) == 1 else "")
-        return field.seat([Person(name, fide_id)], round_, game.line)
+        seat = field.seat([Person(name, fide_id)], round_, game.line)
+        if not (entrant := field.entrants[seat]).facts:
+            entrant.facts = _fide_facts(game, colour)
+            entrant.rating = entrant.facts.get("fide_rating")
+        return seat
 
     meetings: list[tuple[Meeting, When | None]] = []
     sit_outs: list[SitOut] = []
@@ -246,6 +253,15 @@ def read_pgn_rounds(games: list[Game], date: When | None) -> ContestRecord:
         )
         record.notes.append(note.format(count=missed))
     return record
+
+
+def _fide_facts(game: Game, colour: str) -> Facts:
+    """None without a FIDE id, since a server's Elo and titles are its own."""
+    facts = {}
+    for name, tag in (("fide_id", "FideId"), ("fide_rating", "Elo"), ("title", "Title")):
+        with suppress(ValidationError):
+            facts[name] = read_fact(name, game.tag(colour + tag))
+    return facts if facts.get("fide_id") else {}
 
 
 def read_game_rounds(reading: Reader) -> ContestRecord:
