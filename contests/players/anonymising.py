@@ -167,6 +167,7 @@ def _keep_digests(plan: Anonymising) -> None:
     keys = {(Alias.Kind.NAME_DIGEST, names.name_key(name)) for name in plan.names}
     keys |= {(Alias.Kind.NAME_DIGEST, key) for key in mention_keys(plan.spellings)}
     keys |= {(Alias.Kind.ID_DIGEST, external_id) for external_id in plan.external_ids}
+    keys |= {(Alias.Kind.ID_DIGEST, str(one.fide_id)) for one in plan.selves if one.fide_id}
     for kind, key in keys:
         plan.player.aliases.get_or_create(kind=kind, key=digest(key, salt))
 

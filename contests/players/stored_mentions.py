@@ -38,6 +38,7 @@ PLACES = [
     Place("contests.Match", ["title"], _("match title")),
     Place("contests.Contest", ["name", "description"], _("contest")),
     Place("contests.Contest", ["slug"], _("contest's address")),
+    Place("contests.Contest", ["settings"], _("contest's arbiters")),
     Place("contests.Entrant", ["team"], _("team name")),
     Place("contests.Category", ["name", "description"], _("category")),
     Place("contests.Category", ["first_side_name", "second_side_name"], _("category")),
@@ -53,7 +54,7 @@ PLACES = [
     Place("admin.LogEntry", ["object_repr", "change_message"], _("admin history"), private=True),
 ]
 # In JSON, only the text under these keys.
-TEXT_KEYS = {"title", "message", "object"}
+TEXT_KEYS = {"title", "message", "object", "chief_arbiter", "deputy_arbiters"}
 
 
 class Cell(NamedTuple):

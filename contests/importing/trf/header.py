@@ -24,7 +24,7 @@ OLD_POINTS = {"BBW": "W", "BBD": "D", "BBL": "L"}
 TIE_BREAKS, TEAMS = "202", ("013", "310")
 TIE_BREAKS_BY_CODE = {code: each for each, code in columns.TIE_BREAK_CODES.items()}
 
-_ROUND_DATE = re.compile(r"(\d{4}|\d\d?)[-/.](\d\d?)[-/.](\d{4}(?![-/.])|\d\d?)")
+_ROUND_DATE = re.compile(r"\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.](?:\d\d){1,2}")
 _WORTH = re.compile(r"\b(WW|WD|WL|[WDL])[= ]*(\d{1,3}(?:\.\d+)?)")
 # Entry lists close, and postponed games are played, some days outside the published dates.
 SLACK = timedelta(days=60)
@@ -120,7 +120,7 @@ class Header:
             if re.search("[1-9]", each[0])
         }
         for order in ("ymd", "dmy", "mdy") if first else ("ymd",):
-            days = {n: _day(each.groups(), order, first) for n, each in written.items()}
+            days = {n: _day(each[0], order, first) for n, each in written.items()}
             fitting = {n: day for n, day in days.items() if day and _is_within(day, first, last)}
             if len(fitting) == len(written):
                 return fitting
@@ -128,9 +128,9 @@ class Header:
         raise self.problem(columns.ROUND_DATES, message)
 
 
-def _day(numbers: tuple[str, ...], order: str, near: date | None) -> date | None:
+def _day(text: str, order: str, near: date | None) -> date | None:
     """A year of two digits is in the century of the event."""
-    parts, at = list(numbers), order.index("y")
+    parts, at = re.split("[-/.]", text), order.index("y")
     if near and len(parts[at]) == 2:
         parts[at] = str(near.year + (int(parts[at]) - near.year + 50) % 100 - 50)
     return day_in_order(tuple(parts), order)

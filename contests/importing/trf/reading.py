@@ -213,19 +213,13 @@ def _check_games(rows: dict[int, Row]) -> None:
             if other is row:
                 message = _("Round {round}: no other line has the start number {number}.")
             elif reply.opponent != row.number:
-                message = _(
-                    "Round {round}: line {line} does not list this game."
-                )
+                message = _("Round {round}: line {line} does not list this game.")
             elif other.line < row.line:
                 continue
             elif {cell.colour, reply.colour} not in ({"W", "B"}, {""}):
-                message = _(
-                    "Round {round}: the colour does not fit that on line {line}."
-                )
+                message = _("Round {round}: the colour does not fit that on line {line}.")
             elif (cell.outcome, reply.outcome) not in RESULTS:
-                message = _(
-                    "Round {round}: the result does not fit that on line {line}."
-                )
+                message = _("Round {round}: the result does not fit that on line {line}.")
             else:
                 continue
             text = message.format(round=round_, number=cell.opponent, line=other.line)

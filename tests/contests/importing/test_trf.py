@@ -1,3 +1,4 @@
+import re
 from datetime import date
 
 import pytest
@@ -81,7 +82,9 @@ def test_a_report_becomes_a_rated_contest_and_is_written_back_the_same(load):
         "\n".join(reversed(REPORT.splitlines())),
         changed("142 3", "XXR 3", "062 5", "062 5 (5)", "wWIM", "f wm", "   1 w", "0001 W"),
         changed("2025/03/14", "14.03.2025", "2025/03/16", "16. 03. 2025"),
-        changed("2025/03/14", "Mar 14, 2025", "1990/11/30", "30.11.1990", "1985/00/00", "1985      "),
+        changed(
+            "2025/03/14", "Mar 14, 2025", "1990/11/30", "30.11.1990", "1985/00/00", "1985      "
+        ),
         changed("25/03/14  25/03/15  25/03/16", "14.03.25  15.03.25  16.03.25"),
         changed("  25/03/14  25/03/15  25/03/16", "2025/03/142025/03/152025/03/16"),
         changed(" " * 88 + "25/03/14", " 2025-03-14"),
@@ -108,7 +111,10 @@ def test_accents_read_whether_columns_count_letters_or_bytes(load, name, encodin
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        (changed("   3 w 1", "   3 w 0"), "line 16: Round 1: the result does not fit that on line 18"),
+        (
+            changed("   3 w 1", "   3 w 0"),
+            "line 16: Round 1: the result does not fit that on line 18",
+        ),
         (changed("   3 w 1", "   3 b 1"), "line 16: Round 1: the colour does not fit"),
         (changed("   3 w 1", "   9 w 1"), "line 16: Round 1: no other line has the start number 9"),
         (changed("   3 w 1", "   1 w 1"), "line 16: Round 1: no other line"),
@@ -139,9 +145,9 @@ def test_a_damaged_report_is_refused_by_its_line_and_stores_nothing(load, text, 
 
 
 def test_the_scoring_and_a_byes_worth_follow_from_the_totals(load):
-    totals = " 2.5 ", " 7.0 ", " 2.0 ", " 5.0 ", " 1.0 ", " 3.0 ", "1.5    4", "4.0    4"
+    totals = " 2.5 ", " 7.0 ", " 2.0 ", " 5.0 ", " 1.0 ", " 3.0 ", "1.5    4", "3.0    4"
     load(changed(*totals, "1.5    3", "4.0    3"))
-    assert list(column("points").values()) == [7, 5, 4, 4, 3]
+    assert list(column("points").values()) == [7, 5, 4, 3, 3]
     assert "162  W 3.0    D 1.0    L 0.0    A 0.0    P 3.0" in report()
     load(changed("1.5    3", "1.0    3"), category="other", slug="half")
     assert column("points", "half") == POINTS | {"Holm, Ida": 1}
@@ -201,7 +207,9 @@ def test_a_later_file_updates_the_event_and_undoing_takes_all_back(load, says_ho
     assert_exact()
 
     undo_import(no_progress, Import.objects.get().pk)
-    assert list(Player.everything.values_list("pk", "fide_id", "birth_date")) == [(known.pk, None, "")]
+    assert list(Player.everything.values_list("pk", "fide_id", "birth_date")) == [
+        (known.pk, None, "")
+    ]
     assert (Contest.objects.count(), Match.everything.count()) == (0, 0)
 
 
@@ -216,13 +224,13 @@ def test_an_event_under_way_can_go_on_here(load):
 
 def test_an_anonymised_player_is_not_brought_back(load):
     known = Player.objects.create(name="Ada Married", fide_id=1500001)
-    arbiter = player("Kai Lund")
+    arbiter = player("Lund, Kai")
     load()
     for each in (known, arbiter):
         anonymise(each)
-    assert not any(text in report() for text in ("Ada", "1990", "1500001", "2210", "Lund"))
+    assert not re.findall("Ada|1990|1500001|2210|Lund", report())
     load(REPORT, "--replace")
-    assert not any(text in report() for text in ("Ada", "1990", "1500001", "2210"))
+    assert not re.findall("Ada|1990|1500001|2210", report())
     assert Player.objects.count() == 6
 
 
@@ -266,13 +274,14 @@ def test_only_single_players_in_a_swiss_or_round_robin_have_a_report():
 
 
 def test_the_world_rapid_comes_back_with_the_same_standings(load, shared_data):
-    pgn = shared_data / "world-rapid-2024.pgn"
-    command("import_contest", pgn, "--category", "rapid", "--slug", "rapid")
+    # Elo, since the adaptive system learns from games in their order, and a TRF has no boards.
+    pgn, elo = shared_data / "world-rapid-2024.pgn", ("--system", "elo")
+    command("import_contest", pgn, "--category", "rapid", "--slug", "rapid", *elo)
     written, standings, before = report("rapid"), exported("rapid"), ratings()
     assert " GM Ju, Wenjun                        2536         8603006" in written
     undo_import(no_progress, Import.objects.get().pk)
     assert not Player.everything.exists()
-    load(written, category="rapid")
+    load(written, *elo, category="again")
     assert exported() == standings
     assert ratings() == pytest.approx(before)
     assert report() == written
