@@ -171,7 +171,7 @@ def check_result(result: Result, correcting: Match | None = None) -> None:
         problems.append(_("A title holds at most 200 characters."))
     if result.played and result.played.year < EARLIEST_YEAR:
         problems.append(_("The year %d is too long ago.") % result.played.year)
-    elif result.played and _moment(result.played) > timezone.now() + LATEST_AHEAD:
+    elif result.played and moment_of(result.played) > timezone.now() + LATEST_AHEAD:
         problems.append(_("The match is dated more than a day ahead."))
     if problems:
         raise ValidationError(problems)
@@ -190,7 +190,7 @@ def correct_match(match: Match, result: Result) -> Match:
         return _store(match, result)
 
 
-def _moment(played: datetime | date | None) -> datetime:
+def moment_of(played: datetime | date | None) -> datetime:
     if played is None:
         return timezone.now().replace(microsecond=0)
     if not isinstance(played, datetime):
@@ -208,7 +208,7 @@ def _store(match: Match, result: Result) -> Match:
         raise ValidationError(_("A player in this match has been merged or deleted."))
 
     match.category, match.status = result.category, result.status
-    match.played_at = _moment(result.played)
+    match.played_at = moment_of(result.played)
     match.time_known = result.played is None or isinstance(result.played, datetime)
     match.first_side, match.neutral = result.first_side, result.neutral
     match.sets = write_sets(result.sets) or None

@@ -12,6 +12,7 @@ from django.utils.translation import gettext, ngettext
 from django.utils.translation import gettext_lazy as _
 
 from arena_site.admin.base import HistoryAdmin, admin_page
+from arena_site.admin.match_actions import checking_later_results, respond_or_ask
 from arena_site.admin.replay_reports import note_edited, reporting_replays
 from arena_site.posts.versions import Shown, check_seen
 from contests.audit.recording import read_versions
@@ -19,7 +20,6 @@ from contests.audit.restoring import restore_match
 from contests.audit.searching import search_trail
 from contests.audit.wording import Wording
 from contests.models import Revision
-from contests.transactions import writing
 
 MOST_RESTORED_AT_ONCE = 2000
 
@@ -57,7 +57,8 @@ class RevisionAdmin(HistoryAdmin[Revision]):
 
     def changelist_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
         with reporting_replays(request):
-            return super().changelist_view(request, {"title": gettext("Audit trail")})
+            title = {"title": gettext("Audit trail")}
+            return respond_or_ask(super().changelist_view, request, title)
 
     def get_search_results(
         self, request: HttpRequest, queryset: QuerySet[Revision], search_term: str
@@ -93,8 +94,12 @@ class RevisionAdmin(HistoryAdmin[Revision]):
             raise PermissionDenied
         if stale := _check_seen(request, obj):
             raise stale
+        return respond_or_ask(self._restore, request, obj)
+
+    def _restore(self, request: HttpRequest, obj: Revision) -> HttpResponse:
         with reporting_replays(request):
-            match = restore_match(obj)
+            with checking_later_results(request, [obj.match_id or 0]):
+                match = restore_match(obj)
             note_edited(request, [match.pk])
             self.message_user(request, gettext("%s is restored.") % match, messages.SUCCESS)
         return redirect(Revision.objects.filter(match_id=match.pk).latest("pk"))
@@ -111,7 +116,7 @@ class RevisionAdmin(HistoryAdmin[Revision]):
                 raise ValidationError(limit % MOST_RESTORED_AT_ONCE)
             # Of several changes to one match, the earliest knows how it was before them all.
             earliest = {revision.match_id: revision for revision in chosen}
-            with writing():
+            with checking_later_results(request, [pk for pk in earliest if pk]):
                 for revision in reversed(earliest.values()):
                     restore_match(revision)
         except ValidationError as error:

@@ -153,14 +153,11 @@ class Unanswered(Exception):
 
 
 @contextmanager
-def checking_later_results(
-    request: HttpRequest, match_ids: Collection[int]
-) -> Iterator[Remedy | None]:
+def checking_later_results(request: HttpRequest, match_ids: Collection[int]) -> Iterator[None]:
     answer = request.POST.get("remedy") if may(request, "change_match") else None
-    remedy = next((each for each in Remedy if each == answer), None)
     try:
-        with checking_brackets(match_ids, remedy):
-            yield remedy
+        with checking_brackets(match_ids, Remedy.named(answer)):
+            yield
     except ResultsDependOnIt as question:
         raise Unanswered(question) from None
 

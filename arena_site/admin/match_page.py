@@ -34,7 +34,7 @@ from arena_site.posts.versions import Shown, check_seen, shown_in
 from contests.models import Category, Match, Pairing, Player
 from contests.names import name_key, search_key
 from contests.results import Result, correct_match, record_match, result_of
-from contests.running.recording import admit_correction, seated_match
+from contests.running.recording import seated_match
 from contests.transactions import reading, writing
 from ratings.ledger.catching_up import is_stale
 
@@ -149,14 +149,11 @@ class MatchPage:
         note_edited(self.request, [match.pk])
         with (
             reporting_replays(self.request),
-            checking_later_results(self.request, [match.pk]) as remedy,
+            checking_later_results(self.request, [match.pk]),
         ):
             changed = form.result != self.stored
             if changed:
-                result = with_players_saved(form.result)
-                if remedy:
-                    admit_correction(match, result, remedy)
-                correct_match(match, result)
+                correct_match(match, with_players_saved(form.result))
         done = _("The correction is saved.") if changed else _("The match already says this.")
         messages.success(self.request, done)
         page = f"?page={self.page.number}" if self.page.has_other_pages() else ""

@@ -12,6 +12,8 @@ from contests.formats.cards import Card, Points
 from contests.formats.tiebreaks import EntrantStanding, TieBreak, standings
 
 MAX_ROUNDS = 999
+# Among the rounds that a withdrawal gives up, this stands for the claim to go through from a group.
+QUALIFYING = 0
 MAX_BEST_OF = 35
 
 Position = tuple[int, int]  # round and table, both from 1
@@ -50,6 +52,7 @@ class Format(BaseModel):
     is_tournament: ClassVar[bool] = False
     is_judged: ClassVar[bool] = False
     has_bracket: ClassVar[bool] = False
+    has_groups: ClassVar[bool] = False
     takes_byes: ClassVar[bool] = False
     takes_late_entries: ClassVar[bool] = False
 
@@ -158,6 +161,16 @@ class Slot:
         return [seat.entrant for seat in (self.first, self.second) if seat.entrant is not None]
 
 
+@dataclass(frozen=True)
+class Group:
+    name: str
+    standings: list[EntrantStanding]  # best first
+    going_through: list[int]  # as things stand, until it is settled
+    settled: bool
+    by_hand: bool  # the organiser gave the order
+    by_seed: bool  # a place in the knockout rests on a tie that only seeding breaks
+
+
 class Results(Protocol):
     """What a format may read of a tournament so far."""
 
@@ -171,6 +184,14 @@ class Results(Protocol):
     def wins(self) -> dict[Position, Win]: ...
     @property
     def cards(self) -> dict[int, Card]: ...
+    @property
+    def group_places(self) -> dict[int, int]:
+        """By entrant, where the organiser has ruled."""
+
+    @property
+    def groups(self) -> list[Group]:
+        """The result of `group_tables`, which therefore must not read it, or the slots."""
+
     @property
     def slots(self) -> list[Slot]:
         """The result of `bracket`, which therefore must not read it."""
@@ -198,7 +219,7 @@ class TournamentFormat(Format):
     is_tournament = True
     results_page = "round"
     pairs_by_round: ClassVar[bool] = False
-    # The tabs of the public page: any of standings, pairings, crosstable and bracket.
+    # The tabs of the public page: any of standings, pairings, crosstable, groups and bracket.
     views: ClassVar[tuple[str, ...]] = "standings", "pairings", "crosstable"
     crosstable_by_opponent: ClassVar[bool] = False  # otherwise by round
 
@@ -237,6 +258,14 @@ class TournamentFormat(Format):
         """The rounds that are fixed at the start."""
         return []
 
+    def reason_not_to_start(self, entrants: int) -> str:
+        """Untranslated. Empty if the settings suit a field of this size."""
+        return ""
+
+    def group_tables(self, results: Results) -> list[Group]:
+        """Needs `has_groups`."""
+        return []
+
     def bracket(self, results: Results) -> list[Slot]:
         """Every slot, round by round. Needs `has_bracket`."""
         return []
@@ -253,7 +282,7 @@ class TournamentFormat(Format):
 class PointsTournament(TournamentFormat):
     """A tournament ranked by points for each result, and then by tie-breaks."""
 
-    settings_heading = gettext_noop("Swiss and round robin")
+    settings_heading = gettext_noop("Swiss, round robin and groups")
     settings_rows: ClassVar[tuple[tuple[str, ...], ...]] = (
         ("win_points", "draw_points", "loss_points"),
     )
@@ -269,7 +298,8 @@ class PointsTournament(TournamentFormat):
         title=gettext_noop("Tie-breaks, in order"),
         description=gettext_noop(
             "If empty, a Swiss uses Buchholz cut-1, Buchholz and Sonneborn-Berger, and a round "
-            "robin Sonneborn-Berger, head to head and wins. Where results have scores, score "
+            "robin or a group Sonneborn-Berger, head to head and wins. "
+            "Where results have scores, score "
             "difference and score for follow."
         ),
     )

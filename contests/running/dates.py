@@ -3,14 +3,15 @@
 from datetime import date, datetime
 
 from django.core.exceptions import ValidationError
-from django.db.models import QuerySet
+from django.db.models import Q
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from contests.models import Contest, Match
 from contests.models.contests import When
 from contests.results import EARLIEST_YEAR, LATEST_AHEAD, midnight
-from contests.running.tournaments import Tournament
+from contests.running.rating_order import keep_in_order
+from contests.running.tournaments import Tournament, read_tournament
 from contests.transactions import writing
 
 
@@ -79,7 +80,7 @@ def date_round(contest: Contest, round_: int, day: date | None) -> None:
         elif contest.date and day < contest.date:
             raise ValidationError(_("That is before the contest’s own date. Change it first."))
         else:
-            move_matches(Match.objects.filter(pairing__contest=contest, pairing__round=round_), day)
+            _move(contest, Q(pairing__round=round_), day)
             contest.round_dates[str(round_)] = day.isoformat()
         contest.save(update_fields=["round_dates"])
 
@@ -92,12 +93,13 @@ def follow_new_date(contest: Contest, old: date, new: date) -> None:
             contest.round_dates[str(round_)] = new.isoformat()
         elif given and given < new:
             raise ValidationError(_("Round %d is dated before that. Change it first.") % round_)
-    move_matches(Match.objects.filter(pairing__contest=contest, played_at__date=old), new)
+    _move(contest, Q(played_at__date=old), new)
     contest.save(update_fields=["round_dates"])
 
 
-def move_matches(matches: QuerySet[Match], day: date) -> None:
-    """Each keeps its time of day."""
+def _move(contest: Contest, chosen: Q, day: date) -> None:
+    """Each match keeps its time of day, unless that would put it before one that feeds it."""
+    matches = Match.objects.filter(chosen, pairing__contest=contest)
     moved = [match for match in matches if day_of(match.played) != day]
     for match in moved:
         match.played_at = datetime.combine(day, timezone.localtime(match.played_at).timetz())
@@ -105,3 +107,5 @@ def move_matches(matches: QuerySet[Match], day: date) -> None:
     if moved and (day.year < EARLIEST_YEAR or start > timezone.now() + LATEST_AHEAD):
         raise ValidationError(_("Results cannot have been played on %s.") % day)
     Match.objects.bulk_update(moved, ["played_at"], batch_size=500)
+    if contest.rules.has_bracket:
+        keep_in_order(read_tournament(contest), [match.pk for match in moved])

@@ -1,7 +1,8 @@
 """Entering the result at a table. What is stored is an ordinary match."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import replace
 from datetime import datetime, timedelta
 from enum import StrEnum
@@ -16,11 +17,13 @@ from contests.formats import FORMATS
 from contests.formats.base import Position, TournamentFormat
 from contests.formats.best_of import games_needed
 from contests.formats.cards import NO_SCORES, Scores, TableResult
-from contests.models import Contest, Match, Member, Pairing, Revision
+from contests.models import Contest, Entrant, Match, Member, Pairing, Revision
 from contests.models.audit import Action
 from contests.models.contests import When
 from contests.results import Result
 from contests.running.dates import day_of, given_date, when_played
+from contests.running.knock_on import KnockOn, Reseating
+from contests.running.rating_order import check_new_times, dated_tables, fit_in, keep_in_order
 from contests.running.scoreboards import match_lines
 from contests.running.series import entrants_in
 from contests.running.tournaments import (
@@ -38,24 +41,48 @@ from contests.transactions import current_write, writing
 ONE_SITTING = timedelta(hours=12)
 
 
-class Remedy(StrEnum):
-    """What becomes of results that a correction leaves without a place in the bracket."""
+# The contests that `checking_contests` will look at once the write is made.
+_checked_afterwards: ContextVar[frozenset[int]] = ContextVar("checked", default=frozenset())
 
+
+class Remedy(StrEnum):
+    """What becomes of a bracket when a result that it rests on is corrected."""
+
+    KEEP_DRAW = "keep-draw"  # the group's order stays as it was, by the organiser's ruling
+    REDRAW = "redraw"  # where no result loses its place
+    HAND_OVER = "hand-over"  # to the entrant who now goes through
     VOID = "void"
     KEEP = "keep"  # as ordinary matches, outside the contest
-    HAND_OVER = "hand-over"  # to the entrant who now goes through
+
+    @classmethod
+    def named(cls, answer: str | None) -> "Remedy | None":
+        return next((each for each in cls if each == answer), None)
+
+    @property
+    def label(self) -> str:
+        return {
+            Remedy.KEEP_DRAW: _("Leave the knockout as it was drawn"),
+            Remedy.REDRAW: _("Change who goes through"),
+            Remedy.HAND_OVER: _("The right people played: move the results to them"),
+            Remedy.VOID: _("Void them, to be played again"),
+            Remedy.KEEP: _("Keep them rated, outside the contest"),
+        }[self]
 
 
 class ResultsDependOnIt(ValidationError):
-    def __init__(self, lost: Sequence[tuple[Tournament, Table]], *, flipped: bool) -> None:
-        self.flipped = flipped
-        self.dependents = [describe(tournament, table) for tournament, table in lost]
-        self.contests = ", ".join(dict.fromkeys(each.contest.name for each, _table in lost))
-        message = _(
-            "Later results depend on this one: %(listed)s. "
-            "Choose what becomes of them on the organiser's screen of %(contest)s."
-        )
-        super().__init__(message % {"listed": "; ".join(self.dependents), "contest": self.contests})
+    def __init__(self, effects: Sequence[KnockOn]) -> None:
+        self.remedies = [remedy for remedy in Remedy if _serves(remedy, effects)]
+        reseated = [_describe_reseating(each) for effect in effects for each in effect.reseated]
+        lost = [describe(effect.before, table) for effect in effects for table in effect.lost]
+        self.heading = _("Later results depend on this one:")
+        if reseated:
+            self.heading = _("The knockout has begun, and this changes who goes through:")
+            lost = [_("Already played: %s") % each for each in lost]
+        self.dependents, self.reseats = reseated + lost, bool(reseated)
+        self.contests = ", ".join(effect.before.contest.name for effect in effects)
+        advice = _("Choose what becomes of them on the organiser's screen of %(contest)s.")
+        listed = "; ".join(self.dependents)
+        super().__init__(f"{self.heading} {listed}. {advice % {'contest': self.contests}}")
 
 
 def describe(tournament: Tournament, table: Table) -> str:
@@ -63,8 +90,17 @@ def describe(tournament: Tournament, table: Table) -> str:
     return _("%(first)s against %(second)s (%(stage)s)") % names
 
 
+def _describe_reseating(change: Reseating) -> str:
+    text = _("Group %(group)s, place %(place)d: %(now)s instead of %(was)s")
+    if not (change.now and change.was):
+        text = _("Group %(group)s, place %(place)d: no longer %(was)s")
+    if not change.was:
+        text = _("Group %(group)s, place %(place)d: %(now)s")
+    return text % (change._asdict() | {"group": change.group.name})
+
+
 def stage(tournament: Tournament, table: Table) -> str:
-    return tournament.stages.get(table.position) or tournament.round_name(table.round)
+    return tournament.stage(table.position)
 
 
 def match_title(tournament: Tournament, table: Table) -> str:
@@ -92,17 +128,47 @@ def make_way(
         raise ValidationError(_("A knockout match needs a winner: it cannot be drawn."))
     if not stored_before:
         _check_best_of(tournament, changed)
-    lost = tournament.results_lost_if(changed)
-    before = tournament.tables.get(changed.position)
-    flipped = bool(changed.win and before and before.win)
-    if not lost:
-        return
-    if remedy is Remedy.HAND_OVER and flipped:
-        _hand_over(tournament, changed, lost)
-    elif remedy in (Remedy.VOID, Remedy.KEEP):
-        release(lost, void=remedy is Remedy.VOID)
-    else:
-        raise ResultsDependOnIt([(tournament, table) for table in lost], flipped=flipped)
+    _try_out(
+        tournament, replace(changed, status=Match.Status.PLAYED if changed.result else ""), remedy
+    )
+
+
+def _try_out(tournament: Tournament, changed: Table, remedy: Remedy | None) -> None:
+    if tournament.slots and tournament.contest.pk not in _checked_afterwards.get():
+        after = replace(tournament, stored=tournament.stored | {changed.position: changed})
+        _absorb([KnockOn(tournament, after)], remedy)
+
+
+def _serves(remedy: Remedy, effects: Sequence[KnockOn]) -> bool:
+    unseating = [effect for effect in effects if effect.lost]
+    match remedy:
+        case Remedy.KEEP_DRAW:
+            return all(effect.kept_places for effect in effects)
+        case Remedy.REDRAW:
+            return not unseating
+        case Remedy.HAND_OVER:
+            return bool(unseating) and all(effect.handed_over for effect in unseating)
+    return bool(unseating)
+
+
+def _absorb(found: Iterable[KnockOn], remedy: Remedy | None) -> None:
+    """Apply the remedy, or ask for one that serves."""
+    effects = [effect for effect in found if effect]
+    if effects and not (remedy and _serves(remedy, effects)):
+        raise ResultsDependOnIt(effects)
+    for effect in effects:
+        if remedy is Remedy.KEEP_DRAW:
+            set_group_places(effect.kept_places)
+        elif remedy is Remedy.HAND_OVER:
+            for table in effect.handed_over:
+                _store(effect.after, table)
+        else:
+            release(effect.lost, void=remedy is Remedy.VOID)
+
+
+def set_group_places(places: Mapping[int, int]) -> None:
+    ruled = [Entrant(pk=pk, group_place=place) for pk, place in places.items()]
+    Entrant.objects.bulk_update(ruled, ["group_place"])
 
 
 def enter_result(
@@ -192,6 +258,7 @@ def use_match(tournament: Tournament, filled: Table, match: Match) -> None:
         # Undoing the import that brought it must not empty the table.
         title = match.title or match_title(tournament, filled)
         Match.objects.filter(pk=match.pk).update(source=None, title=title)
+        fit_in(tournament, match)
 
 
 def _check_no_stray(tournament: Tournament, position: Position) -> None:
@@ -261,17 +328,13 @@ def _store(tournament: Tournament, table: Table, played: When | None = None) -> 
         )
         pairing.match = results.correct_match(match, corrected)
     else:
-        played = played or when_played(tournament, table.round)
-        pairing.match = results.record_match(as_match(tournament, table, played))
+        when = played or when_played(tournament, table.round)
+        pairing.match = results.record_match(as_match(tournament, table, when))
     pairing.save()
-
-
-def _hand_over(tournament: Tournament, flipped: Table, lost: Iterable[Table]) -> None:
-    one, other = (tournament.entrants[lineup.pk] for lineup in (flipped.first, flipped.second))
-    for table in lost:
-        exchange = {one.pk: other.in_round(table.round), other.pk: one.in_round(table.round)}
-        first, second = (exchange.get(lineup.pk, lineup) for lineup in (table.first, table.second))
-        _store(tournament, replace(table, first=first, second=second))
+    if not match:
+        if played:  # a day that was given is refused, and not moved
+            keep_in_order(tournament, [pairing.match.pk])
+        fit_in(tournament, pairing.match)
 
 
 def release(tables: Iterable[Table], *, void: bool) -> None:
@@ -281,10 +344,19 @@ def release(tables: Iterable[Table], *, void: bool) -> None:
         Match.objects.filter(pk__in=match_ids).update(status=Match.Status.VOID)
 
 
-def admit_correction(match: Match, result: Result, remedy: Remedy | None = None) -> None:
-    """Refuse what the match's table cannot take. Only a remedy makes this write anything."""
+def admit_correction(match: Match, result: Result) -> None:
+    """Refuse what the match's table, or the bracket after it, cannot take."""
     pairing = Pairing.objects.filter(match=match).select_related("contest").first()
-    if pairing is None or result.status == Match.Status.VOID:
+    if pairing is None:
+        return
+    if result.status == Match.Status.VOID:
+        # A void in a bracket opens its slot again. In a group it would send others through unasked.
+        if pairing.contest.rules.has_groups:
+            tournament = read_tournament(pairing.contest)
+            table = tournament.stored[pairing.round, pairing.table]
+            if table.round not in tournament.bracket_rounds:
+                voided = replace(table, status=result.status, result=None, scores=NO_SCORES)
+                _try_out(tournament, voided, None)
         return
     if pairing.first is None:
         entrants_in(pairing.contest, result.sides)
@@ -310,7 +382,12 @@ def admit_correction(match: Match, result: Result, remedy: Remedy | None = None)
     assert isinstance(rules, TournamentFormat)
     if rules.has_bracket or rules.best_of or rules.best_of_by_round:
         known = match.pk in current_write().restored or _only_revives(match, result)
-        make_way(read_tournament(pairing.contest), changed, remedy, stored_before=known)
+        tournament = read_tournament(pairing.contest)
+        make_way(tournament, changed, None, stored_before=known)
+        if tournament.slots and tournament.contest.pk not in _checked_afterwards.get():
+            before, moment = dated_tables(tournament), results.moment_of(result.played)
+            after = [t._replace(played_at=moment) if t.match_id == match.pk else t for t in before]
+            check_new_times(tournament, before, after)
 
 
 def _only_revives(match: Match, result: Result) -> bool:
@@ -325,15 +402,22 @@ def checking_brackets(match_ids: Collection[int], remedy: Remedy | None) -> Iter
         formats = [name for name, each in FORMATS.items() if each.has_bracket]
         brackets = Contest.objects.filter(format__in=formats)
         contests = list(brackets.filter(pairings__match__in=match_ids).distinct())
-        known = {table.match_id for each in read_tournaments(contests) for table in each.strays}
-        yield
-        lost = [
-            (tournament, table)
-            for tournament in read_tournaments(contests)
-            for table in tournament.strays
-            if table.match_id not in known
-        ]
-        if lost and remedy not in (Remedy.VOID, Remedy.KEEP):
-            raise ResultsDependOnIt(lost, flipped=False)
-        if lost:
-            release([table for _tournament, table in lost], void=remedy is Remedy.VOID)
+        with checking_contests(contests, remedy):
+            yield
+
+
+@contextmanager
+def checking_contests(contests: Sequence[Contest], remedy: Remedy | None) -> Iterator[None]:
+    """A write that is judged as a whole, by what it has done to these brackets."""
+    with writing():
+        before = read_tournaments(contests)
+        dates = list(map(dated_tables, before))
+        reset = _checked_afterwards.set(frozenset(contest.pk for contest in contests))
+        try:
+            yield
+        finally:
+            _checked_afterwards.reset(reset)
+        after = read_tournaments(contests)
+        _absorb(map(KnockOn, before, after), remedy)
+        for tournament, dated in zip(after, dates, strict=True):
+            check_new_times(tournament, dated, dated_tables(tournament))

@@ -9,12 +9,13 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import permutations
+from math import inf
 from typing import NamedTuple, Self
 
 from django.db.models import F, QuerySet
 from django.utils.translation import gettext as _
 
-from contests.formats.base import Position, RoundName, Slot, TournamentFormat, Win
+from contests.formats.base import Group, Position, RoundName, Slot, TournamentFormat, Win
 from contests.formats.best_of import best_of_fault, closing_games
 from contests.formats.cards import (
     NO_SCORES,
@@ -240,6 +241,19 @@ class Tournament:
         return {position: table.win for position, table in self.stored.items() if table.win}
 
     @cached_property
+    def group_places(self) -> dict[int, int]:
+        places = {pk: lineup.entrant.group_place for pk, lineup in self.entrants.items()}
+        return {pk: place for pk, place in places.items() if place}
+
+    @cached_property
+    def groups(self) -> list[Group]:
+        return self.rules.group_tables(self)
+
+    @cached_property
+    def group_of(self) -> dict[int, Group]:
+        return {each.entrant: group for group in self.groups for each in group.standings}
+
+    @cached_property
     def slots(self) -> list[Slot]:
         return self.rules.bracket(self)
 
@@ -256,7 +270,8 @@ class Tournament:
     @cached_property
     def tables(self) -> dict[Position, Table]:
         """Every table at which both entrants are known."""
-        tables = {at: t for at, t in self.stored.items() if t.round not in self.bracket_rounds}
+        bracket_begins = min(self.bracket_rounds, default=inf)
+        tables = {at: t for at, t in self.stored.items() if t.round < bracket_begins}
         for slot in self.slots:
             if len(slot.entrants) == 2:
                 first, second = (self.entrants[pk].in_round(slot.round) for pk in slot.entrants)
@@ -328,6 +343,14 @@ class Tournament:
         games = self.best_of(position)
         return _("Best of %d") % games if games else ""
 
+    def stage(self, position: Position) -> str:
+        """Such as Final, Round 2 or Group A, round 2."""
+        round_, table = position[0], self.tables.get(position)
+        if self.groups and table and round_ not in self.bracket_rounds:
+            names = {"group": self.group_of[table.first.pk].name, "round": round_}
+            return _("Group %(group)s, round %(round)d") % names
+        return self.stages.get(position) or self.round_name(round_)
+
     def tables_of(self, round_: int) -> list[Table]:
         return [table for table in self.tables.values() if table.round == round_]
 
@@ -343,13 +366,6 @@ class Tournament:
             for t in self.stored.values()
         ]
         return score_cards(self.entrants, meetings, self.sit_outs)
-
-    def results_lost_if(self, changed: Table) -> list[Table]:
-        """The later results that would lose their place if this table changed so."""
-        if not self.slots:
-            return []
-        after = replace(self, stored=self.stored | {changed.position: changed})
-        return [table for table in after.strays if table not in (changed, *self.strays)]
 
 
 def read_tournament(contest: Contest) -> Tournament:

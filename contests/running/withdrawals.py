@@ -5,9 +5,11 @@ from dataclasses import replace
 from django.core.exceptions import ValidationError
 from django.utils.translation import gettext as _
 
+from contests.formats.base import QUALIFYING
 from contests.formats.scoring import ScoreboardFormat
 from contests.models import Contest, Entrant
 from contests.models.contests import State
+from contests.running.knock_on import KnockOn
 from contests.running.tournaments import Tournament, read_tournament
 from contests.transactions import writing
 
@@ -61,14 +63,18 @@ def _unfinished_contest(entrant: Entrant) -> Contest:
 
 def _drawn_rounds(tournament: Tournament) -> set[int]:
     """None where rounds are paired one at a time: there a leaver is not paired again."""
-    return set() if tournament.rules.pairs_by_round else set(range(1, tournament.last_round + 1))
+    first = QUALIFYING if tournament.groups else 1
+    rounds = range(first, tournament.last_round + 1)
+    return set() if tournament.rules.pairs_by_round else set(rounds)
 
 
 def _undecided(tournament: Tournament, entrant: int) -> set[int]:
     tables = (t for t in tournament.tables.values() if entrant in (t.first.pk, t.second.pk))
-    slots = (slot for slot in tournament.slots if entrant in slot.entrants)
+    slots = [slot for slot in tournament.slots if entrant in slot.entrants]
     decided = {table.round for table in tables if tournament.counted_result(table)}
     decided |= {slot.round for slot in slots if slot.winner.settled}
+    if slots:  # tables may have been called, so a leaver gives a walkover and nobody moves up
+        decided.add(QUALIFYING)
     return _drawn_rounds(tournament) - decided
 
 
@@ -85,12 +91,11 @@ def _standing_forfeits(tournament: Tournament, entrant: Entrant) -> list[int]:
     """In a bracket, those that a result depends on. Elsewhere, those before the latest round."""
     rounds: list[int] = entrant.forfeited_rounds
     latest = max((table.round for table in tournament.tables.values() if table.result), default=0)
-    past = [n for n in rounds if n < latest and n not in tournament.bracket_rounds]
-    later = [n for n in rounds if n in tournament.bracket_rounds]
-    strays = {table.position for table in tournament.strays}
+    later = [n for n in rounds if n in tournament.bracket_rounds or n == QUALIFYING]
+    past = [n for n in rounds if n < latest and n not in later]
     for count in range(len(later)):
         trial = replace(tournament)
         trial.forfeited_rounds = tournament.forfeited_rounds | {entrant.pk: {*past, *later[:count]}}
-        if {table.position for table in trial.strays} <= strays:
+        if not KnockOn(tournament, trial):
             return past + later[:count]
     return past + later

@@ -109,9 +109,12 @@ class TableForm:
 
     @property
     def heading(self) -> str:
-        position = self.table.position
-        name = self.tournament.stages.get(position) or _("Table %d") % self.table.number
-        return " · ".join(filter(None, [name, self.tournament.best_of_label(position)]))
+        tournament, table = self.tournament, self.table
+        about = tournament.stages.get(table.position)
+        if tournament.groups and table.round not in tournament.bracket_rounds:
+            about = _("Group %(name)s") % {"name": tournament.group_of[table.first.pk].name}
+        parts = _("Table %d") % table.number, about, tournament.best_of_label(table.position)
+        return " · ".join(filter(None, parts))
 
     @property
     def outcome(self) -> str:
@@ -168,7 +171,7 @@ def save_sheet(tournament: Tournament, round_: int, data: QueryDict) -> dict[int
             attempt = Attempt(typed, " ".join(refusal.messages), shown=str(data[key]))
         if attempt:
             failed[number] = attempt
-        elif tournament.rules.has_bracket and table.win:  # a correction may have moved later rounds
+        elif tournament.groups or (tournament.slots and table.win):  # later rounds may have moved
             tournament = read_tournament(tournament.contest)
     return failed
 
@@ -257,14 +260,5 @@ def _by_scores(tournament: Tournament, table: Table, entry: Entry) -> TableResul
 
 
 def _about_dependents(table: Table, typed: list[str], question: ResultsDependOnIt) -> Attempt:
-    labels = {
-        Remedy.HAND_OVER: _("The right people played: move the results to them"),
-        Remedy.VOID: _("Void them, to be played again"),
-        Remedy.KEEP: _("Keep them rated, outside the contest"),
-    }
-    answers = [
-        (f"{remedy} {table.number}", label)
-        for remedy, label in labels.items()
-        if question.flipped or remedy is not Remedy.HAND_OVER
-    ]
-    return Attempt(typed, _("Later results depend on this one:"), question.dependents, answers)
+    answers = [(f"{remedy} {table.number}", remedy.label) for remedy in question.remedies]
+    return Attempt(typed, question.heading, question.dependents, answers)
