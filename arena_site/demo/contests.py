@@ -1,15 +1,17 @@
 """One contest of each kind for the demo. The Swiss is still under way."""
 
-from datetime import datetime, timedelta
+from datetime import datetime, time, timedelta
 from random import Random
 
 from django.utils import timezone
 from django.utils.text import slugify
 
+from arena_site.demo.history import NAMES
 from contests.formats.cards import NO_SCORES, TableResult
 from contests.formats.scoring import Verdict
 from contests.formats.series import POINTS_PRESETS
 from contests.models import Category, Contest, Player, Submission
+from contests.models.contests import SignUp
 from contests.results import Result, SideResult
 from contests.running import lifecycle
 from contests.running.dates import date_rounds_from
@@ -17,6 +19,8 @@ from contests.running.lifecycle import enter_players, enter_team, grant_bye
 from contests.running.recording import enter_result
 from contests.running.rounds import pair_next_round
 from contests.running.series import read_series, record_game
+from contests.running.sign_up import enter_oneself, set_checked_in
+from contests.running.substitutes import add_substitute
 from contests.running.tournaments import Table, read_tournament
 from contests.set_scores import Sets, SetScore, sets_won, turned
 from contests.transactions import writing
@@ -37,6 +41,7 @@ def create_events(now: datetime, random: Random) -> None:
         demo.series()
         demo.coding_contests()
         demo.swiss()
+        demo.upcoming()
 
 
 class _Demo:
@@ -143,6 +148,30 @@ class _Demo:
             sides = [SideResult(players, place) for place, players in enumerate(order, start=1)]
             record_game(contest, Result(category=contest.category, sides=sides))
         lifecycle.finish(contest)
+
+    def announced(self, name: str, category: str, days_ahead: int, **columns: object) -> Contest:
+        evening = datetime.combine(self.today + timedelta(days=days_ahead), time(19))
+        start = timezone.make_aware(evening)
+        return Contest.objects.create(
+            name=name,
+            slug=slugify(name),
+            category=Category.objects.get(slug=category),
+            sign_up=SignUp.OPEN,
+            planned_start=start,
+            entries_close=start - timedelta(minutes=15),
+            **columns,
+        )
+
+    def upcoming(self) -> None:
+        """The member whom the demo logs in can enter one, and is invited to a team in the other."""
+        member, *others = (Player.objects.get(name=name) for name in NAMES[:10])
+        blitz = self.announced("Blitz Night", "chess", 1, cap=12, check_in_opens=timezone.now())
+        for entrant in enter_players(blitz, others)[::2]:
+            set_checked_in(entrant, present=True)
+        doubles = self.announced("Doubles Cup", "table-tennis", 10, cap=8, team_size=2)
+        add_substitute(enter_team(doubles, others[:2], "Net Gains"), others[2])
+        enter_team(doubles, others[3:5])
+        enter_oneself(doubles, others[5], team="Top Spinners", mates=[member])
 
     def coding_contests(self) -> None:
         create_category(name="Coding", slug="coding", preset="expected-rank", provisional=2)

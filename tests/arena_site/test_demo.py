@@ -36,7 +36,8 @@ def test_the_demo_shows_every_kind_of_match_and_player():
         board = league.board(category)
         assert 15 < len(board.ranked()) < len(board.ranked(inactive=True))
     assert len(league.board(Category.objects.get(slug="chess")).on_the_way()) >= 3
-    assert {"running", "finished"} == set(Contest.objects.values_list("state", flat=True))
+    assert {"draft", "running", "finished"} == set(Contest.objects.values_list("state", flat=True))
+    assert Contest.objects.upcoming().count() == 2
     assert sorted(Report.objects.values_list("state", flat=True)) == [
         "disputed",
         "objection",

@@ -91,7 +91,7 @@ def run_in_admin(client, name, **settings):
     names = "A\nB\nC\nD"
     page = act(client, contest, "entrants", "enter", names=names, agreed=names).text
     assert f'name="format" value="{name}"' in page
-    act(client, contest, "entrants", "start", format=name, as_entered="on")
+    act(client, contest, "entrants", "start", format=name, seeding="manual")
     contest.refresh_from_db()
     enter_results(client, contest)
     act(client, contest, "standings", "finish")

@@ -200,7 +200,7 @@ def test_a_bye_given_in_the_draft_lapses_unless_it_becomes_a_swiss(admin_client)
     contest = draft("ABC")
     bye = {"entrant": entrant(contest, "A").pk, "round": 1, "worth": "win"}
     act(admin_client, contest, "entrants", "grant-bye", **bye)
-    act(admin_client, contest, "entrants", "start", format="round-robin", as_entered="on")
+    act(admin_client, contest, "entrants", "start", format="round-robin", seeding="manual")
     for _ in range(3):
         play_round(contest)
     assert column("points") == {"A": 2, "B": 1, "C": 0}

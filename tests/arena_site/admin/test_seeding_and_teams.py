@@ -7,8 +7,7 @@ from contests.running import lifecycle
 from ratings.queries.contest_ratings import seeding_ratings
 from tests.arena_site.admin.pages import said
 from tests.arena_site.posts.test_every_form import Page
-from tests.contests.running.hall import beats, draft, entrant, now_is
-from tests.contests.running.test_substitutes import ids, teams, who_played
+from tests.contests.running.hall import beats, draft, entrant, now_is, player_ids, teams, who_played
 from tests.league import category, play
 
 pytestmark = pytest.mark.django_db
@@ -58,7 +57,7 @@ def test_no_seed_depends_on_a_provisional_players_results(boss):
     for winner, loser in ("DA", "DA", "CB"):
         play(chess, winner, loser)
     contest = draft("ABCD")
-    assert [seeding_ratings(contest)[pk] for pk in ids("B C")] == [1500, 1500]
+    assert [seeding_ratings(contest)[pk] for pk in player_ids("B C")] == [1500, 1500]
     assert seeds(boss, contest) == "DBCA"
 
 
@@ -81,9 +80,13 @@ def test_the_round_sheet_leads_to_a_substitute_for_that_table(boss, client):
     assert f"/team/{query}".replace("&", "&amp;") in sheet.text
     assert "Check the spelling" in act(boss, contest, "team", "add", query, names="Zed")
     act(boss, contest, "team", "add", query, names="Zed", agreed="Zed")
-    assert "Choose 2" in act(boss, contest, "team", "choose", query, players=ids("A1 A2 Zed"))
-    assert "now: A1, Zed" in act(boss, contest, "team", "choose", query, players=ids("A1 Zed"))
-    stale = act(boss, contest, "team", "choose", query, players=ids("A1 A2"), version="old")
+    assert "Choose 2" in act(
+        boss, contest, "team", "choose", query, players=player_ids("A1 A2 Zed")
+    )
+    assert "now: A1, Zed" in act(
+        boss, contest, "team", "choose", query, players=player_ids("A1 Zed")
+    )
+    stale = act(boss, contest, "team", "choose", query, players=player_ids("A1 A2"), version="old")
     assert "nothing was done" in stale
     beats(contest, "A", "D")
     assert who_played() == ["A1 D1 D2 Zed"]

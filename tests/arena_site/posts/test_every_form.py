@@ -204,6 +204,15 @@ def test_nor_does_one_of_a_battle_royale_or_a_judged_contest(boss):
     assert {"out", "correct", "add", "rejudge", "delete", "finish"} <= pressed(walk(boss, pages))
 
 
+def test_nor_does_one_for_check_in_or_substitutes(boss):
+    contest = hall.teams("knockout")
+    own = addresses([contest, hall.draft(["Ann", "Bob"], slug="draft")])
+    team = f"{own[0]}team/?entrant={hall.entrant(contest, 'A1').pk}&round=1"
+    league.player("Eve")
+    pages = [Page(url, boss.get(url)) for url in (team, f"{own[1]}check_in/")]
+    assert {"add", "remove", "present"} <= pressed(walk(boss, pages))
+
+
 def test_nor_does_a_flags_decision(boss):
     club = settled_club()
     throw(club)

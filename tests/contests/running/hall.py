@@ -4,12 +4,13 @@ import csv
 import io
 
 from contests.formats.cards import TableResult
-from contests.models import Category, Contest
+from contests.models import Category, Contest, Match
 from contests.results import Result, SideResult
 from contests.running import lifecycle
 from contests.running.lifecycle import enter_players
 from contests.running.recording import enter_result
 from contests.running.series import record_game
+from contests.running.substitutes import add_substitute
 from contests.running.tournaments import read_tournament
 from contests.transactions import writing
 from tests.league import category, command, player
@@ -30,6 +31,27 @@ def started(format_, names, **settings):
     contest = draft(names, **settings)
     lifecycle.start(contest, format=format_)
     return contest
+
+
+def teams(format_, names="ABCD"):
+    """Team A is A1 and A2, with A3 on the bench."""
+    contest = draft("")
+    for name in names:
+        team = lifecycle.enter_team(contest, [player(f"{name}1"), player(f"{name}2")], name)
+        add_substitute(team, player(f"{name}3"))
+    lifecycle.start(contest, format=format_)
+    return contest
+
+
+def player_ids(names):
+    return [player(name).pk for name in names.split()]
+
+
+def who_played():
+    return [
+        " ".join(sorted(each.player.name for each in match.participants.all()))
+        for match in Match.objects.order_by("pk")
+    ]
 
 
 def entrant(contest, name):

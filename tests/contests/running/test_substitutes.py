@@ -18,31 +18,20 @@ from contests.running.substitutes import (
     set_regulars,
 )
 from contests.transactions import writing
-from tests.contests.running.hall import beats, column, draft, entrant, now_is, table_of
+from tests.contests.running.hall import (
+    beats,
+    column,
+    draft,
+    entrant,
+    now_is,
+    player_ids,
+    table_of,
+    teams,
+    who_played,
+)
 from tests.league import assert_exact, player, ratings
 
 pytestmark = pytest.mark.django_db
-
-
-def teams(format_, names="ABCD"):
-    """Team A is A1 and A2, with A3 on the bench."""
-    contest = draft("")
-    for name in names:
-        team = lifecycle.enter_team(contest, [player(f"{name}1"), player(f"{name}2")], name)
-        add_substitute(team, player(f"{name}3"))
-    lifecycle.start(contest, format=format_)
-    return contest
-
-
-def ids(names):
-    return [player(name).pk for name in names.split()]
-
-
-def who_played():
-    return [
-        " ".join(sorted(each.player.name for each in match.participants.all()))
-        for match in Match.objects.order_by("pk")
-    ]
 
 
 def result(contest, *sides):
@@ -54,7 +43,7 @@ def result(contest, *sides):
 @pytest.mark.parametrize("format_", ["round-robin", "knockout"])
 def test_a_substitute_plays_the_one_round_and_stays_through_a_correction(format_):
     contest = teams(format_)
-    field_players(entrant(contest, "A1"), 1, ids("A1 A3"))
+    field_players(entrant(contest, "A1"), 1, player_ids("A1 A3"))
     assert [table.round for _tournament, table in open_tables(player("A3"))] == [1]
     beats(contest, "D", "A")
     beats(contest, "A", "D")
@@ -70,7 +59,7 @@ def test_naming_a_substitute_afterwards_corrects_that_match_alone():
     contest = teams("round-robin")
     beats(contest, "A", "D")
     beats(contest, "A", "B")
-    field_players(entrant(contest, "A1"), 1, ids("A3 A2"))
+    field_players(entrant(contest, "A1"), 1, player_ids("A3 A2"))
     assert who_played() == ["A2 A3 D1 D2", "A1 A2 B1 B2"]
     assert column("points")["A"] == 2
     assert_exact()
@@ -80,7 +69,7 @@ def test_new_regulars_play_from_then_on_and_who_has_played_stays_in_the_team():
     contest = teams("round-robin")
     team = entrant(contest, "A1")
     beats(contest, "A", "D")
-    set_regulars(team, ids("A1 A3"))
+    set_regulars(team, player_ids("A1 A3"))
     beats(contest, "A", "B")
     assert who_played() == ["A1 A2 D1 D2", "A1 A3 B1 B2"]
     assert column("points")["A"] == 2
@@ -90,7 +79,7 @@ def test_new_regulars_play_from_then_on_and_who_has_played_stays_in_the_team():
 
 def test_removing_a_picked_substitute_brings_the_regulars_back():
     contest = teams("round-robin")
-    field_players(entrant(contest, "A1"), 1, ids("A1 A3"))
+    field_players(entrant(contest, "A1"), 1, player_ids("A1 A3"))
     remove_substitute(entrant(contest, "A1"), player("A3"))
     beats(contest, "A", "D")
     assert who_played() == ["A1 A2 D1 D2"]
@@ -124,7 +113,7 @@ def test_a_result_with_substitutes_finds_its_table():
 
 def test_a_result_that_is_handed_over_does_not_take_an_earlier_rounds_substitute():
     contest = teams("knockout")
-    field_players(entrant(contest, "D1"), 1, ids("D1 D3"))
+    field_players(entrant(contest, "D1"), 1, player_ids("D1 D3"))
     for winner, loser in ("AD", "BC", "AB"):
         beats(contest, winner, loser)
     beats(contest, "D", "A", remedy=Remedy.HAND_OVER)
@@ -137,7 +126,7 @@ def test_a_contest_that_is_one_match_rates_the_regulars():
         contest.entrants.filter(pk=entrant(contest, name).pk).update(place=place)
     lifecycle.finish(contest)
     assert who_played() == ["A1 A2 B1 B2"]
-    set_regulars(entrant(contest, "B1"), ids("B2 B3"))
+    set_regulars(entrant(contest, "B1"), player_ids("B2 B3"))
     assert who_played() == ["A1 A2 B2 B3"]
     assert_exact()
 
@@ -150,4 +139,4 @@ def test_a_substitute_is_for_a_team_and_belongs_to_one():
     with pytest.raises(ValidationError, match="already in"):
         add_substitute(team, player("Solo"))
     with pytest.raises(ValidationError, match="Choose 2"):
-        set_regulars(team, ids("A1 Solo"))
+        set_regulars(team, player_ids("A1 Solo"))

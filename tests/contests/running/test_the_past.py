@@ -1,5 +1,6 @@
 """Nothing that an organiser does now rewrites what was decided before."""
 
+from collections import defaultdict
 from contextlib import suppress
 from dataclasses import replace
 from datetime import date, timedelta
@@ -20,6 +21,8 @@ from contests.running.dates import UndatedRound, date_round, day_of
 from contests.running.recording import Remedy, checking_brackets
 from contests.running.rounds import pair_next_round
 from contests.running.series import read_series
+from contests.running.substitutes import field_players, remove_substitute, set_regulars
+from contests.running.tournaments import lineups
 from contests.running.withdrawals import rejoin, withdraw
 from contests.transactions import writing
 from ratings.queries.standings import read_standings
@@ -32,6 +35,7 @@ from tests.contests.running.hall import (
     now_is,
     play_round,
     started,
+    teams,
 )
 from tests.league import assert_exact, day, play, player
 
@@ -199,7 +203,7 @@ class Organiser:
         number = self.rng.choice([*series.games]) if again and series.games else series.next_number
         field = [each for each in series.entrants.values() if not each.entrant.withdrawn]
         present = self.rng.sample(field, max(0, len(field) - self.rng.randrange(2)))
-        game(series.contest, [[str(each)] for each in present], number)
+        game(series.contest, [[p.name for p in each.players] for each in present], number)
         return number, 1
 
     def line(self, one):
@@ -235,6 +239,28 @@ class Organiser:
     def late_entry(self):
         lifecycle.enter_players(self.contest, [player(f"Late {self.rng.randrange(3)}")])
 
+    def picked(self, team):
+        (lineup,) = lineups([team])
+        return [each.pk for each in self.rng.sample(lineup.squad, len(lineup.players))]
+
+    def substitution(self):
+        contest = self.contest
+        if not (contest.is_tournament and (tables := list(now_is(contest).tables.values()))):
+            return None
+        table = self.rng.choice(tables)
+        team = self.rng.choice([table.first, table.second]).entrant
+        field_players(team, table.round, self.picked(team))
+        return table.position
+
+    def new_regulars(self):
+        team = self.someone()
+        set_regulars(team, self.picked(team))
+
+    def release(self):
+        (lineup,) = lineups([self.someone()])
+        for substitute in lineup.substitutes[:1]:
+            remove_substitute(lineup.entrant, substitute)
+
     def finish(self):
         (lifecycle.finish if self.contest.is_live else lifecycle.reopen)(self.contest)
 
@@ -262,6 +288,15 @@ def counted(contest):
     }
 
 
+def rated_players(contest):
+    """By position, where each table or game is a match."""
+    seated = contest.pairings.exclude(match=None)
+    found = defaultdict(set)
+    for *position, pk in seated.values_list("round", "table", "match__participants__player"):
+        found[tuple(position)].add(pk)
+    return found
+
+
 def downstream(slots, position):
     """This slot of a bracket, and the later ones that it feeds."""
     reached, found = set(), set()
@@ -272,22 +307,28 @@ def downstream(slots, position):
     return found
 
 
-@pytest.mark.parametrize("seed", range(2))
+@pytest.mark.parametrize("seed", [0, 1, "teams"])
 @pytest.mark.parametrize("format_", FORMATS)
 def test_a_played_result_leaves_the_standings_only_with_one_that_it_depends_on(format_, seed):
     rng = Random(f"{format_} {seed}")
-    organiser = Organiser(started(format_, "ABCDEF"[: rng.randint(5, 6)]), rng)
+    begin = teams if seed == "teams" else started
+    organiser = Organiser(begin(format_, "ABCDEF"[: rng.randint(5, 6)]), rng)
     actions = ["result"] * 6 + ["withdrawal", "rejoining"] * 2
     actions += ["correction", "void", "late_entry", "finish"]
+    if seed == "teams":
+        actions += ["result", "result", "substitution", "new_regulars"] * 3 + ["release"]
     most = 0
     for step in range(30):
         contest, action, changed = organiser.contest, rng.choice(actions), None
-        before = counted(contest)
+        before, rated = counted(contest), rated_players(contest)
         slots = now_is(contest).slots if contest.is_tournament else []
         with suppress(ValidationError), writing():
             changed = getattr(organiser, action)()
         after = counted(organiser.contest)
         lost = {key for key in before if after.get(key) != before[key]}
+        if action in ("substitution", "new_regulars", "release"):
+            assert not lost, (step, action)
+        lost |= {at for at, now in rated_players(contest).items() if rated.get(at, now) != now}
         assert lost <= {changed, *downstream(slots, changed)}, (step, action)
         most = max(most, len(after))
     assert most >= 2
