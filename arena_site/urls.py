@@ -11,6 +11,7 @@ from arena_site.pages import (
     overall,
     pictures,
     players,
+    printed_pairings,
     rules,
     site,
 )
@@ -36,6 +37,11 @@ urlpatterns = [
     path("contests/", contests.contest_list, name="contests"),
     path("contests/<str:slug>/", contests.contest_page, name="contest"),
     path("contests/<str:slug>/standings.csv", contests.standings_download, name="contest-csv"),
+    path(
+        "contests/<str:slug>/rounds/<int:round_>/print/",
+        printed_pairings.printed_pairings,
+        name="printed-pairings",
+    ),
     path("contests/players/<str:slug>/", contests.player_contests, name="player-contests"),
     path("pictures/<str:key>.webp", pictures.picture, name="picture"),
     path("logo", site.logo, name="logo"),

@@ -258,6 +258,7 @@ class CategoryAdmin(ReportingAdmin[Category]):
         if obj:
             return [
                 _section(None, "name slug description lower_score_wins"),
+                _section(_("Sides"), "first_side_name second_side_name"),
                 _section(_("Players’ reports"), "report_policy report_hours"),
             ]
         return [

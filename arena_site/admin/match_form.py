@@ -1,5 +1,6 @@
 """One form for every shape of match: sides of name boxes, each with a place and a score."""
 
+import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -282,6 +283,16 @@ class ResultForm(DetailsForm):
             )
         self._show_stored_sides()
         self.initial.update(initial or {})
+        self._name_first_side()
+
+    def _name_first_side(self) -> None:
+        """In the category's own word. A script follows a change of category."""
+        usual = str(self.fields["first_side"].label)
+        words = Category.objects.values_list("pk", "first_side_name")
+        labels = {str(pk): word or usual for pk, word in words}
+        chosen = self["category"].value() or next(iter(labels), "")
+        self.fields["first_side"].label = labels.get(str(chosen), usual)
+        self.fields["category"].widget.attrs["data-first-sides"] = json.dumps(labels)
 
     def _add_side(self, number: int, size: int, may_add: bool) -> None:
         where = {"side": len(self.before) + number}

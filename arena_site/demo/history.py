@@ -29,6 +29,13 @@ NAMES = [
     "Ulises Paredes", "Vera Kalnins", "Wren Ashdown", "Тарас Гайовий", "周明远",
     "ธนา ศรีสุข", "Yara Sabbagh", "Zsófia Kertész", "Anouk Belrose",
 ]  # fmt: skip
+# In the order of the names. A few have given none.
+COUNTRIES = (
+    "GB NG ES FI GB MA BR CZ IT JP GH US PL ES IE IN FR SE -- IE IN DK KE ES TR GB CN -- GR EG JP "
+    "KR IN IL VN IS GB BR -- NL NG GB GE -- PH DE US RO IE IN FR NZ NL NG NO ES LV GB UA CN TH -- "
+    "HU FR"
+)
+ORGANISATIONS = ["Harbour Works", "Mill Lane School", "Old Town", "Weir Street Library", ""]
 
 # From each side's form on the day, in rating points: their places, and their scores if kept.
 Outcome = tuple[list[int], Sequence[float | None]]
@@ -51,10 +58,16 @@ class Member:
     left: float
 
 
+def _player(number: int, name: str) -> Player:
+    country = COUNTRIES.split()[number].strip("-")
+    organisation = ORGANISATIONS[number % len(ORGANISATIONS)]
+    return Player.objects.create(name=name, country=country, organisation=organisation)
+
+
 def create_members(random: Random) -> list[Member]:
     return [
         Member(
-            Player.objects.create(name=name),
+            _player(number, name),
             random.gauss(0, 170),
             random.gauss(20, 110),
             random.uniform(0.5, 2.5),
@@ -108,7 +121,7 @@ class Game:
     outcome: Callable[[list[float], Random], Outcome]
     sides: tuple[int, int] = (2, 2)
     team_size: int = 1
-    has_first_side: bool = False
+    side_names: tuple[str, str] | None = None
     lower_score_wins: bool = False
     time_known: bool = True
     thrown: int = 0
@@ -125,7 +138,7 @@ GAMES = [
         matches=1800,
         players=64,
         outcome=chess,
-        has_first_side=True,
+        side_names=("White", "Black"),
         seasons=Length.QUARTERLY,
     ),
     Game(
@@ -197,6 +210,9 @@ class GameHistory:
             provisional=game.provisional,
             seasons=game.seasons,
         )
+        if game.side_names:
+            category.first_side_name, category.second_side_name = game.side_names
+            category.save()
         category.description, category.lower_score_wins = game.description, game.lower_score_wins
         category.save()
         self.knack = {m: random.gauss(0, 90) for m in random.sample(members, game.players)}
@@ -209,7 +225,7 @@ class GameHistory:
             count = self.random.randint(*game.sides)
             teams = [present[side * size : (side + 1) * size] for side in range(count)]
             forms = [self._skill(team, when) + self.random.gauss(0, LUCK) for team in teams]
-            forms[0] += FIRST_SIDE_ADVANTAGE if game.has_first_side else 0
+            forms[0] += FIRST_SIDE_ADVANTAGE if game.side_names else 0
             yield self._played(when, teams, forms)
         yield from self._thrown()
 
@@ -237,7 +253,7 @@ class GameHistory:
             played_at=moment if self.game.time_known else midnight(moment.date(), UTC),
             time_known=self.game.time_known,
             status=self.random.choices(list(STATUS_WEIGHTS), list(STATUS_WEIGHTS.values()))[0],
-            first_side=1 if self.game.has_first_side else None,
+            first_side=1 if self.game.side_names else None,
         )
         players = [[member.player for member in team] for team in teams]
         return Played(match, list(map(SideResult, players, *self.game.outcome(forms, self.random))))

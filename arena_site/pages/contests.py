@@ -18,12 +18,13 @@ from arena_site.pages.contest_displays import (
     standings_table,
     without_table,
 )
-from arena_site.pages.query_params import address_with, paginate
+from arena_site.pages.query_params import address_with, affiliation_param, paginate, query_string
 from contests.core.page_cache import public_page
-from contests.models import Contest, Entrant
+from contests.models import Contest, Entrant, Player
 from contests.models.contests import State
 from contests.running.lifecycle import places_left
 from contests.running.tournaments import Tournament, lineups
+from ratings.queries.affiliations import choices
 from ratings.queries.lookups import LONGEST_SEARCH, is_updating, player_at, read_ledgers
 from ratings.queries.standings import (
     TournamentStandings,
@@ -31,6 +32,7 @@ from ratings.queries.standings import (
     is_found,
     memberships,
     read_standings,
+    with_faces,
     write_standings,
 )
 
@@ -80,9 +82,10 @@ def contest_page(request: HttpRequest, slug: str) -> HttpResponse:
         return _upcoming_page(request, upcoming)
     contest = public_contest(slug)
     search = request.GET.get("q", "").strip()[:LONGEST_SEARCH]
-    standings = read_standings(contest, search)
+    among = affiliation_param(request)
+    standings = read_standings(contest, search, among)
     pager = paginate(request, len(standings), ROWS_A_PAGE)
-    table = standings_table(contest, standings.totals, standings[pager.rows])
+    table = standings_table(contest, standings.totals, with_faces(standings[pager.rows]))
     context = {
         "title": contest.name,
         "description": f"{contest.get_format_display()} · {contest.category}",
@@ -93,6 +96,12 @@ def contest_page(request: HttpRequest, slug: str) -> HttpResponse:
         "searchable": bool(search) or len(standings) > 16,
         "pager": pager,
         "standings": table,
+        "among": among,
+        "affiliations": choices(
+            among, Player.everything.filter(pk__in=contest.members.values("player"))
+        ),
+        "everyone": address_with(request, country=None, organisation=None, page=None),
+        "csv_filters": query_string(**among.parameters),
     }
     if isinstance(standings, TournamentStandings):
         tournament = standings.tournament
@@ -148,7 +157,13 @@ def _tournament(request: HttpRequest, tournament: Tournament, search: str) -> di
         "bracket": bracket_columns(tournament) if view == "bracket" else None,
         "round": round_,
         "tabs": [
-            (label, address_with(request, view=name, page=None, round=None), name == view)
+            (
+                label,
+                address_with(
+                    request, view=name, page=None, round=None, country=None, organisation=None
+                ),
+                name == view,
+            )
             for name, label in views.items()
         ],
         "rounds": [(n, address_with(request, view=view, round=n)) for n in rounds.values()],
@@ -169,7 +184,7 @@ def standings_download(request: HttpRequest, slug: str) -> HttpResponse:
     response = HttpResponse(content_type="text/csv; charset=utf-8")
     response["Content-Disposition"] = content_disposition_header(True, f"{slug}.csv") or ""
     response.write("\ufeff")  # or Excel misreads names outside ASCII
-    write_standings(contest, response)
+    write_standings(contest, response, affiliation_param(request))
     return response
 
 

@@ -46,6 +46,7 @@ def match(request: HttpRequest, match_id: int) -> HttpResponse:
             _side(list(members), rules, sheet.side_count, is_draw=sheet.is_draw)
             for _number, members in groupby(lines, lambda line: line.side)
         ],
+        "side_names": found.first_side and not found.neutral and found.category.side_names,
         "side_count": sheet.side_count,
         "set_rows": set_rows(summary) if brief.sets else [],
         "pager": pager,

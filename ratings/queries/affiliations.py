@@ -100,12 +100,14 @@ class Choices(NamedTuple):
     organisations: list[tuple[str, bool]] | None
 
 
-def choices(chosen: Affiliation, players: QuerySet[Player] | None = None) -> Choices:
-    """Those of these players or of the whole site, and what is chosen even if nobody has it."""
+def choices(chosen: Affiliation, players: QuerySet[Player] | None = None) -> Choices | None:
+    """Those of these players or of the whole site, if any, and whatever has been chosen."""
     codes = {*_in_use("country", players), chosen.country}
     names, key = organisations(players), name_key(chosen.organisation)
     if names is not None and key and key not in map(name_key, names):
         names.append(chosen.organisation)
+    if not any(codes) and names == []:
+        return None
     return Choices(
         chosen,
         [(code, name) for code, name in countries if code in codes] if any(codes) else [],

@@ -1,7 +1,9 @@
 """A contest's standings as rows and as CSV, and how each of a player's contests went."""
 
 import csv
-from dataclasses import dataclass, field
+from bisect import bisect_left
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -22,6 +24,7 @@ from contests.running.tournaments import (
     read_tournament,
     read_tournaments,
 )
+from ratings.queries.affiliations import EVERYONE, Affiliation, Face, faces_of
 from ratings.queries.contest_ratings import (
     Movement,
     Movements,
@@ -51,6 +54,47 @@ class StandingsRow:
     cells: dict[str, Cell] = field(default_factory=dict)
     # Every game of a series that counts, by number. None for one that the entrant missed.
     games: dict[int, GameScore | None] = field(default_factory=dict)
+    # Within the country or organisation asked for, if any was.
+    local_rank: int | None = None
+    face: Face | None = None  # see `with_faces`
+
+
+def with_faces(rows: list[StandingsRow]) -> list[StandingsRow]:
+    """A team has no picture, and only the country or organisation that all its players share."""
+    faces = faces_of(player.pk for row in rows for player in row.lineup.players)
+
+    def shared(values: set[str]) -> str:
+        return values.pop() if len(values) == 1 else ""
+
+    def face(lineup: Lineup) -> Face:
+        own = [faces[player.pk] for player in lineup.players]
+        if len(own) == 1:
+            return own[0]
+        country = shared({each.country for each in own})
+        return Face(str(lineup), str(lineup), country, shared({each.organisation for each in own}))
+
+    return [replace(row, face=face(row.lineup)) for row in rows]
+
+
+def entrants_among(contest: Contest, among: Affiliation) -> QuerySet[Entrant]:
+    """A team counts if any of its players does."""
+    members = Member.objects.filter(contest=contest, is_invited=False, player__in=among.players)
+    return contest.entrants.filter(pk__in=members.values("entrant_id"))
+
+
+def _ranked_locally(rows: list[StandingsRow], ranks: Iterable[int | None]) -> list[StandingsRow]:
+    ordered = sorted(filter(None, ranks))
+    return [replace(r, local_rank=r.rank and bisect_left(ordered, r.rank) + 1) for r in rows]
+
+
+def _narrowed(
+    contest: Contest, rows: list[StandingsRow], search: str, among: Affiliation
+) -> list[StandingsRow]:
+    if among:
+        kept = set(entrants_among(contest, among).values_list("pk", flat=True))
+        rows = [row for row in rows if row.lineup.pk in kept]
+        rows = _ranked_locally(rows, (row.rank for row in rows))
+    return [row for row in rows if is_found(row.lineup, search)]
 
 
 def tournament_rows(tournament: Tournament, movements: Movements) -> list[StandingsRow]:
@@ -71,11 +115,13 @@ def tournament_rows(tournament: Tournament, movements: Movements) -> list[Standi
 
 
 class TournamentStandings:
-    def __init__(self, tournament: Tournament, search: str = "") -> None:
+    def __init__(
+        self, tournament: Tournament, search: str = "", among: Affiliation = EVERYONE
+    ) -> None:
         self.tournament, contest = tournament, tournament.contest
         self.totals = list(tournament.rules.totals)
         self.all_rows = tournament_rows(tournament, tournament_movements([contest])[contest.pk])
-        self._rows = [row for row in self.all_rows if is_found(row.lineup, search)]
+        self._rows = _narrowed(contest, self.all_rows, search, among)
 
     def __len__(self) -> int:
         return len(self._rows)
@@ -85,28 +131,33 @@ class TournamentStandings:
 
 
 class SeriesStandings(list[StandingsRow]):
-    def __init__(self, series: Series, search: str = "") -> None:
+    def __init__(self, series: Series, search: str = "", among: Affiliation = EVERYONE) -> None:
         self.series, self.totals = series, list(series.rules.totals)
         movements = tournament_movements([series.contest])[series.contest.pk]
-        super().__init__(
+        rows = [
             StandingsRow(
                 standing.rank,
-                lineup,
+                lineup := series.entrants[standing.entrant],
                 [(player, movements.get(player.pk)) for player in lineup.squad],
                 points=standing.points,
                 games={number: standing.scores.get(number) for number in series.played},
             )
             for standing in series.standings
-            if is_found(lineup := series.entrants[standing.entrant], search)
-        )
+        ]
+        super().__init__(_narrowed(series.contest, rows, search, among))
 
 
 class Scoreboard:
     """Reads only the rows asked for, however many entrants there are."""
 
-    def __init__(self, contest: Contest, search: str = "") -> None:
+    def __init__(self, contest: Contest, search: str = "", among: Affiliation = EVERYONE) -> None:
         self.contest = contest
         self._entrants = entrants_called(contest, search)
+        self._local_ranks: list[int | None] = []
+        if among:
+            local = entrants_among(contest, among)
+            self._entrants &= local
+            self._local_ranks = list(local.values_list("rank", flat=True))
 
     @cached_property
     def totals(self) -> list[str]:
@@ -130,7 +181,7 @@ class Scoreboard:
         page = lineups([entrants[pk] for pk in chosen])
         players = [player.pk for lineup in page for player in lineup.squad]
         movements = scoreboard_movements([self.contest], players)[self.contest.pk]
-        return [
+        rows = [
             StandingsRow(
                 lineup.entrant.rank,
                 lineup,
@@ -143,18 +194,19 @@ class Scoreboard:
             )
             for lineup in page
         ]
+        return _ranked_locally(rows, self._local_ranks) if self._local_ranks else rows
 
 
 Standings = TournamentStandings | SeriesStandings | Scoreboard
 
 
-def read_standings(contest: Contest, search: str = "") -> Standings:
+def read_standings(contest: Contest, search: str = "", among: Affiliation = EVERYONE) -> Standings:
     """Slice it, or hand it to a Paginator."""
     if contest.is_tournament:
-        return TournamentStandings(read_tournament(contest), search)
+        return TournamentStandings(read_tournament(contest), search, among)
     if contest.is_series:
-        return SeriesStandings(read_series(contest), search)
-    return Scoreboard(contest, search)
+        return SeriesStandings(read_series(contest), search, among)
+    return Scoreboard(contest, search, among)
 
 
 def entrants_called(contest: Contest, search: str) -> QuerySet[Entrant]:
@@ -169,14 +221,17 @@ def is_found(lineup: Lineup, search: str) -> bool:
     return not search or any(search_key(search) in search_key(name) for name in names)
 
 
-def write_standings(contest: Contest, out: "SupportsWrite[str]") -> None:
+def write_standings(
+    contest: Contest, out: "SupportsWrite[str]", among: Affiliation = EVERYONE
+) -> None:
     """Ranked entrants only, so that the file can be imported as final standings."""
-    standings = read_standings(contest)
+    standings = read_standings(contest, among=among)
     tie_breaks = contest.rules.exported_tie_breaks
     totals = [name for name in standings.totals if name != "out_in"]
     games = standings.series.played if isinstance(standings, SeriesStandings) else ()
     writer = csv.writer(out, lineterminator="\n")
-    writer.writerow(["rank", "player", *totals, *tie_breaks, *(f"game_{n}" for n in games)])
+    last = [f"game_{n}" for n in games] + ["local_rank"] * bool(among)
+    writer.writerow(["rank", "player", *totals, *tie_breaks, *last])
     for start in range(0, len(standings), ROWS_AT_A_TIME):
         rows: list[StandingsRow] = standings[start : start + ROWS_AT_A_TIME]
         writer.writerows(
@@ -186,6 +241,7 @@ def write_standings(contest: Contest, out: "SupportsWrite[str]") -> None:
                 *(getattr(row, name) for name in totals),
                 *(float(row.tie_breaks[name]) for name in tie_breaks),
                 *(score and round(float(score.points), 6) for score in row.games.values()),
+                *([row.local_rank] if among else []),
             ]
             for row in rows
             if row.rank

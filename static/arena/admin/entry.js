@@ -17,6 +17,12 @@ if (outcome) {
   });
 }
 
+const category = document.querySelector("[data-first-sides]");
+category?.addEventListener("change", () => {
+  const label = document.querySelector("label[for=id_first_side]");
+  if (label) label.textContent = JSON.parse(category.dataset.firstSides)[category.value];
+});
+
 // On a phone the keyboard would cover the rating changes that were just shown.
 if (matchMedia("(pointer: fine)").matches && !document.querySelector(".refusal")) {
   const boxes = [...document.querySelectorAll("#result[data-new] .player-box input[type=text]")];

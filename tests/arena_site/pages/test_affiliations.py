@@ -7,9 +7,10 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from arena_site.templatetags.faces import initials
-from contests.models import Player
+from contests.models import Player, Site
 from tests import league
-from tests.arena_site.pages.visiting import bring, crowd, read, source
+from tests.arena_site.pages.visiting import bring, crowd, read, source, walk
+from tests.contests.running import hall
 
 PLAYERS = {
     "Ann": (1900, "DE", "Türme"),
@@ -102,3 +103,49 @@ def test_initials():
         "é b",
     ]
     assert list(map(initials, names)) == ["A", "RO", "TO", "KM", "林", "🎲", "ÉB"]
+
+
+def scoreboard(load):
+    standings = "rank,player\n1,Ann\n2,Bob\n3,Cy\n3,Di\n5,Ed\n6,Flo\n"
+    load(
+        standings,
+        "--slug",
+        "open",
+        "--date",
+        "2025-03-01",
+        category="chess",
+        command="import_contest",
+    )
+    return [("Ann", 1, 1), ("Cy", 2, 3), ("Di", 2, 3), ("Flo", 4, 6)]
+
+
+def round_robin(load):
+    contest = hall.started("round-robin", PLAYERS)
+    for _round in range(5):
+        hall.play_round(contest)
+    return [("Ann", 1, 1), ("Cy", 2, 3), ("Di", 3, 4), ("Flo", 4, 6)]
+
+
+@pytest.mark.parametrize("hold", [scoreboard, round_robin])
+def test_standings_give_both_ranks_too(client, chess, load, hold):
+    expected = hold(load)
+    assert both_ranks(client, "/contests/open/?view=standings&country=DE") == expected
+    assert both_ranks(client, "/contests/open/?view=standings&country=DE&q=flo") == expected[3:]
+    assert in_csv(client, "/contests/open/standings.csv?country=DE") == expected
+    assert "local_rank" not in source(client, "/contests/open/standings.csv")
+    assert "Nobody from Peru" in read(client, "/contests/open/?view=standings&country=PE")
+
+
+def test_no_page_download_or_api_reply_depends_on_a_birth_date_or_a_sex(client, chess):
+    hall.play_round(hall.started("swiss", list(PLAYERS)[:3]))
+
+    def replies(**facts):
+        Player.objects.update(**facts)
+        version = Site.load().version
+        pages = walk(client, "/contests/open/rounds/1/print/")
+        return {address: text.replace(version, "") for address, text in pages.items()}
+
+    before = replies(birth_date="", sex="")
+    assert {"/board.csv", "/api/v1/players/ann", "/contests/open/standings.csv"} <= before.keys()
+    after = replies(birth_date="1987-04-23", sex="w")
+    assert [address for address in after if after[address] != before[address]] == []
