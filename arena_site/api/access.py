@@ -2,20 +2,75 @@
 
 import json
 from collections.abc import Callable
+from typing import Annotated, NamedTuple
 
-from django.core.exceptions import ValidationError
+from django.core.exceptions import NON_FIELD_ERRORS, ValidationError
 from django.http import HttpRequest, JsonResponse
 from django.utils.translation import gettext as _
 from ninja.errors import AuthorizationError, HttpError
+from ninja.params.functions import Header
 from ninja.security import HttpBearer
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
-from arena_site.api.match_bodies import Conflict, written_match
+from arena_site.api.failures import refusal
+from arena_site.api.match_bodies import WrittenMatch, written_match
 from contests.core.actor import acting_as
-from contests.models import IdempotencyKey, Match, Site, Token, User
+from contests.core.slow_steps import with_slow_steps
+from contests.models import IdempotencyKey, Site, Token, User
 from contests.models.players import digest
 from contests.models.users import hashed
 from contests.transactions import writing
+
+Key = Annotated[
+    str | None,
+    Header(
+        alias="Idempotency-Key",
+        max_length=255,
+        description="Any text unique to this write. Sending it again changes nothing.",
+    ),
+]
+
+
+class Refusal(BaseModel):
+    detail: str | list[dict[str, object]]
+    code: str | None = Field(None, description="Names a refusal that a program can answer.")
+    match: WrittenMatch | None = Field(None, description="The match in the way, as it stands.")
+    choices: list[str] | None = Field(None, description="What `later_results` may be.")
+
+
+REFUSALS = dict.fromkeys([400, 401, 403, 404, 409, 410, 411, 413, 422, 429, 503, 507], Refusal)
+
+
+class Refused(Exception):
+    """The write is sound in itself, but does not fit what is stored."""
+
+    def __init__(
+        self,
+        code: str,
+        detail: str,
+        *,
+        status: int = 409,
+        match_id: int | None = None,
+        choices: list[str] | None = None,
+    ) -> None:
+        self.code, self.detail, self.status = code, detail, status
+        self.match_id, self.choices = match_id, choices
+
+    def response(self) -> JsonResponse:
+        match = written_match(self.match_id) if self.match_id else None
+        body = Refusal(detail=self.detail, code=self.code, match=match, choices=self.choices)
+        return JsonResponse(body.model_dump(), status=self.status)
+
+
+class Written(NamedTuple):
+    pk: int  # of the match or the contest
+    repeated: bool = False  # it had been done already
+
+
+def require(user: User, permission: str) -> None:
+    if not user.has_perm(permission):
+        message = _("This token's user lacks the permission %s.") % permission
+        raise AuthorizationError(message=message)
 
 
 class BearerToken(HttpBearer):
@@ -24,53 +79,58 @@ class BearerToken(HttpBearer):
         super().__init__()
 
     def authenticate(self, request: HttpRequest, token: str) -> Token | None:
-        found = Token.with_secret(token)
-        if found and not found.user.has_perm(self.permission):
-            message = _("This token's user lacks the permission %s.") % self.permission
-            raise AuthorizationError(message=message)
+        if found := Token.with_secret(token):
+            require(found.user, self.permission)
         return found
-
-
-class Outdated(Exception):
-    """The write gave a version that the match no longer has."""
-
-    def __init__(self, match_id: int) -> None:
-        self.match_id = match_id
 
 
 def write_once(
     request: HttpRequest,
     key: str | None,
     body: BaseModel | None,
-    write: Callable[[User], Match],
+    write: Callable[[User], Written],
+    read: Callable[[int], BaseModel | None],
     *,
     status: int = 200,
 ) -> JsonResponse:
-    """Make the write, unless this token has made it under this key, and answer with the match."""
+    """Make the write, unless this token has made it under this key, and `read` what it wrote."""
     token: Token = request.auth  # type: ignore[attr-defined]
     if wait := token.count_write():
         detail = _("This token has made too many writes. Try again in %d seconds.") % wait
-        return JsonResponse({"detail": detail}, status=429, headers={"Retry-After": str(wait)})
-    try:
+        return refusal(429, detail, **{"Retry-After": str(wait)})
+
+    def attempt() -> Written:
         # Writers come in one at a time, so a retry waits here, then finds the first try's key.
         with acting_as(token), writing():
             used = _key_record(token, key, request, body) if key else None
-            repeated = used is not None and used.pk is not None
-            match_id = used.subject_id if used and repeated else write(token.user).pk
-            if used and not repeated:
-                used.subject_id = match_id
+            if used and used.pk:
+                return Written(used.subject_id, repeated=True)
+            written = write(token.user)
+            if used:
+                used.subject_id = written.pk
                 used.save()
+            return written
+
+    try:
+        written = with_slow_steps(attempt)
     except ValidationError as error:
-        raise HttpError(422, " ".join(error.messages)) from error
-    except Outdated as outdated:
-        detail = _("The match has changed since that version.")
-        conflict = Conflict(detail=detail, match=written_match(outdated.match_id))
-        return JsonResponse(conflict.model_dump(), status=409)
-    match = written_match(match_id)
-    if match is None:
-        raise HttpError(410, _("This write was made, but match %d has been deleted.") % match_id)
-    headers = {"Idempotent-Replayed": "true"} if repeated else {}
-    return JsonResponse(match.model_dump(), status=status, headers=headers)
+        return refusal(422, _sentences(error))
+    except Refused as refused:
+        return refused.response()
+    reply = read(written.pk)
+    if reply is None:
+        return refusal(410, _("This write was made, but what it wrote has since been deleted."))
+    headers = {"Idempotent-Replayed": "true"} if written.repeated else {}
+    return JsonResponse(reply.model_dump(), status=status, headers=headers)
+
+
+def _sentences(error: ValidationError) -> str:
+    faults = getattr(error, "message_dict", {NON_FIELD_ERRORS: error.messages})
+    return " ".join(
+        message if name == NON_FIELD_ERRORS else f"{name}: {message}"
+        for name, messages in faults.items()
+        for message in messages
+    )
 
 
 def _key_record(

@@ -3,9 +3,11 @@
 import datetime
 from collections.abc import Iterator
 from enum import StrEnum
-from typing import Any
+from typing import Any, Literal
 
+from django.db.models import Count, F
 from django.http import HttpRequest
+from django.utils.translation import gettext as _
 from ninja import Query, Router
 from ninja.decorators import decorate_view
 from pydantic import BaseModel, Field
@@ -13,11 +15,17 @@ from pydantic import BaseModel, Field
 from arena_site.api.schemas import Page, Paging, PlayerOut, or_problem
 from arena_site.pages.contests import listed_contests, public_contest
 from contests.core.page_cache import public_page
+from contests.formats.base import Position
 from contests.formats.cards import TableResult
 from contests.formats.tiebreaks import TieBreak
 from contests.models import Contest
-from contests.running.tournaments import Lineup, Table, Tournament, read_tournament
+from contests.models.contests import State
+from contests.running.recording import stage
+from contests.running.seeding import LIST_ORDER
+from contests.running.series import read_series
+from contests.running.tournaments import Lineup, Table, Tournament, lineups, read_tournament
 from contests.set_scores import write_sets
+from contests.transactions import reading
 from ratings.queries.lookups import player_at
 from ratings.queries.standings import StandingsRow, appearances, memberships, read_standings
 
@@ -33,17 +41,35 @@ class ContestOut(BaseModel):
     description: str
     category: str
     format: str
-    state: str = Field(description="running or finished. A draft is not listed.")
-    date: datetime.date
+    state: str = Field(description="running or finished; draft if it has not started.")
+    date: datetime.date | None = Field(description="Null only in a draft.")
+    planned_start: datetime.datetime | None
     entrants: int
     problems: list[str]
     match: int | None = Field(description="The one match as which a scoreboard is rated.")
+
+
+class FullContestOut(ContestOut):
+    settings: dict[str, Any] = Field(description="Those of its format, with their defaults.")
+    seeding: str
+    sign_up: str
+    entries_close: datetime.datetime | None
+    check_in_opens: datetime.datetime | None
+    cap: int | None
+    team_size: int
+    round: int | None = Field(description="The round, or a series' game, that play has reached.")
+    rounds: int | None = Field(description="In all, as planned. Null if there is no set number.")
+    next_step: Literal["start", "play", "pair", "finish"] | None = Field(
+        description="What it waits for. Null once it is finished."
+    )
 
 
 class EntrantOut(BaseModel):
     id: int
     name: str = Field(description="The team's name, or else its players'.")
     players: list[PlayerOut]
+    substitutes: list[PlayerOut]
+    checked_in: bool
     seed: int | None
     withdrawn: bool
     disqualified: bool
@@ -63,6 +89,13 @@ class MovementOut(BaseModel):
     change: int | None = Field(description="Null if they were provisional at the start.")
 
 
+class GameScoreOut(BaseModel):
+    place: int
+    kills: int | None
+    points: float
+    dropped: bool
+
+
 class ContestRowOut(BaseModel):
     rank: int | None = Field(description="Null if they took no part or were disqualified.")
     entrant: EntrantOut
@@ -72,17 +105,35 @@ class ContestRowOut(BaseModel):
     penalty: int | None
     out_in: int | None = Field(description="The round of elimination in a battle royale.")
     cells: dict[str, ProblemCellOut]
+    games: dict[str, GameScoreOut | None] = Field(
+        description="A series', by number. Null if missed."
+    )
     ratings: list[MovementOut]
 
 
 class PairingOut(BaseModel):
     round: int
     table: int = Field(description="0 for a Swiss bye. A third-place match is the final's table 2.")
+    stage: str = Field(description="Its name or its round's, such as Semi-finals.")
+    section: str = Field(description="The part of a bracket that has several. Otherwise empty.")
     first: EntrantOut | None
     second: EntrantOut | None = Field(description="Null for a bye, or until it is known.")
     result: Result | None
     sets: str = Field(description="As in 11-9 7-11 11-5, from `first`'s view. Empty for none.")
     match: int | None
+
+
+class ReadyOut(BaseModel):
+    round: int = Field(description="Send it back with the result. In a series, the game's number.")
+    table: int
+    stage: str
+    sides: list[EntrantOut]
+
+
+class GameOut(BaseModel):
+    round: int = Field(description="The game's number.")
+    match: int
+    status: str
 
 
 class AppearanceOut(BaseModel):
@@ -94,24 +145,72 @@ class AppearanceOut(BaseModel):
     change: int | None
 
 
+class ContestQuery(Paging):
+    upcoming: bool = Field(False, description="The public drafts instead, the soonest first.")
+
+
 class RoundQuery(Paging):
     round: int = Field(0, ge=0, description="Every round if 0.")
 
 
 @router.get("/contests", response=or_problem(Page[ContestOut]), operation_id="list_contests")
 @decorate_view(public_page)
-def list_contests(request: HttpRequest, paging: Query[Paging]) -> Any:
+def list_contests(request: HttpRequest, query: Query[ContestQuery]) -> Any:
     """Those under way first, then the latest."""
-    count = Contest.objects.public().count()
-    found: Any = listed_contests()[paging.rows(count)]
-    return paging.of(count, [_contest(contest, contest.size) for contest in found])
+    if query.upcoming:
+        contests = (
+            Contest.objects.upcoming().select_related("category").annotate(size=Count("entrants"))
+        )
+        count = contests.count()
+    else:
+        contests, count = listed_contests(), Contest.objects.public().count()
+    found: Any = contests[query.rows(count)]
+    return query.of(count, [_contest(contest, contest.size) for contest in found])
 
 
-@router.get("/contests/{slug}", response=or_problem(ContestOut), operation_id="get_contest")
+@router.get("/contests/{slug}", response=or_problem(FullContestOut), operation_id="get_contest")
 @decorate_view(public_page)
 def get_contest(request: HttpRequest, slug: str) -> Any:
+    return _full_contest(_contest_with_page(slug))
+
+
+@router.get(
+    "/contests/{slug}/entrants",
+    response=or_problem(Page[EntrantOut]),
+    operation_id="contest_entrants",
+)
+@decorate_view(public_page)
+def contest_entrants(request: HttpRequest, slug: str, paging: Query[Paging]) -> Any:
+    """By seed or, before the start, in the order of the list."""
+    entrants = _contest_with_page(slug).entrants.order_by(
+        F("seed").asc(nulls_last=True), *LIST_ORDER
+    )
+    count = entrants.count()
+    return paging.of(count, list(map(_entrant, lineups(list(entrants[paging.rows(count)])))))
+
+
+@router.get(
+    "/contests/{slug}/ready", response=or_problem(Page[ReadyOut]), operation_id="ready_tables"
+)
+@decorate_view(public_page)
+def ready_tables(request: HttpRequest, slug: str, paging: Query[Paging]) -> Any:
+    """The tables that can be played now. No entrant is at two of them."""
+    ready = list(_ready(_contest_with_page(slug)))
+    return paging.of(len(ready), ready[paging.rows(len(ready))])
+
+
+@router.get(
+    "/contests/{slug}/games", response=or_problem(Page[GameOut]), operation_id="contest_games"
+)
+@decorate_view(public_page)
+def contest_games(request: HttpRequest, slug: str, paging: Query[Paging]) -> Any:
+    """A series' games in order, void ones too. Other formats have none."""
     contest = public_contest(slug)
-    return _contest(contest, contest.entrants.count())
+    games = [
+        {"round": game.number, "match": game.match.pk, "status": game.match.status}
+        for game in (read_series(contest).games.values() if contest.is_series else ())
+    ]
+    return paging.of(len(games), games[paging.rows(len(games))])
 
 
 @router.get(
@@ -158,8 +257,73 @@ def player_contests(request: HttpRequest, slug: str, paging: Query[Paging]) -> A
     return paging.of(count, items)
 
 
+def _contest_with_page(slug: str) -> Contest:
+    return Contest.objects.upcoming().filter(slug=slug).first() or public_contest(slug)
+
+
+def written_contest(pk: int) -> FullContestOut | None:
+    """A private draft too. None if it has been deleted."""
+    with reading():
+        contest = Contest.objects.filter(pk=pk).first()
+        return _full_contest(contest) if contest else None
+
+
+def _full_contest(contest: Contest) -> FullContestOut:
+    plain = "seeding", "sign_up", "entries_close", "check_in_opens", "cap", "team_size"
+    round_, rounds, step = _progress(contest)
+    return FullContestOut.model_validate(
+        _contest(contest, contest.entrants.count())
+        | {name: getattr(contest, name) for name in plain}
+        | {"settings": contest.rules.model_dump(mode="json"), "round": round_, "rounds": rounds}
+        | {"next_step": None if contest.state == State.FINISHED else step}
+    )
+
+
+def _progress(contest: Contest) -> tuple[int | None, int | None, str]:
+    """The round that play has reached, the number planned, and what an unfinished one awaits."""
+    if contest.state == State.DRAFT:
+        return None, None, "start"
+    if contest.is_tournament:
+        tournament = read_tournament(contest)
+        more = tournament.last_round < tournament.planned_rounds
+        step = "play" if tournament.unplayed else "pair" if more else "finish"
+        return tournament.current_round, tournament.planned_rounds, step
+    if contest.is_series:
+        series = read_series(contest)
+        number = series.next_number if contest.is_live else None
+        reached = number or max(series.played, default=None)
+        return reached, series.rules.games, "play" if number else "finish"
+    return None, None, "play"
+
+
+def _ready(contest: Contest) -> Iterator[dict[str, Any]]:
+    if contest.is_live and contest.is_series:
+        series = read_series(contest)
+        field = [
+            each
+            for each in series.entrants.values()
+            if not (each.entrant.withdrawn or each.entrant.disqualified)
+        ]
+        if (number := series.next_number) and len(field) > 1:
+            name = _("Game %d") % number
+            yield {"round": number, "table": 1, "stage": name, "sides": list(map(_entrant, field))}
+    elif contest.is_live and contest.is_tournament:
+        tournament = read_tournament(contest)
+        busy: set[int] = set()
+        # All of a round robin's tables are open from the start, but each entrant's come in turn.
+        for table in sorted(tournament.unplayed, key=lambda table: table.position):
+            if busy.isdisjoint(pair := (table.first.pk, table.second.pk)):
+                yield {
+                    "round": table.round,
+                    "table": table.number,
+                    "stage": stage(tournament, table),
+                    "sides": [_entrant(table.first), _entrant(table.second)],
+                }
+            busy.update(pair)
+
+
 def _contest(contest: Contest, entrants: int) -> dict[str, Any]:
-    plain = "slug", "name", "description", "format", "state", "date", "problems"
+    plain = "slug", "name", "description", "format", "state", "date", "planned_start", "problems"
     related = {"category": contest.category.slug, "entrants": entrants, "match": contest.match_id}
     return {name: getattr(contest, name) for name in plain} | related
 
@@ -167,9 +331,11 @@ def _contest(contest: Contest, entrants: int) -> dict[str, Any]:
 def _entrant(lineup: Lineup | None) -> dict[str, Any] | None:
     if lineup is None:
         return None
-    plain = "id", "seed", "withdrawn", "disqualified"
-    players = [{"slug": player.slug, "name": player.name} for player in lineup.players]
-    named = {"name": str(lineup), "players": players}
+    plain = "id", "seed", "checked_in", "withdrawn", "disqualified"
+    named = {"name": str(lineup)} | {
+        role: [{"slug": player.slug, "name": player.name} for player in getattr(lineup, role)]
+        for role in ("players", "substitutes")
+    }
     return {name: getattr(lineup.entrant, name) for name in plain} | named
 
 
@@ -180,6 +346,7 @@ def _row(row: StandingsRow) -> dict[str, Any]:
         # The exact rating change would give a provisional rating away.
         "tie_breaks": {k: v for k, v in row.tie_breaks.items() if k != TieBreak.RATING_CHANGE},
         "cells": {label: cell._asdict() for label, cell in row.cells.items()},
+        "games": {str(number): score and score._asdict() for number, score in row.games.items()},
         "ratings": [
             {"player": player.slug, "rating": movement.rating, "change": movement.change}
             for player, movement in row.movements
@@ -189,23 +356,30 @@ def _row(row: StandingsRow) -> dict[str, Any]:
 
 
 def _pairings(tournament: Tournament) -> Iterator[dict[str, Any]]:
+    sections = {slot.position: _(slot.section) for slot in tournament.slots if slot.section}
+
     def pairing(
-        round_: int, number: int, first: int | None, second: int | None, table: Table | None = None
+        at: Position, first: Lineup | None, second: Lineup | None, table: Table | None = None
     ) -> dict[str, Any]:
         return {
-            "round": round_,
-            "table": number,
-            "first": _entrant(tournament.entrants.get(first or 0)),
-            "second": _entrant(tournament.entrants.get(second or 0)),
+            "round": at[0],
+            "table": at[1],
+            "stage": tournament.stages.get(at) or tournament.round_name(at[0]),
+            "section": sections.get(at, ""),
+            "first": _entrant(first),
+            "second": _entrant(second),
             "result": table and tournament.counted_result(table),
             "sets": write_sets(table.sets) if table else "",
             "match": table and table.match_id,
         }
 
     for table in tournament.tables.values():
-        yield pairing(*table.position, table.first.pk, table.second.pk, table)
+        yield pairing(table.position, table.first, table.second, table)
     for bye in tournament.pairing_byes.values():
-        yield pairing(bye.round, bye.table, bye.first_id, None)
+        yield pairing((bye.round, bye.table), tournament.entrants.get(bye.first_id or 0), None)
     for slot in tournament.slots:
         if slot.position not in tournament.tables:
-            yield pairing(*slot.position, slot.first.entrant, slot.second.entrant)
+            first, second = (
+                tournament.entrants.get(seat.entrant or 0) for seat in (slot.first, slot.second)
+            )
+            yield pairing(slot.position, first, second)

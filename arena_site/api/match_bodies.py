@@ -8,15 +8,17 @@ from itertools import groupby
 from typing import Annotated, Any, Literal
 
 from django.core.exceptions import ValidationError
+from django.utils import timezone
 from django.utils.translation import gettext as _
 from pydantic import BaseModel, ConfigDict, Field
 
 from arena_site.posts.versions import version_of
-from contests.models import Category, Match, Player, User
+from contests.models import Category, Match, Pairing, Player, User
 from contests.models.matches import MAX_SCORE
 from contests.names import MAX_NAME_LENGTH, clean_name
 from contests.players.resolver import MAX_ID_LENGTH, Mention, find_or_create_players, find_players
 from contests.results import (
+    EARLIEST_YEAR,
     MAX_PARTICIPANTS,
     MAX_PLACE,
     Result,
@@ -29,8 +31,10 @@ from contests.set_scores import LONGEST_TEXT, read_sets, turned, write_sets
 from contests.transactions import reading
 from ratings.engine.tiers import shown
 from ratings.queries.disclosure import PublicChange
-from ratings.queries.lookups import is_updating, read_ledgers
+from ratings.queries.lookups import find_player, is_updating, read_ledgers
 from ratings.queries.matches import public_changes
+
+LATEST_YEAR = 2999
 
 Name = Annotated[str, Field(min_length=1, max_length=MAX_NAME_LENGTH)]
 Slug = Annotated[str, Field(min_length=1, max_length=80, description="The category's slug.")]
@@ -59,14 +63,15 @@ SetScores = Annotated[
 
 class Request(BaseModel):
     # A misspelt field would otherwise be dropped, and a wrong result stored.
-    model_config = ConfigDict(strict=True, extra="forbid", allow_inf_nan=False)
+    model_config = ConfigDict(frozen=True, strict=True, extra="forbid", allow_inf_nan=False)
 
 
 class PlayerIn(Request):
-    """The external id comes before the name."""
+    """The slug comes before the external id, and that before the name."""
 
     name: Name | None = None
     external_id: Annotated[str, Field(min_length=1, max_length=MAX_ID_LENGTH)] | int | None = None
+    slug: Annotated[str, Field(min_length=1, max_length=200)] | None = None
 
 
 class SideIn(Request):
@@ -88,8 +93,15 @@ Sides = Annotated[
 ]
 
 
+Id = Annotated[int, Field(ge=1, lt=2**63)]
+LaterResults = Annotated[
+    Literal["void", "keep", "hand-over"] | None,
+    Field(description="What becomes of results that this leaves without a place in a bracket."),
+]
+
+
 class NewMatch(Request):
-    category: Slug
+    category: Slug | None = Field(None, description="A slug. Required without `contest`.")
     sides: Sides
     played: Played | None = None
     status: Status = "played"
@@ -97,6 +109,15 @@ class NewMatch(Request):
     neutral: bool = False
     title: Title = ""
     sets: SetScores = ""
+    contest: Slug | None = Field(None, description="Its slug. The result fills an open table.")
+    round: Id | None = Field(None, description="As `ready` gives it. It makes a repeat harmless.")
+    table: Id | None = None
+    use_match: Id | None = Field(None, description="A stored match that is this table's game.")
+    another_game: bool = Field(False, description="It is not a game that is stored already.")
+
+
+class Voiding(Request):
+    later_results: LaterResults = None
 
 
 class Correction(Request):
@@ -113,14 +134,17 @@ class Correction(Request):
     version: Annotated[str, Field(max_length=64)] | None = Field(
         None, description="From an earlier reply. If the match has changed since, it is refused."
     )
+    later_results: LaterResults = None
 
 
-def new_result(body: NewMatch, user: User) -> Result:
-    category = _category(body.category)
+def new_result(body: NewMatch, user: User, usual: Category | None = None) -> Result:
+    category = category_at(body.category) if body.category else usual
+    if category is None:
+        raise ValidationError(_("Give `category`, or `contest`."))
     result = Result(
         category=category,
         sides=_sides(body.sides, category, user, has_sets=bool(read_sets(body.sets))),
-        played=None if body.played is None else _played(body.played),
+        played=None if body.played is None else read_date(body.played),
         **body.model_dump(include={"status", "first_side", "neutral", "title"}),
     )
     return _with_sets(result, body.sets)
@@ -138,9 +162,9 @@ def corrected_result(old: Result, body: Correction, user: User) -> Result:
     changes: dict[str, Any] = body.model_dump(
         include={"status", "neutral", "title"}, exclude_none=True
     )
-    category = old.category if body.category is None else _category(body.category)
+    category = old.category if body.category is None else category_at(body.category)
     if body.played is not None:
-        changes["played"] = _played(body.played)
+        changes["played"] = read_date(body.played)
     if body.sides is not None:
         changes["sides"] = _sides(
             body.sides, category, user, has_sets=bool(read_sets(body.sets or ""))
@@ -182,17 +206,22 @@ def _number_now(old: Result, number: int, sides: Sequence[SideResult]) -> int:
     return holders[0] if len(holders) == 1 else number
 
 
-def _category(slug: str) -> Category:
+def category_at(slug: str) -> Category:
     category = Category.objects.filter(slug=clean_name(slug)).first()
     if category is None:
         raise ValidationError(_("There is no category “%s”.") % slug)
     return category
 
 
-def _played(text: str) -> date | datetime:
+def read_date(text: str) -> date | datetime:
     for kind in (date, datetime):
         with suppress(ValueError):
-            return kind.fromisoformat(text)
+            given = kind.fromisoformat(text)
+            if not EARLIEST_YEAR <= given.year <= LATEST_YEAR:
+                raise ValidationError(_("Check the year in “%s”.") % text)
+            if isinstance(given, datetime) and not given.tzinfo:
+                return timezone.make_aware(given)
+            return given
     raise ValidationError(_("“%s” is not a date such as 2025-03-14 or 2025-03-14T19:30Z.") % text)
 
 
@@ -207,25 +236,41 @@ def _sides(
         places = places_from_scores(scores, lower_wins=category.lower_score_wins)
     if len(places) < len(sides):
         raise ValidationError(_("Give every side a place, or every side a score and no place."))
-    mentions = [_mention(player) for side in sides for player in side.players]
-    if len(mentions) > MAX_PARTICIPANTS:
-        raise ValidationError(_("A match holds at most %d players.") % MAX_PARTICIPANTS)
-    players = iter(_players(mentions, user))
+    teams = teams_named([side.players for side in sides], user)
     return [
-        SideResult([next(players) for _player in side.players], place, side.score, side.guests)
-        for side, place in zip(sides, places, strict=True)
+        SideResult(team, place, side.score, side.guests)
+        for team, side, place in zip(teams, sides, places, strict=True)
     ]
+
+
+def teams_named(teams: Sequence[Sequence[str | PlayerIn]], user: User) -> list[list[Player]]:
+    """Strangers are created, if the user may add players."""
+    named = [player for team in teams for player in team]
+    if len(named) > MAX_PARTICIPANTS:
+        raise ValidationError(_("A match holds at most %d players.") % MAX_PARTICIPANTS)
+    find = find_or_create_players if user.has_perm("contests.add_player") else find_players
+    found = iter(find([_mention(player) for player in named if not _slug(player)]))
+    return [
+        [_player_at(slug) if (slug := _slug(player)) else next(found) for player in team]
+        for team in teams
+    ]
+
+
+def _slug(player: str | PlayerIn) -> str | None:
+    return None if isinstance(player, str) else player.slug
+
+
+def _player_at(slug: str) -> Player:
+    player = find_player(clean_name(slug))
+    if player is None:
+        raise ValidationError(_("There is no player at “%(slug)s”.") % {"slug": slug})
+    return player
 
 
 def _mention(player: str | PlayerIn) -> Mention:
     if isinstance(player, str):
         return player, ""
     return player.name or "", "" if player.external_id is None else str(player.external_id)
-
-
-def _players(mentions: Sequence[Mention], user: User) -> list[Player]:
-    may_add = user.has_perm("contests.add_player")
-    return find_or_create_players(mentions) if may_add else find_players(mentions)
 
 
 class WrittenPlayer(BaseModel):
@@ -254,14 +299,9 @@ class WrittenMatch(BaseModel):
     sets: SetScores
     version: str = Field(description="Changes whenever the match does. A correction may give it.")
     updating: bool = Field(description="A replay is under way, so no rating is given yet.")
-
-
-class Refusal(BaseModel):
-    detail: str | list[dict[str, object]]
-
-
-class Conflict(Refusal):
-    match: WrittenMatch | None = Field(None, description="As it stands, if `version` is not its.")
+    contest: str | None = Field(description="The slug of the contest in which it is a game.")
+    round: int | None
+    table: int | None
 
 
 def match_version(match: Match) -> str:
@@ -290,6 +330,8 @@ def written_match(match_id: int) -> WrittenMatch | None:
         rows = match.participants.select_related("player").order_by("side", "pk")
         teams = [list(team) for _side, team in groupby(rows, lambda row: row.side)]
         version = match_version(match)
+        seat = Pairing.objects.filter(match=match).values_list("contest__slug", "round", "table")
+        contest, round_, table = seat.first() or (None, None, None)
     return WrittenMatch(
         id=match.pk,
         category=match.category.slug,
@@ -312,6 +354,9 @@ def written_match(match_id: int) -> WrittenMatch | None:
         sets=match.sets or "",
         version=version,
         updating=updating,
+        contest=contest,
+        round=round_,
+        table=table,
     )
 
 

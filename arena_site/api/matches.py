@@ -1,34 +1,34 @@
 """Reading, recording, correcting and voiding matches."""
 
 from dataclasses import replace
-from typing import Annotated, Any
+from typing import Any
 
 from django.http import HttpRequest, JsonResponse
 from django.utils.translation import gettext as _
 from ninja import Query, Router
 from ninja.decorators import decorate_view
 from ninja.errors import HttpError
-from ninja.params.functions import Header
 from pydantic import BaseModel, Field
 
-from arena_site.api.access import BearerToken, Outdated, write_once
+from arena_site.api.access import REFUSALS, BearerToken, Key, Refused, Written, write_once
 from arena_site.api.boards import whole
+from arena_site.api.contest_results import minding_later_results, record_posted
 from arena_site.api.match_bodies import (
-    Conflict,
     Correction,
     NewMatch,
-    Refusal,
     SetScores,
+    Voiding,
     WrittenMatch,
     corrected_result,
     match_version,
-    new_result,
+    written_match,
 )
 from arena_site.api.schemas import Page, Paging, PlayerOut, or_problem
 from arena_site.pages.explanations import expectation, explain
 from contests.core.page_cache import public_page
 from contests.models import Match, User
-from contests.results import correct_match, record_match, result_of
+from contests.results import correct_match, result_of
+from contests.running.recording import admit_correction
 from ratings.engine.rules import Rules
 from ratings.queries.disclosure import PublicChange
 from ratings.queries.lookups import is_updating, ledger_at, match_at, player_at, read_ledgers
@@ -36,16 +36,8 @@ from ratings.queries.matches import MatchDetail, Summary, latest_matches, summar
 
 router = Router(tags=["matches"])
 
-Key = Annotated[
-    str | None,
-    Header(
-        alias="Idempotency-Key",
-        max_length=255,
-        description="Any text unique to this write. Sending it again changes nothing.",
-    ),
-]
-REFUSALS = dict.fromkeys([400, 401, 403, 404, 409, 410, 422, 429], Refusal)
-CHANGED = {200: WrittenMatch, **REFUSALS, 409: Conflict}
+CHANGED = {200: WrittenMatch, **REFUSALS}
+PLAIN_VOID = Voiding()
 MAY_RECORD, MAY_CORRECT = BearerToken("contests.add_match"), BearerToken("contests.change_match")
 
 
@@ -210,9 +202,11 @@ def _change(change: PublicChange, rules: Rules) -> dict[str, Any]:
 )
 def record(request: HttpRequest, body: NewMatch, key: Key = None) -> JsonResponse:
     """Record a match. Unknown players are created if the token's user may add players."""
-    return write_once(
-        request, key, body, lambda user: record_match(new_result(body, user)), status=201
-    )
+
+    def write(user: User) -> Written:
+        return record_posted(body, user, has_key=bool(key))
+
+    return write_once(request, key, body, write, written_match, status=201)
 
 
 @router.patch(
@@ -225,13 +219,18 @@ def record(request: HttpRequest, body: NewMatch, key: Key = None) -> JsonRespons
 def correct(request: HttpRequest, match_id: int, body: Correction, key: Key = None) -> JsonResponse:
     """Correct a match. Every rating after it follows."""
 
-    def write(user: User) -> Match:
+    def write(user: User) -> Written:
         match = _stored_match(match_id)
         if body.version not in (None, match_version(match)):
-            raise Outdated(match_id)
-        return correct_match(match, corrected_result(result_of(match), body, user))
+            detail = _("The match has changed since that version.")
+            raise Refused("outdated", detail, match_id=match_id)
+        result = corrected_result(result_of(match), body, user)
+        with minding_later_results(match, body.later_results, user) as remedy:
+            if remedy:
+                admit_correction(match, result, remedy)
+            return Written(correct_match(match, result).pk)
 
-    return write_once(request, key, body, write)
+    return write_once(request, key, body, write, written_match)
 
 
 @router.post(
@@ -241,14 +240,18 @@ def correct(request: HttpRequest, match_id: int, body: Correction, key: Key = No
     operation_id="void_match",
     tags=["writing"],
 )
-def void(request: HttpRequest, match_id: int, key: Key = None) -> JsonResponse:
+def void(
+    request: HttpRequest, match_id: int, body: Voiding = PLAIN_VOID, key: Key = None
+) -> JsonResponse:
     """Void a match: it stays on record, and no longer counts."""
 
-    def write(user: User) -> Match:
+    def write(user: User) -> Written:
         match = _stored_match(match_id)
-        return correct_match(match, replace(result_of(match), status=Match.Status.VOID))
+        voided = replace(result_of(match), status=Match.Status.VOID)
+        with minding_later_results(match, body.later_results, user):
+            return Written(correct_match(match, voided).pk)
 
-    return write_once(request, key, None, write)
+    return write_once(request, key, body if body.later_results else None, write, written_match)
 
 
 def _stored_match(match_id: int) -> Match:

@@ -1,18 +1,24 @@
 """Players, their standings and their rating history."""
 
+from collections.abc import Callable
 from datetime import datetime
+from functools import wraps
 from typing import Any
 
 import numpy as np
-from django.http import HttpRequest
+from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
+from django.views.decorators.cache import never_cache
 from ninja import Query, Router
 from ninja.decorators import decorate_view
+from ninja.errors import AuthenticationError
 from pydantic import BaseModel, Field
 
+from arena_site.api.access import BearerToken
 from arena_site.api.boards import records_out, standing_out
 from arena_site.api.schemas import Page, Paging, PlayerOut, RecordsOut, StandingOut, or_problem
 from contests.core.page_cache import public_page
+from contests.players.resolver import find_player
 from ratings.engine.tiers import shown, shown_change
 from ratings.ledger.points import moment
 from ratings.queries.careers import BoardPosition, Career, field_record, record
@@ -26,6 +32,8 @@ from ratings.queries.lookups import (
 from ratings.queries.rating_history import HISTORY, RatingHistory, public_histories, rated_part
 
 router = Router(tags=["players"])
+
+MAY_VIEW = BearerToken("contests.view_player")
 
 
 class PositionOut(StandingOut):
@@ -52,17 +60,37 @@ class PointOut(BaseModel):
 
 class PlayerQuery(Paging):
     q: str = Field("", max_length=LONGEST_SEARCH, description="Part of a name.")
+    external_id: str | None = Field(
+        None, description="Finds the one who has it, if any. Needs a token that may view players."
+    )
 
 
 class HistoryQuery(Paging):
     category: str = Field("", description="A category's slug. All of them if empty.")
 
 
+def public_unless_by_id(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
+    """An external id may be an email address, so an answer about one is never cached."""
+    public, private = public_page(view), never_cache(view)
+
+    @wraps(view)
+    def either(request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+        return (private if "external_id" in request.GET else public)(request, *args, **kwargs)
+
+    return either
+
+
 @router.get("/players", response=or_problem(Page[PlayerOut]), operation_id="list_players")
-@decorate_view(public_page)
+@decorate_view(public_unless_by_id)
 def list_players(request: HttpRequest, query: Query[PlayerQuery]) -> Any:
     """By name."""
     players = players_matching(query.q).values("slug", "name")
+    if query.external_id is not None:
+        if not MAY_VIEW(request):
+            raise AuthenticationError
+        # As if typed, since an anonymised player's old id must not tell who they became.
+        found = find_player(external_id=query.external_id, typed=True)
+        players = players.filter(pk=found.pk) if found else players.none()
     count = players.count()
     return query.of(count, list(players[query.rows(count)]))
 

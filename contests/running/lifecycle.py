@@ -226,7 +226,7 @@ def enter_players(contest: Contest, players: Sequence[Player]) -> list[Entrant]:
     with writing():
         entered = set(contest.members.values_list("player_id", flat=True))
         new = [player for player in dict.fromkeys(players) if player.pk not in entered]
-        return _enter(contest, [[player] for player in new])
+        return enter_teams(contest, [[player] for player in new])
 
 
 def enter_team(contest: Contest, players: Sequence[Player], name: str = "") -> Entrant:
@@ -235,10 +235,12 @@ def enter_team(contest: Contest, players: Sequence[Player], name: str = "") -> E
             raise ValidationError(_("A team needs at least one player."))
         if member := contest.members.filter(player__in=players).first():
             raise ValidationError(_("%s is already in this contest.") % member.player.name)
-        return _enter(contest, [list(dict.fromkeys(players))], name)[0]
+        return enter_teams(contest, [list(dict.fromkeys(players))], name)[0]
 
 
-def _enter(contest: Contest, teams: Sequence[Sequence[Player]], name: str = "") -> list[Entrant]:
+def enter_teams(
+    contest: Contest, teams: Sequence[Sequence[Player]], name: str = ""
+) -> list[Entrant]:
     contest.refresh_from_db()
     if not takes_entries(contest):
         raise ValidationError(_("This contest takes no more entries."))

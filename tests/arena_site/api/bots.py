@@ -13,11 +13,14 @@ class Bot:
         self.secret = self.token.issue()
 
     def send(self, method, path, body="", key=None):
+        return self.request(method, f"matches{path}", body, key)
+
+    def request(self, method, path, body="", key=None):
         headers = {"Authorization": f"Bearer {self.secret}"}
         if key:
             headers["Idempotency-Key"] = key
         text = body if isinstance(body, str) else json.dumps(body)
-        url = f"/api/v1/matches{path}"
+        url = f"/api/v1/{path}"
         return Client().generic(method, url, text, "application/json", headers=headers)
 
     def record(self, body, key=None):

@@ -1,0 +1,389 @@
+import random
+
+import pytest
+from django.db import connection
+
+from contests.formats import FORMATS
+from contests.formats.cards import TableResult
+from contests.formats.swiss import Swiss
+from contests.models import Contest, Entrant, Match, Player
+from contests.players.anonymising import anonymise
+from contests.running.recording import enter_result
+from contests.running.tournaments import read_tournament
+from tests import league
+from tests.arena_site.api.bots import Bot, duel
+from tests.arena_site.api.test_writing import at_once
+
+NAMES = ["Ann", "Bob", "Cy", "Di", "Ed", "Flo", "Gus", "Hal"]
+
+
+class Organiser(Bot):
+    """A bot that runs the contest “cup”."""
+
+    def put(self, format_, field=4, key=None, **details):
+        entrants = [[name] for name in NAMES[:field]] if isinstance(field, int) else field
+        body = {"name": "Cup", "category": "chess", "format": format_, "entrants": entrants}
+        return self.request("PUT", "contests/cup", body | details, key)
+
+    def step(self, name, body="", key=None):
+        return self.request("POST", f"contests/cup/{name}", body, key)
+
+    def start(self, *arguments, **details):
+        for reply in (self.put(*arguments, **details), self.step("start")):
+            assert reply.status_code == 200, reply.text
+
+    def get(self, name):
+        return self.request("GET", f"contests/cup/{name}").json()["items"]
+
+    def ready(self):
+        return [[side["name"] for side in table["sides"]] for table in self.get("ready")]
+
+    def win(self, winner, loser, key=None, **details):
+        return self.record(duel(winner, loser, contest="cup", **details), key)
+
+    def board(self, lines, **details):
+        return self.request("PUT", "contests/cup/standings", {"standings": lines, **details})
+
+    def ranks(self):
+        return {row["entrant"]["name"]: row["rank"] for row in self.get("standings")}
+
+
+@pytest.fixture
+def bot(boss):
+    league.category()
+    return Organiser(boss.user)
+
+
+def refusal(reply):
+    return reply.status_code, reply.json().get("code")
+
+
+def twice(send):
+    first, second = send(), send()
+    assert first.status_code in (200, 201), first.text
+    assert (second.status_code, second.json()) == (first.status_code, first.json())
+    assert [reply.has_header("Idempotent-Replayed") for reply in (first, second)] == [False, True]
+    return first.json()
+
+
+def tap(position, result=TableResult.FIRST_WINS):
+    enter_result(read_tournament(Contest.objects.get()), position, result)
+
+
+@pytest.mark.parametrize("name", FORMATS)
+def test_every_format_runs_by_api_with_each_request_sent_twice_and_no_key(bot, name):
+    draw, games = random.Random(1), 0
+    size = 6 if name.startswith("groups") else 4
+    contest = twice(lambda: bot.put(name, size, settings={"games": 3, "rounds": 3}))
+    rules = Contest.objects.get().rules
+    while step := contest["next_step"]:
+        if step != "play":
+            twice(lambda: bot.step({"pair": "rounds"}.get(step, step)))
+        elif tables := bot.get("ready"):
+            for table in tables:
+                order = draw.sample(table["sides"], len(table["sides"]))
+                sides = [{"players": s["players"], "place": n} for n, s in enumerate(order, 1)]
+                body = {"contest": "cup", "round": table["round"], "sides": sides}
+                assert twice(lambda body=body: bot.record(body))["table"] == table["table"]
+                games += 1
+        else:
+            run = {"problem": "A", "verdict": "AC"}
+            values = [
+                {"submissions": [run | {"minute": n, "score": 9 - n}]}
+                if rules.is_judged
+                else {"place": n}
+                if "place" in rules.ranked_by
+                else {"out_in": 9 - n}
+                for n in range(1, 5)
+            ]
+            lines = [{"players": [NAMES[n]], **each} for n, each in enumerate(values)]
+            assert bot.board(lines).json() == bot.board(lines).json()
+            assert bot.ranks() == {"Ann": 1, "Bob": 2, "Cy": 3, "Di": 4}
+            games = 1
+        contest = bot.request("GET", "contests/cup").json()
+    assert (contest["state"], Match.objects.count()) == ("finished", games)
+    assert len(bot.ranks()) == len(league.ratings()) == size
+    assert bot.put(name, size, settings={"games": 3, "rounds": 3})["Idempotent-Replayed"]
+    league.assert_exact()
+
+
+def test_a_draft_is_seeded_as_listed_and_keeps_what_a_change_leaves_out(bot):
+    league.play(league.Category.objects.get(), "Di", "Ann")
+    bot.put("swiss", description="Fridays")
+    Entrant.objects.update(checked_in=True)
+    bot.put("knockout", [["Cy"], ["Ann"], ["Ed"], ["Di"]])
+    bot.request("PUT", "contests/cup", {"name": "Open", "category": "chess"})
+    assert bot.request("GET", "contests/cup").status_code == 404
+    contest = bot.step("start", {"drop_absent": True}).json()
+    assert (contest["name"], contest["description"]) == ("Open", "Fridays")
+    assert [each["name"] for each in bot.get("entrants")] == ["Cy", "Ann", "Di"]
+    assert bot.ready() == [["Ann", "Di"]]
+    assert refusal(bot.put("swiss")) == (409, "started")
+
+
+@pytest.mark.parametrize(
+    ("details", "reason"),
+    [
+        ({"cap": 3}, "3 places are left"),
+        ({"field": [[f"P{n}"] for n in range(101)]}, "limit is 100"),
+        ({"field": [["Ann"], ["ann"]]}, "entered twice"),
+        ({"field": [[{"external_id": "a@example.org"}]]}, "needs a name"),
+        ({"settings": {"win_pionts": 3}}, "no such setting"),
+        ({"settings": {"win_points": "3"}}, "win_points"),
+        ({"category": "go"}, "no category"),
+        ({"name": " "}, "name"),
+        ({"description": "\x00"}, "description"),
+        ({"date": "0001-01-01T00:00+23:59"}, "year"),
+        ({"planned_start": "2030-01-01", "entries_close": "2030-01-02"}, "entries_close"),
+    ],
+)
+def test_a_bad_draft_stores_nothing(bot, details, reason):
+    reply = bot.put("round-robin", **details)
+    assert (reply.status_code, reason in reply.text) == (422, True), reply.text
+    assert Contest.objects.count() == Player.objects.count() == 0
+
+
+def test_an_upcoming_contest_is_listed_apart(bot, client):
+    bot.put("swiss", sign_up="open", planned_start="2030-01-01T19:00Z", cap=8)
+    assert client.get("/api/v1/contests").json()["items"] == []
+    [contest] = client.get("/api/v1/contests?upcoming=true").json()["items"]
+    assert (contest["entrants"], contest["planned_start"]) == (4, "2030-01-01T19:00:00Z")
+    assert (len(bot.get("entrants")), bot.ready()) == (4, [])
+
+
+def test_a_round_is_paired_once_and_only_when_the_last_is_over(bot):
+    bot.start("swiss", settings={"rounds": 3})
+    assert "no result yet" in bot.step("rounds").text
+    for pair in bot.ready():
+        bot.win(*pair)
+    replies = at_once(lambda: bot.step("rounds"), 4)
+    assert {reply.json()["round"] for reply in replies} == {2}
+    assert sum("Idempotent-Replayed" not in reply for reply in replies) == 1
+    one, other = bot.ready()
+    bot.win(*one)
+    assert bot.step("rounds").status_code == 422
+    bot.win(*other)
+    assert bot.step("rounds", {"round": 2}).json()["next_step"] == "pair"
+    assert bot.step("rounds", key="3").json()["round"] == 3
+    assert bot.step("finish").status_code == 422
+    for pair in bot.ready():
+        bot.win(*pair)
+    assert refusal(bot.step("rounds")) == (409, "nothing_to_pair")
+    assert bot.step("rounds", key="3").status_code == 200
+
+
+def test_pairing_thinks_outside_any_transaction(bot, monkeypatch):
+    locked, pair_round = [], Swiss.pair_round
+
+    def watched(rules, situation):
+        locked.append(connection.in_atomic_block)
+        return pair_round(rules, situation)
+
+    monkeypatch.setattr(Swiss, "pair_round", watched)
+    bot.start("swiss", settings={"rounds": 2})
+    for pair in bot.ready():
+        bot.win(*pair)
+    assert bot.step("rounds", key="2").json()["round"] == 2
+    assert locked == [False, False]
+
+
+@pytest.mark.parametrize("name", ["double-elimination", "double-round-robin", "series"])
+def test_the_same_result_again_is_a_second_game_only_if_the_bot_says_so(bot, name):
+    bot.start(name, 2)
+    if name == "double-elimination":
+        bot.win("Ann", "Bob")
+    first = bot.win("Bob", "Ann").json()
+    again = bot.win("Bob", "Ann")
+    assert (*refusal(again), again.json()["match"]) == (409, "which_round", first)
+    assert bot.win("Bob", "Ann", round=first["round"]).json() == first
+    assert refusal(bot.win("Ann", "Bob", round=first["round"])) == (409, "not_open")
+    second = twice(lambda: bot.win("Bob", "Ann", key="second"))
+    assert second["round"] == first["round"] + 1 == Match.objects.count()
+
+
+def test_a_new_key_does_not_tell_a_game_from_one_that_the_organiser_entered(bot):
+    bot.start("double-round-robin", 2)
+    tap((1, 1))
+    assert refusal(bot.win("Ann", "Bob", key="1")) == (409, "which_round")
+    assert bot.win("Ann", "Bob", key="1", round=1)["Idempotent-Replayed"]
+    assert Match.objects.count() == 1
+
+
+def test_what_a_table_cannot_take_is_refused_and_stores_nothing(bot):
+    bot.put("knockout")
+    assert refusal(bot.win("Ann", "Di")) == (409, "not_open")
+    bot.step("start")
+    drawn = [{"players": [name], "place": 1} for name in ("Ann", "Di")]
+    assert "cannot be drawn" in bot.win("Ann", "Di", sides=drawn).text
+    assert "not an entrant" in bot.win("Ann", "Zed").text
+    assert refusal(bot.win("Ann", "Bob")) == (409, "not_open")
+    assert refusal(bot.win("Ann", "Di", round=2)) == (409, "not_open")
+    assert bot.win("Ann", "Di", status="void").status_code == 422
+    assert bot.win("Ann", "Di", category=league.category("go").slug).status_code == 422
+    assert bot.record(duel("Ann", "Di", round=1)).status_code == 422
+    assert (Match.objects.count(), Player.objects.count()) == (0, 4)
+    match = bot.win("Di", "Ann").json()
+    again = bot.win("Di", "Ann")
+    assert (*refusal(again), again.json()["match"]) == (409, "not_open", match)
+
+
+def test_a_table_takes_the_sides_in_any_order_with_their_sets_and_substitutes(bot):
+    bot.start("round-robin", [["Ann"], {"name": "B", "players": ["Bob"], "substitutes": ["Cy"]}])
+    match = bot.win("Cy", "Ann", sets="11-9 11-7").json()
+    assert (match["first_side"], match["title"]) == (2, "Cup: Round 1")
+    [table] = bot.get("pairings")
+    assert (table["sets"], table["second"]["players"][0]["name"]) == ("9-11 7-11", "Cy")
+    assert league.ratings() == {"Cy": 1520, "Ann": 1480}
+
+
+def test_a_round_robin_offers_each_entrant_one_table_at_a_time(bot):
+    bot.start("round-robin")
+    assert bot.ready() == [["Ann", "Di"], ["Bob", "Cy"]]
+    assert bot.win("Ann", "Bob").json()["round"] == 2
+
+
+def test_a_round_in_the_past_needs_its_date(bot):
+    bot.start("double-round-robin", 2, date="2025-03-14")
+    assert bot.win("Ann", "Bob").json()["played"] == "2025-03-14"
+    assert refusal(bot.win("Bob", "Ann")) == (422, "undated_round")
+    assert bot.win("Bob", "Ann", played="2025-03-21").json()["played"] == "2025-03-21"
+
+
+@pytest.mark.parametrize(
+    ("answer", "final", "ready"),
+    [
+        ("void", ("void", "Ann", None), [["Di", "Bob"]]),
+        ("keep", ("played", "Ann", None), [["Di", "Bob"]]),
+        ("hand-over", ("played", "Di", "cup"), []),
+    ],
+)
+def test_a_correction_says_what_becomes_of_later_results(bot, answer, final, ready):
+    bot.start("knockout")
+    semi, _other, last = (
+        f"/{bot.win(*pair).json()['id']}" for pair in [("Ann", "Di"), ("Bob", "Cy"), ("Ann", "Bob")]
+    )
+    assert bot.send("POST", f"{semi}/void").json()["choices"] == ["void", "keep"]
+    flipped = {"sides": duel("Di", "Ann")["sides"]}
+    assert refusal(bot.send("PATCH", semi, flipped)) == (422, "later_results")
+    for _time in range(2):
+        assert bot.send("PATCH", semi, flipped | {"later_results": answer}).status_code == 200
+    match = bot.send("PATCH", last, {}).json()
+    assert (match["status"], match["sides"][0]["players"][0]["name"], match["contest"]) == final
+    assert bot.ready() == ready
+    league.assert_exact()
+
+
+def test_a_voided_bracket_match_is_played_again(bot):
+    bot.start("knockout", 3)
+    semi = bot.win("Bob", "Cy").json()["id"]
+    bot.win("Bob", "Ann")
+    bot.send("POST", f"/{semi}/void", {"later_results": "void"})
+    assert bot.win("Cy", "Bob", round=1).status_code == 201
+    assert bot.win("Cy", "Ann", round=2).status_code == 201
+    assert bot.step("finish").json()["state"] == "finished"
+
+
+def test_a_game_tapped_in_the_admin_is_not_rated_again_without_contest(bot):
+    bot.start("knockout", 2)
+    tap((1, 1))
+    again = bot.record(duel(), key="game")
+    assert (*refusal(again), again.json()["match"]["contest"]) == (409, "maybe_stored", "cup")
+    assert league.ratings() == {"Ann": 1520, "Bob": 1480}
+    assert bot.record(duel(another_game=True), key="game").status_code == 201
+
+
+@pytest.mark.parametrize("is_that_game", [True, False])
+def test_a_game_stored_outside_the_contest_is_asked_about(bot, is_that_game):
+    bot.start("knockout", 2)
+    loose = bot.record(duel()).json()["id"]
+    assert refusal(bot.win("Ann", "Bob")) == (409, "maybe_stored")
+    assert bot.win("Ann", "Bob", use_match=loose + 1).status_code == 422
+    answer = {"use_match": loose} if is_that_game else {"another_game": True}
+    twice(lambda: bot.win("Ann", "Bob", round=1, **answer))
+    assert (Match.objects.count(), bot.ready()) == (2 - is_that_game, [])
+
+
+def test_a_withdrawal_forfeits_what_is_left(bot):
+    bot.start("knockout")
+    assert bot.step("withdrawals", {"players": ["Bob", "Zed"]}).status_code == 422
+    twice(lambda: bot.step("withdrawals", {"players": ["Di", "Cy"]}))
+    assert (bot.ready(), Player.objects.count()) == ([["Ann", "Bob"]], 4)
+    assert refusal(bot.win("Di", "Ann")) == (409, "not_open")
+
+
+def test_a_series_shows_its_games_and_warns_before_an_early_finish(bot):
+    bot.start("series", 3, settings={"games": 2, "kill_points": 1})
+    sides = [{"players": ["Bob"], "place": 1, "score": 4}, {"players": ["Ann"], "place": 2}]
+    match = bot.record({"contest": "cup", "sides": sides}).json()["id"]
+    assert bot.get("games") == [{"round": 1, "match": match, "status": "played"}]
+    score = {"place": 1, "kills": 4, "points": 6, "dropped": False}
+    assert [row["games"]["1"] for row in bot.get("standings")][::2] == [score, None]
+    assert refusal(bot.step("finish")) == (409, "unsettled")
+    assert bot.step("finish", {"anyway": True}).json()["state"] == "finished"
+
+
+def test_putting_a_scoreboard_again_corrects_it(bot):
+    def lines(*totals):
+        return [
+            {"players": [{"name": NAMES[n], "external_id": n}], "solved": solved, "penalty": time}
+            for n, (solved, time) in enumerate(totals)
+        ]
+
+    bot.put("standings", 0)
+    assert bot.board(lines((1, 9), (0, 0)), final=False).json()["state"] == "running"
+    assert league.ratings() == {}
+    replies = at_once(lambda: bot.board(lines((2, 90), (2, 50), (1, 5), (None, None))), 3)
+    [match] = {reply.json()["match"] for reply in replies}
+    assert bot.ranks() == {"Bob": 1, "Ann": 2, "Cy": 3, "Di": None}
+    assert bot.board(lines((3, 90), (2, 50))).json()["match"] == match
+    assert (league.ratings(), Player.objects.count()) == ({"Ann": 1520, "Bob": 1480}, 4)
+    assert refusal(bot.board(lines((1, 9), (0, 0)), final=False)) == (409, "finished")
+
+
+@pytest.mark.parametrize(
+    ("name", "second", "reason"),
+    [
+        ("standings", {"players": ["ANN"], "place": 2}, "entered twice"),
+        ("standings", {"players": ["Bob"], "points": 2}, "Give a place"),
+        ("standings", {"players": ["Bob"]}, "Fewer than two"),
+        ("icpc", {"players": ["Bob"], "place": 2}, "takes submissions"),
+        ("swiss", {"players": ["Bob"], "place": 2}, "follow from its matches"),
+    ],
+)
+def test_a_bad_scoreboard_stores_nothing(bot, name, second, reason):
+    bot.put(name, 0)
+    assert reason in bot.board([{"players": ["Ann"], "place": 1}, second]).json()["detail"]
+    assert (Contest.objects.get().state, Player.objects.count()) == ("draft", 0)
+
+
+def test_each_step_needs_its_permission(bot, staff, scorekeeper):
+    changer, keeper = Organiser(staff("change_contest").user), Organiser(scorekeeper.user)
+    assert changer.put("knockout").status_code == 403
+    bot.put("knockout", 3)
+    assert "may not add players" in changer.put("knockout").text
+    assert [each.step("start").status_code for each in (keeper, changer)] == [403, 200]
+    match = keeper.win("Bob", "Cy").json()["id"]
+    assert keeper.send("PATCH", f"/{match}", {"later_results": "hand-over"}).status_code == 403
+
+
+def test_a_late_retry_under_its_key_undoes_nothing(bot):
+    bot.put("swiss", key="draft")
+    bot.put("knockout")
+    assert bot.put("swiss", key="draft").json()["format"] == "knockout"
+    assert bot.put("series", key="draft").status_code == 409
+    Contest.objects.all().delete()
+    assert bot.put("swiss", key="draft").status_code == 410
+
+
+def test_an_external_id_is_looked_up_only_with_a_token(bot, client, staff):
+    jo = Player.objects.create(name="Jo", external_id="jo/1@example.org")
+    league.player("Ann")
+    address = "players?external_id=jo/1@example.org"
+    found = bot.request("GET", address)
+    assert [each["slug"] for each in found.json()["items"]] == ["jo"]
+    assert "no-store" in found["Cache-Control"]
+    assert client.get(f"/api/v1/{address}").status_code == 401
+    assert Bot(staff().user).request("GET", address).status_code == 403
+    assert bot.request("GET", "players?external_id=").json()["count"] == 0
+    anonymise(jo)
+    assert bot.request("GET", address).json()["count"] == 0
