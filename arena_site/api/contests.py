@@ -12,7 +12,7 @@ from ninja import Query, Router
 from ninja.decorators import decorate_view
 from pydantic import BaseModel, Field
 
-from arena_site.api.schemas import Page, Paging, PlayerOut, or_problem
+from arena_site.api.schemas import AffiliationQuery, FaceOut, Page, Paging, PlayerOut, or_problem
 from arena_site.pages.contests import listed_contests, public_contest
 from contests.core.page_cache import public_page
 from contests.formats.base import Position
@@ -27,7 +27,13 @@ from contests.running.tournaments import Lineup, Table, Tournament, lineups, rea
 from contests.set_scores import write_sets
 from contests.transactions import reading
 from ratings.queries.lookups import player_at
-from ratings.queries.standings import StandingsRow, appearances, memberships, read_standings
+from ratings.queries.standings import (
+    StandingsRow,
+    appearances,
+    memberships,
+    read_standings,
+    with_faces,
+)
 
 router = Router(tags=["contests"])
 
@@ -96,8 +102,11 @@ class GameScoreOut(BaseModel):
     dropped: bool
 
 
-class ContestRowOut(BaseModel):
+class ContestRowOut(FaceOut):
+    """A team has the country or organisation that all its players share."""
+
     rank: int | None = Field(description="Null if they took no part or were disqualified.")
+    local_rank: int | None = Field(description="Within the country or organisation asked for.")
     entrant: EntrantOut
     points: float | None
     tie_breaks: dict[str, float]
@@ -219,9 +228,10 @@ def contest_games(request: HttpRequest, slug: str, paging: Query[Paging]) -> Any
     operation_id="contest_standings",
 )
 @decorate_view(public_page)
-def contest_standings(request: HttpRequest, slug: str, paging: Query[Paging]) -> Any:
-    standings = read_standings(public_contest(slug))
-    return paging.of(len(standings), list(map(_row, standings[paging.rows(len(standings))])))
+def contest_standings(request: HttpRequest, slug: str, query: Query[AffiliationQuery]) -> Any:
+    standings = read_standings(public_contest(slug), among=query.among)
+    rows = with_faces(standings[query.rows(len(standings))])
+    return query.of(len(standings), list(map(_row, rows)))
 
 
 @router.get(
@@ -342,6 +352,8 @@ def _entrant(lineup: Lineup | None) -> dict[str, Any] | None:
 def _row(row: StandingsRow) -> dict[str, Any]:
     return {
         **{name: getattr(row, name) for name in ("rank", "points", "solved", "penalty", "out_in")},
+        **{name: getattr(row.face, name) for name in FaceOut.model_fields},
+        "local_rank": row.local_rank,
         "entrant": _entrant(row.lineup),
         # The exact rating change would give a provisional rating away.
         "tie_breaks": {k: v for k, v in row.tie_breaks.items() if k != TieBreak.RATING_CHANGE},

@@ -1,11 +1,14 @@
-"""Players, their standings and their rating history."""
+"""Players, their standings, their rating history and their details."""
 
 from collections.abc import Callable
 from datetime import datetime
 from functools import wraps
+from hashlib import sha256
+from io import BytesIO
 from typing import Any
 
 import numpy as np
+from django.core.exceptions import ValidationError
 from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
 from django.views.decorators.cache import never_cache
@@ -14,13 +17,26 @@ from ninja.decorators import decorate_view
 from ninja.errors import AuthenticationError
 from pydantic import BaseModel, Field
 
-from arena_site.api.access import BearerToken
+from arena_site.api.access import REFUSALS, BearerToken, Key, Written, write_once
 from arena_site.api.boards import records_out, standing_out
-from arena_site.api.schemas import Page, Paging, PlayerOut, RecordsOut, StandingOut, or_problem
+from arena_site.api.failures import refusal
+from arena_site.api.schemas import (
+    Page,
+    Paging,
+    PlayerOut,
+    RecordsOut,
+    ShownPlayerOut,
+    StandingOut,
+    or_problem,
+)
 from contests.core.page_cache import public_page
+from contests.models import Player, User
+from contests.players.facts import check_fide_id_is_free, read_fact, set_facts
+from contests.players.pictures import set_picture, square_picture
 from contests.players.resolver import find_player
 from ratings.engine.tiers import shown, shown_change
 from ratings.ledger.points import moment
+from ratings.queries.affiliations import face_of
 from ratings.queries.careers import BoardPosition, Career, field_record, record
 from ratings.queries.lookups import (
     LONGEST_SEARCH,
@@ -44,9 +60,45 @@ class CategoryPositionOut(RecordsOut, PositionOut):
     category: str
 
 
-class ProfileOut(PlayerOut):
+class DetailsOut(ShownPlayerOut):
+    """A birth date and a sex can be written, but no reply has them."""
+
+    fide_id: int | None
+    fide_rating: int | None
+    title: str
+    federation: str
+
+
+class DetailsIn(BaseModel, extra="forbid", strict=True):
+    """What is left out stays as it is. Null clears a fact."""
+
+    country: str | None = Field(None, description="A code or a name.")
+    organisation: str | None = None
+    fide_id: int | None = None
+    fide_rating: int | None = None
+    title: str | None = None
+    federation: str | None = None
+    birth_date: str | None = Field(None, description="1990-11-30, or the year alone.")
+    sex: str | None = Field(None, description="m, w or f.")
+
+
+class SentPicture(BaseModel):
+    digest: str
+
+
+class ProfileOut(DetailsOut):
     overall: PositionOut | None
     categories: list[CategoryPositionOut]
+
+
+WRITES: dict[str, Any] = {
+    "auth": BearerToken("contests.change_player"),
+    "response": {200: DetailsOut, **REFUSALS},
+    "tags": ["writing"],
+}
+IMAGE_BODY = {
+    "requestBody": {"content": {"image/jpeg": {"schema": {"type": "string", "format": "binary"}}}}
+}
 
 
 class PointOut(BaseModel):
@@ -107,8 +159,7 @@ def get_player(request: HttpRequest, slug: str) -> Any:
         if (ledger := each.ledger)
     ]
     return {
-        "slug": player.slug,
-        "name": player.name,
+        **_details(player).model_dump(),
         "overall": _position(career.overall) if career.overall else None,
         "categories": categories,
     }
@@ -141,6 +192,57 @@ def player_history(request: HttpRequest, slug: str, query: Query[HistoryQuery]) 
         )
     ]
     return query.of(len(history), points)
+
+
+@router.patch("/players/{slug}", operation_id="change_player", **WRITES)
+def change_player(
+    request: HttpRequest, slug: str, body: DetailsIn, key: Key = None
+) -> HttpResponse:
+    def write(_user: User) -> Written:
+        player, facts = player_at(slug), {}
+        for name, value in body.model_dump(exclude_unset=True).items():
+            try:
+                facts[name] = read_fact(name, value)
+            except ValidationError as error:
+                raise ValidationError({name: error}) from None
+        if facts.get("fide_id") != player.fide_id:
+            check_fide_id_is_free(facts.get("fide_id"), player.pk)
+        set_facts({player.pk: facts})
+        return Written(player.pk)
+
+    return write_once(request, key, body, write, _written)
+
+
+@router.put(
+    "/players/{slug}/picture", operation_id="set_picture", openapi_extra=IMAGE_BODY, **WRITES
+)
+def put_picture(request: HttpRequest, slug: str, key: Key = None) -> HttpResponse:
+    """The body is a JPEG, PNG, WebP or GIF. It is cut to a square, and loses its metadata."""
+    try:
+        content = square_picture(BytesIO(request.body))
+    except ValidationError as error:
+        return refusal(422, error.messages[0])
+    sent = SentPicture(digest=sha256(request.body).hexdigest())
+    return write_once(request, key, sent, lambda _user: _set_picture(slug, content), _written)
+
+
+@router.delete("/players/{slug}/picture", operation_id="remove_picture", **WRITES)
+def remove_picture(request: HttpRequest, slug: str, key: Key = None) -> HttpResponse:
+    return write_once(request, key, None, lambda _user: _set_picture(slug, None), _written)
+
+
+def _set_picture(slug: str, content: bytes | None) -> Written:
+    set_picture(player := player_at(slug), content)
+    return Written(player.pk)
+
+
+def _written(player_id: int) -> DetailsOut | None:
+    player = Player.objects.filter(pk=player_id).first()
+    return _details(player) if player else None
+
+
+def _details(player: Player) -> DetailsOut:
+    return DetailsOut.model_validate(vars(player) | face_of(player.pk)._asdict())
 
 
 def _records(history: RatingHistory) -> dict[str, Any]:

@@ -4,6 +4,7 @@ import re
 from zlib import crc32
 
 from django import template
+from django.templatetags.static import static
 from django.utils.html import format_html
 from django_countries import countries
 
@@ -12,8 +13,6 @@ from ratings.queries.affiliations import Face
 register = template.Library()
 
 TINTS = 6
-# A flag is its country's two letters, in Unicode's regional indicators.
-_AS_FLAG = {ord("A") + n: 0x1F1E6 + n for n in range(26)}
 
 
 def initials(name: str) -> str:
@@ -32,10 +31,11 @@ def avatar(face: Face) -> str:
 
 @register.filter
 def flag(code: str) -> str:
+    """A picture, since Windows and many kiosks cannot draw flags as emoji."""
     if not code:
         return ""
-    markup = '<span class="flag" data-text="{0}" role="img" aria-label="{1}" title="{1}"></span>'
-    return format_html(markup, code.translate(_AS_FLAG), countries.name(code))
+    markup = '<img class="flag" src="{0}" width="16" height="11" alt="{1}" title="{1}">'
+    return format_html(markup, static(f"flags/{code.lower()}.gif"), countries.name(code))
 
 
 @register.filter
