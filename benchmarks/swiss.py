@@ -2,6 +2,7 @@
 
 gacrux pairs by the FIDE Dutch system, which prescribes one exact round and is a stricter problem
 than Arena's. Only the pairing is timed, on the same five rounds of history.
+Then every round of a Dutch Swiss is timed, as Arena pairs it through gacrux.
 """
 
 import argparse
@@ -15,9 +16,10 @@ from unittest.mock import patch
 from gacrux.pairingchecker import pairingchecker
 from gacrux.tiebreakchecker import tiebreakchecker
 
+from contests.formats.base import Situation
 from contests.formats.cards import Meeting, Outcome, Points, SitOut, TableResult, score_cards
 from contests.formats.round_robin import berger_rounds
-from contests.formats.swiss import pair_round
+from contests.formats.swiss import Swiss, pair_round
 from contests.formats.tiebreaks import SWISS_ORDER, TieBreak, standings
 
 TRF_CODES = {
@@ -31,6 +33,12 @@ TRF_CODES = {
     Outcome.ABSENT: "Z",
 }
 FORFEITS = [TableResult.FIRST_BY_FORFEIT, TableResult.SECOND_BY_FORFEIT, TableResult.DOUBLE_FORFEIT]
+
+
+def play(first, second, players, rng):
+    chance = 1 / (1 + 10 ** (2 * (first - second) / players))
+    result = TableResult.FIRST_WINS if rng.random() < chance else TableResult.SECOND_WINS
+    return TableResult.DRAW if rng.random() < 0.2 else result
 
 
 def simulate(players, rounds, rng, mishaps=0.0):
@@ -47,9 +55,7 @@ def simulate(players, rounds, rng, mishaps=0.0):
         ]
         sit_outs += [SitOut(number, round_.bye)] if round_.bye else []
         for first, second in round_.pairs:
-            chance = 1 / (1 + 10 ** (2 * (first - second) / players))
-            result = TableResult.FIRST_WINS if rng.random() < chance else TableResult.SECOND_WINS
-            result = TableResult.DRAW if rng.random() < 0.2 else result
+            result = play(first, second, players, rng)
             result = rng.choice(FORFEITS) if rng.random() < mishaps else result
             meetings.append(Meeting(number, first, second, result))
         staying = [entrant for entrant in staying if rng.random() >= mishaps / 2]
@@ -99,6 +105,21 @@ def compare_speed(players):
     print(f"  Arena is {theirs / ours:.1f} times as fast; gacrux solves the stricter Dutch problem")
 
 
+def time_dutch_rounds(players, rounds=9):
+    """Processor time for each round of one event, whose history is itself paired that way."""
+    entrants, rng = list(range(1, players + 1)), Random(0)
+    dutch, meetings, byes, seconds = Swiss(dutch=True, first_colour="White"), [], {}, []
+    dutch.pair_round(Situation(1, 1, [1, 2], {1: [], 2: []}, {}))  # imports gacrux
+    for number in range(1, rounds + 1):
+        cards = score_cards(entrants, meetings, [SitOut(*bye) for bye in byes.items()])
+        start = time.process_time()
+        round_ = dutch.pair_round(Situation(number, rounds, entrants, cards, byes))
+        seconds.append(time.process_time() - start)
+        byes |= {number: round_.bye} if round_.bye else {}
+        meetings += [Meeting(number, *pair, play(*pair, players, rng)) for pair in round_.pairs]
+    print(f"Dutch rounds of {players:,}: {', '.join(f'{each:.1f}' for each in seconds)} s")
+
+
 def compare_tie_breaks(events):
     agreed = compared = 0
     for seed in range(events):
@@ -144,7 +165,9 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--players", type=int, default=1000)
     parser.add_argument("--events", type=int, default=200)
+    parser.add_argument("--dutch-players", type=int, default=500)
     arguments = parser.parse_args()
     compare_speed(arguments.players)
+    time_dutch_rounds(arguments.dutch_players)
     compare_tie_breaks(arguments.events)
     compare_direct_encounter(arguments.events)

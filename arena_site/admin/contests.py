@@ -19,6 +19,7 @@ from arena_site.admin.organiser import (
     check_in,
     entrants,
     games,
+    rating_report,
     royale,
     seeding,
     standings,
@@ -47,6 +48,7 @@ PAGES: dict[str, Callable[..., HttpResponse]] = {
     "submissions": submissions.view,
     "standings": standings.view,
     "replace": upload.view,
+    "trf": rating_report.view,
 }
 
 

@@ -15,6 +15,8 @@ from arena_site.admin.organiser.base import (
 )
 from arena_site.pages.contest_displays import standings_table
 from arena_site.pages.query_params import paginate
+from arena_site.admin.organiser.rating_report import may_download
+from contests.importing.trf.writing import gaps_in_report, has_report
 from contests.models import Contest
 from contests.models.contests import State
 from contests.running import lifecycle
@@ -33,6 +35,8 @@ def show(request: HttpRequest, contest: Contest) -> HttpResponse:
     pager = paginate(request, len(standings), 100)
     table = standings_table(contest, standings.totals, standings[pager.rows])
     context = {"standings": table, "pager": pager, "progress": progress(contest)}
+    if has_report(contest) and may_download(request):
+        context |= {"has_report": True, "gaps": gaps_in_report(contest)}
     return render_page(request, contest, "standings", context)
 
 
