@@ -118,8 +118,9 @@ class _Demo:
         self.play_out(contest, draws=0.3)
 
     def swiss(self) -> None:
-        description = "Five rounds of rapid. The next is paired as soon as the last game ends."
-        contest = self.draft("Club Rapid Open", "chess", 0, rounds=5, description=description)
+        description = "Five rounds of rapid, paired by the Dutch system as soon as a round ends."
+        settings = {"rounds": 5, "dutch": True, "first_colour": "White", "time_control": "15 + 10"}
+        contest = self.draft("Club Rapid Open", "chess", 0, description, **settings)
         self.start(contest, "swiss", 19)
         grant_bye(contest.entrants.get(seed=7), 2)
         for number in (2, 3, 4):

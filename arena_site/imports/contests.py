@@ -12,7 +12,7 @@ from arena_site.admin.organiser.base import first_page
 from contests.core.progress import Progress, no_progress
 from contests.importing.contests.reading import read_contest
 from contests.importing.contests.records import ContestRecord
-from contests.importing.contests.saving import Field, save_contest
+from contests.importing.contests.saving import Field, held_matches, save_contest
 from contests.importing.files import Source
 from contests.importing.import_lock import importing, publish
 from contests.importing.options import Options
@@ -21,7 +21,6 @@ from contests.importing.uploads import importer_for
 from contests.models import Category, Contest, Import, Upload
 from contests.models.contests import State, When, check_settings
 from contests.names import clean_name
-from contests.running.dates import day_of
 from contests.running.lifecycle import matches_of
 from contests.running.tournaments import read_tournaments
 from contests.transactions import writing
@@ -87,7 +86,7 @@ def _store(
             if (contest.digest, contest.category.slug) == (digest, to.category):
                 message = _("{name} already holds this file. To read it again, give --replace.")
                 return contest, [message.format(name=contest)]
-            _check_may_update(contest, record, to)
+            _check_may_update(contest, field, to)
         if is_new := contest is None:
             publish(receipt)
         name = clean_name(record.name)[:150] or to.slug
@@ -113,9 +112,9 @@ def _check_fields(contest: Contest) -> None:
         raise Refused(Problem(f"{field}: {why[0]}") for field, why in faults) from error
 
 
-def _check_may_update(contest: Contest, record: ContestRecord, to: Destination) -> None:
+def _check_may_update(contest: Contest, field: Field, to: Destination) -> None:
     """A later export of a contest that was imported while under way needs no asking."""
-    if not (contest.digest and contest.category.slug == to.category and _is_later(record, contest)):
+    if not (contest.digest and contest.category.slug == to.category and _is_later(field, contest)):
         message = _(
             "There is already a contest at {slug}: {name}. Give --replace to replace its "
             "results with this file's, or choose another --slug."
@@ -123,14 +122,14 @@ def _check_may_update(contest: Contest, record: ContestRecord, to: Destination) 
         raise Refused(message.format(slug=to.slug, name=contest))
 
 
-def _is_later(record: ContestRecord, contest: Contest) -> bool:
+def _is_later(field: Field, contest: Contest) -> bool:
     """A tournament's file need not say that more rounds follow, so it may have been finished."""
-    if not (record.meetings and contest.is_tournament):
+    meetings, teams = [meeting for meeting, _when in field.record.meetings], field.numbers
+    if not (meetings and contest.is_tournament):
         return contest.is_live
-    if record.when and day_of(record.when) != contest.date:
-        return False
-    gained = sum(bool(each.result) for each, _when in record.meetings) - matches_of(contest).count()
-    return gained > 0 or (gained == 0 and contest.is_live)
+    held = held_matches(contest).keys()
+    played = {(m.round, frozenset(teams[m.first] + teams[m.second])) for m in meetings if m.result}
+    return len(played) >= len(held) if contest.is_live else played > held
 
 
 def _check_not_a_copy(contest: Contest) -> None:

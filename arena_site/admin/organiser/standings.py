@@ -13,9 +13,9 @@ from arena_site.admin.organiser.base import (
     organiser_view,
     render_page,
 )
+from arena_site.admin.organiser.rating_report import may_download
 from arena_site.pages.contest_displays import standings_table
 from arena_site.pages.query_params import paginate
-from arena_site.admin.organiser.rating_report import may_download
 from contests.importing.trf.writing import gaps_in_report, has_report
 from contests.models import Contest
 from contests.models.contests import State
