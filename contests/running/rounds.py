@@ -8,6 +8,7 @@ from contests.core.slow_steps import slow_step, with_slow_steps
 from contests.formats.base import NoLegalRound, Round, Situation, TournamentFormat
 from contests.formats.cards import UNPLAYED_WINS
 from contests.models import Bye, Contest, Pairing
+from contests.running.seeding import seed_late_entries
 from contests.running.tournaments import Tournament, read_tournament
 from contests.transactions import writing
 
@@ -30,7 +31,11 @@ def _store_round(contest: Contest, number: int) -> None:
         if number > min(tournament.last_round + 1, tournament.planned_rounds):
             raise ValidationError(_("Round %d is not the next one to be paired.") % number)
         require_all_results(tournament)
-        situation, ids = _situation(tournament, number)
+        away = {bye.entrant_id for bye in tournament.requested_byes if bye.round == number}
+        away |= tournament.withdrawn
+        if seed_late_entries(tournament, away):
+            tournament = read_tournament(contest)
+        situation, ids = _situation(tournament, number, away)
         round_ = slow_step(_pair, tournament.rules, situation)
         if isinstance(round_, NoLegalRound):
             message = _(
@@ -55,14 +60,14 @@ def _store_round(contest: Contest, number: int) -> None:
             contest.save(update_fields=["settings"])
 
 
-def _situation(tournament: Tournament, number: int) -> tuple[Situation, dict[int, int]]:
+def _situation(
+    tournament: Tournament, number: int, away: set[int]
+) -> tuple[Situation, dict[int, int]]:
     """With the id of the entrant behind each of its numbers.
 
     It holds no ids, and before round 1 none of the absent, so that a start which seeds at random
     comes to the same situation when it is made again.
     """
-    away = {bye.entrant_id for bye in tournament.requested_byes if bye.round == number}
-    away |= tournament.withdrawn
     listed = [pk for pk in tournament.entrants if number > 1 or pk not in away]
     numbers = {pk: n for n, pk in enumerate(listed, start=1)}
     situation = Situation(

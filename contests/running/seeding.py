@@ -1,6 +1,6 @@
 """The order in which a field is seeded."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from random import SystemRandom
 from statistics import fmean
 
@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 
 from contests.models import Contest, Entrant
 from contests.models.contests import Seeding, State
-from contests.running.tournaments import Lineup, lineups
+from contests.running.tournaments import Lineup, Tournament, lineups
 from contests.transactions import writing
 
 LIST_ORDER = (F("list_position").asc(nulls_last=True), "pk")
@@ -41,6 +41,27 @@ def outside_ratings(contest: Contest, field: Sequence[Lineup]) -> dict[int, floa
     """By entrant: the rating typed for them, or else FIDE's. Some have neither."""
     typed = {lineup.pk: lineup.entrant.outside_rating for lineup in field}
     return fide_ratings(contest, field) | {pk: n for pk, n in typed.items() if n is not None}
+
+
+def seed_late_entries(tournament: Tournament, away: Collection[int]) -> bool:
+    """By outside rating, as they are first paired (FIDE C.04.2). Says whether any was seeded."""
+    contest, field = tournament.contest, list(tournament.entrants.values())
+    late = [each.entrant for each in field if each.entrant.seed is None and each.pk not in away]
+    if contest.seeding != Seeding.OUTSIDE or not late:
+        return False
+    # Unless it is set, the number of rounds would follow the number of seeds.
+    contest.settings["rounds"] = contest.settings.get("rounds") or tournament.planned_rounds
+    contest.save(update_fields=["settings"])
+    ratings = outside_ratings(contest, field)
+    order = [each.entrant for each in field if each.entrant.seed is not None]
+    for entrant in late:
+        own = ratings.get(entrant.pk, -1)
+        weaker = (at for at, other in enumerate(order) if ratings.get(other.pk, -1) < own)
+        order.insert(next(weaker, len(order)), entrant)
+    for seed, entrant in enumerate(order, start=1):
+        entrant.seed = seed
+    Entrant.objects.bulk_update(order, ["seed"], batch_size=500)
+    return True
 
 
 def set_order(contest: Contest, entrant_ids: Sequence[int]) -> None:

@@ -49,6 +49,11 @@ def simulate(seed):
     colour = rng.choice(["White", "Black"])
     names = [f"Player {n}" for n in range(1, size + 1)]
     contest = draft(names, dutch=True, rounds=rounds, first_colour=colour, **scoring, **order)
+    if seed % 2:
+        Contest.objects.update(seeding=Seeding.OUTSIDE)
+        for number, name in enumerate(names):
+            Player.objects.filter(name=name).update(fide_rating=2400 - 20 * number)
+        Player.objects.create(name="Latecomer", fide_rating=rng.randint(1900, 2500))
     joins_in, leaves_in = rng.randint(2, 3), rng.randint(2, rounds)
     for number in range(1, rounds + 1):
         with writing():
@@ -138,6 +143,18 @@ def test_the_first_colour_is_drawn_once_and_kept():
         if len(drawn) == 2:
             break
     assert drawn == {"White", "Black"}
+
+
+def test_a_late_entry_takes_its_start_number_by_rating_and_adds_no_round():
+    for name, rating in zip("ABCDXY", [2000, 1900, 1800, None, 1900, 2100], strict=True):
+        Player.objects.create(name=name, fide_rating=rating)
+    contest = started("swiss", "DCBA", dutch=True, seeding=Seeding.OUTSIDE)
+    play_round(contest)
+    lifecycle.enter_players(contest, [player(name) for name in "ZXY"])
+    pair_next_round(contest, 2)
+    after = now_is(contest)
+    assert "".join(str(after.entrants[pk]) for pk in after.start_numbers) == "YABXCDZ"
+    assert after.planned_rounds == 2
 
 
 def test_a_round_that_the_dutch_rules_cannot_pair_is_refused(monkeypatch):
