@@ -54,6 +54,7 @@ CONTENT_SECURITY_POLICY = {
 
 INSTALLED_APPS = [
     "arena_site",
+    "arena_site.announcements",
     "ratings",
     "contests",
     "django.contrib.admin",
@@ -152,5 +153,8 @@ LOGGING = {
     "loggers": {
         "django": {"handlers": [], "level": "WARNING"},
         "django.request": {"level": "ERROR"},
+        # Their lines may quote the secret address of a chat or a webhook.
+        "apprise": {"propagate": False},
+        "urllib3": {"propagate": False},
     },
 }

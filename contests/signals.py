@@ -21,6 +21,10 @@ bars_changing = Signal()
 # What is stored about a contest now agrees with its results. `contest_id`.
 contest_refreshed = Signal()
 
+# A write that added to the audit trail or touched a contest has done all that it will. It goes to
+# announcements. `revision_ids`, `contest_ids`.
+write_ending = Signal()
+
 # The last two break an import cycle: `contests.running` receives them, and imports their senders.
 
 # A stored `match` is about to be corrected to `result`. A receiver may raise a ValidationError.

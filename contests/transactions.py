@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from django.db import connection, transaction
 
-from contests.signals import contest_changed, matches_changed, matches_changing
+from contests.signals import contest_changed, matches_changed, matches_changing, write_ending
 
 if TYPE_CHECKING:
     from contests.audit.recording import Reported, Version
@@ -38,6 +38,8 @@ class Write:
     versions: dict[int, "Version | None"] = field(default_factory=dict)
     restored: set[int] = field(default_factory=set)
     reported: dict[int, "Reported"] = field(default_factory=dict)
+    # The lines that it has added to the trail.
+    revisions: list[int] = field(default_factory=list)
 
 
 _write: ContextVar[Write | None] = ContextVar("write", default=None)
@@ -78,12 +80,16 @@ def writing() -> Iterator[Write]:
 
 def _announce(write: Write) -> None:
     """Receivers may write more, as when a scoreboard's match follows its ranks."""
+    contest_ids = set()
     while write.contests or write.matches:
         while write.contests:
-            contest_changed.send(None, contest_id=write.contests.pop())
+            contest_ids.add(contest_id := write.contests.pop())
+            contest_changed.send(None, contest_id=contest_id)
         match_ids, write.matches = write.matches, set()
         for batch in id_batches(match_ids):
             matches_changed.send(None, match_ids=batch, write=write)
+    if write.revisions or contest_ids:
+        write_ending.send(None, revision_ids=write.revisions, contest_ids=sorted(contest_ids))
 
 
 def current_write() -> Write:

@@ -8,6 +8,7 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 
 from arena_site.admin.organiser.base import first_page
+from arena_site.announcements.models import Receiver
 from arena_site.templatetags.contest_tags import contest_of
 from contests.models import Category, Contest, JoinRequest, Match, Report, Site
 from contests.models.contests import State
@@ -51,6 +52,14 @@ def things_to_do(request: HttpRequest) -> Iterator[Link]:
         waiting := sum(report.needs_admin for report in Report.objects.cases().whole())
     ):
         yield _admin(_("Reports: %d to decide") % waiting, "contests_report_changelist")
+    if getattr(request.user, "is_superuser", False):
+        for receiver in Receiver.objects.exclude(paused=False, failures=0).order_by("name"):
+            paused, failing = (
+                _("Announcements to %s are paused"),
+                _("Announcements to %s are failing"),
+            )
+            label = (paused if receiver.paused else failing) % receiver
+            yield _admin(label, "announcements_receiver_change", receiver.pk)
 
 
 def home_links(request: HttpRequest) -> Iterator[Link]:

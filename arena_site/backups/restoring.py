@@ -18,6 +18,7 @@ from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.loader import MigrationLoader
 from django.db.utils import ConnectionHandler
 
+from arena_site.announcements.models import Receiver
 from arena_site.backups import tables
 from arena_site.backups.archive import LATER_RELEASE, Manifest, Reader, open_backup
 from arena_site.backups.restore_lock import check_no_long_work
@@ -59,6 +60,8 @@ def restore_backup(path: Path, progress: Progress, *, overwrite: bool) -> Manife
         logins.end(logins.one_device_logins())
         if was_closed:
             Site.objects.update(visibility=Visibility.MEMBERS)
+        # A trial copy must not write to the real site's chats.
+        Receiver.objects.update(paused=True, failures=0, seen_at=None)
         # Their uploads and their place in the queue are not in the backup.
         unfinished = Job.objects.filter(state__in=UNFINISHED)
         unfinished.update(state=Job.State.FAILED, error="The site was restored from a backup.")

@@ -10,6 +10,7 @@ from django.core.management import call_command
 from django.db import Error, connection
 from django_tasks_db.management.commands.db_worker import Worker
 
+from arena_site.announcements import collecting, sending
 from contests.core.jobs import forget_old_jobs, sweep_jobs
 from contests.importing.import_lock import sweep_imports
 from contests.importing.uploads import forget_old_uploads
@@ -24,6 +25,8 @@ logger = logging.getLogger(__name__)
 
 POLL_SECONDS = 0.5
 SWEEP_SECONDS = 2
+ANNOUNCE_SECONDS = 1
+PRUNE_SECONDS = 60
 TIDY_SECONDS = 6 * 3600
 
 
@@ -59,10 +62,13 @@ def start() -> None:
         _repeat(work, SWEEP_SECONDS, queue)
     _repeat(sweep, SWEEP_SECONDS)
     _repeat(sweep_seasons, SWEEP_SECONDS)
+    _repeat(collecting.collect, ANNOUNCE_SECONDS)
+    _repeat(sending.dispatch, ANNOUNCE_SECONDS)
+    _repeat(sending.prune, PRUNE_SECONDS)
     _repeat(tidy, TIDY_SECONDS)
 
 
-def _repeat(step: Callable[..., None], pause: float, *args: str) -> None:
+def _repeat(step: Callable[..., object], pause: float, *args: str) -> None:
     def loop() -> None:
         while True:
             _attempt(step, *args)
@@ -72,7 +78,7 @@ def _repeat(step: Callable[..., None], pause: float, *args: str) -> None:
     threading.Thread(target=loop, name=step.__name__, daemon=True).start()
 
 
-def _attempt(step: Callable[..., None], *args: str) -> None:
+def _attempt(step: Callable[..., object], *args: str) -> None:
     try:
         step(*args)
     except Error as error:

@@ -97,9 +97,10 @@ def player_ids(version: Version) -> list[int]:
 def note_event(
     action: Action, subject_id: int, *, user: User | None = None, players: Collection[int] = ()
 ) -> None:
-    with writing():
+    with writing() as write:
         revision = _revision(action, user or current_user(), subject_id=subject_id)
         revision.save()
+        write.revisions.append(revision.pk)
         RevisionPlayer.objects.bulk_create(
             RevisionPlayer(revision=revision, player_id=pk) for pk in players
         )
@@ -124,7 +125,7 @@ def note_changes(match_ids: list[int], write: Write, **kwargs: Any) -> None:
             action = Action.RESTORED if pk in write.restored else _action(before, after)
             change = {"before": before, "after": after, "reported": write.reported.get(pk)}
             revisions.append(_revision(action, current_user(), match_id=pk, **change))
-    Revision.objects.bulk_create(revisions)
+    write.revisions += [line.pk for line in Revision.objects.bulk_create(revisions)]
     RevisionPlayer.objects.bulk_create(
         RevisionPlayer(revision=line, player_id=pk)
         for line in revisions

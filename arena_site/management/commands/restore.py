@@ -3,6 +3,7 @@ from typing import Any
 
 from django.core.management import CommandParser
 
+from arena_site.announcements.models import Receiver
 from arena_site.backups.restore_lock import alone
 from arena_site.backups.restoring import restore_backup
 from arena_site.management.base import ArenaCommand
@@ -26,3 +27,8 @@ class Command(ArenaCommand):
         self.note(f"Restored {manifest.contents}, as of {manifest.made_at:%Y-%m-%d %H:%M} UTC.")
         self.note("Log in with a user and password that the site had then.")
         self.note("Players who have no password need a new invitation.")
+        if Receiver.objects.exists():
+            self.note(
+                "Announcements are paused. To resume them, open Announcements in the admin, "
+                "tick the receivers and choose “Resume the selected receivers”."
+            )
