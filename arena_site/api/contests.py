@@ -130,6 +130,7 @@ class PairingOut(BaseModel):
     result: Result | None
     sets: str = Field(description="As in 11-9 7-11 11-5, from `first`'s view. Empty for none.")
     match: int | None
+    best_of: int | None = Field(description="The most games at this table, if that is set.")
 
 
 class ReadyOut(BaseModel):
@@ -137,6 +138,7 @@ class ReadyOut(BaseModel):
     table: int
     stage: str
     sides: list[EntrantOut]
+    best_of: int | None = Field(None, description="The most games at this table, if that is set.")
 
 
 class GameOut(BaseModel):
@@ -327,6 +329,7 @@ def _ready(contest: Contest) -> Iterator[dict[str, Any]]:
                     "round": table.round,
                     "table": table.number,
                     "stage": stage(tournament, table),
+                    "best_of": tournament.best_of(table.position),
                     "sides": [_entrant(table.first), _entrant(table.second)],
                 }
             busy.update(pair)
@@ -383,6 +386,7 @@ def _pairings(tournament: Tournament) -> Iterator[dict[str, Any]]:
             "result": table and tournament.counted_result(table),
             "sets": write_sets(table.sets) if table else "",
             "match": table and table.match_id,
+            "best_of": tournament.best_of(at) if at[1] else None,
         }
 
     for table in tournament.tables.values():

@@ -48,6 +48,8 @@ class Sheet:
         if rules.records_first_move:
             self.sides = tournament.contest.category.side_names or (_("First"), _("Second"))
         self.boards = list(self._boards())
+        labels = (tournament.best_of_label((round_, board.number)) for board in self.boards)
+        self.best_of = " / ".join(filter(None, dict.fromkeys(labels)))
         self.sitting_out = [
             Placement(self._listed(lineup), None, terms, None)
             for lineup, terms in without_table(tournament, round_)

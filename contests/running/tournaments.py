@@ -357,7 +357,8 @@ class Tournament:
     @cached_property
     def sit_outs(self) -> list[SitOut]:
         asked = [SitOut(b.round, b.entrant_id, BYE_OUTCOMES[b.worth]) for b in self.requested_byes]
-        return asked + [SitOut(round_, bye.first_id) for round_, bye in self.pairing_byes.items()]
+        byes = self.pairing_byes.items()
+        return asked + [SitOut(round_, bye.first_id) for round_, bye in byes if bye.first_id]
 
     @cached_property
     def cards(self) -> dict[int, Card]:
@@ -392,6 +393,7 @@ def read_tournaments(contests: Sequence[Contest]) -> list[Tournament]:
         if pairing.second_id is None:
             tournament.pairing_byes[pairing.round] = pairing
             continue
+        assert pairing.first_id
         first, second = (tournament.entrants[pk] for pk in (pairing.first_id, pairing.second_id))
         status, sets = matches.get(pairing.match_id, ("", None))
         table = Table.read(

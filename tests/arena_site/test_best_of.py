@@ -16,6 +16,7 @@ from contests.results import Result, SideResult, correct_match, result_of, with_
 from contests.running import lifecycle
 from contests.set_scores import read_sets
 from tests.arena_site.admin.test_organiser import act, sheet, url
+from tests.arena_site.api.bots import Bot
 from tests.contests.running.hall import beats, now_is, started, table_of
 from tests.league import player
 
@@ -83,13 +84,16 @@ def told(contest, text):
         ("1-0", "not finished"),
     ],
 )
-def test_games_that_do_not_fit_are_refused_at_every_way_in(admin_client, text, message):
+def test_games_that_do_not_fit_are_refused_at_every_way_in(admin_client, admin_user, text, message):
     contest = started("round-robin", "AB", best_of=3, players_report=True)
     typed = sheet(admin_client, contest) | {"result-1": "first", "sets-1": text}
     assert message in admin_client.post(url(contest, "round"), typed).text
     seat = now_is(contest), table_of(contest, "A", "B")
     with pytest.raises(ValidationError, match=message):
         file_report(player("A"), told(contest, text), seat=seat)
+    sides = [{"players": [name]} for name in "AB"]
+    posted = Bot(admin_user).record({"contest": contest.slug, "sides": sides, "sets": text})
+    assert message in posted.json()["detail"]
     assert not Match.objects.exists()
     admin_client.post(url(contest, "round"), typed | {"sets-1": "11-9 3-11 11-5"})
     with pytest.raises(ValidationError, match=message):
@@ -126,5 +130,7 @@ def test_it_is_shown_wherever_the_table_is(admin_client, client, member, format_
     contest = started(format_, "AB", best_of=5, players_report=True)
     assert "Best of 5" in admin_client.get(url(contest, "round")).text
     assert "Best of 5" in client.get(contest.get_absolute_url()).text
+    for listing in ("pairings", "ready"):
+        assert client.get(f"/api/v1/contests/open/{listing}").json()["items"][0]["best_of"] == 5
     for address in ("/me/", reverse("report-table", args=[contest.slug, 1, 1])):
         assert "Best of 5" in member("A").get(address).text

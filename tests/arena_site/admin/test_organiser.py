@@ -43,15 +43,18 @@ def test_every_page_needs_the_right_to_change_contests(client):
         assert {request(address).status_code for address in addresses} == {403}
 
 
-@pytest.mark.parametrize("format_", ["", "swiss", "knockout", "royale", "icpc", "standings"])
+@pytest.mark.parametrize(
+    "format_", ["", "swiss", "knockout", "series", "royale", "icpc", "standings"]
+)
 def test_every_page_answers_for_every_format_and_any_junk(admin_client, format_):
     contest = started(format_, "ABC") if format_ else draft("ABC")
     junk = dict.fromkeys(
-        ["round", "entrant", "one", "other", "submission", "out", "players"], "9" * 30
+        ["round", "entrant", "one", "other", "submission", "out", "players", "game"], "9" * 30
     )
     actions = {
         "entrants": "enter start remove grant-bye cancel-bye set-line withdraw",
-        "round": "save swap seat undo void-strays",
+        "round": "save swap seat undo void-strays best-of",
+        "games": "save delete score",
         "royale": "out correct",
         "submissions": "add rejudge delete",
         "standings": "finish reopen draft",

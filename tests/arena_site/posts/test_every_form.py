@@ -31,6 +31,7 @@ TYPED = {
     "names": "Eve",
     "rating": "1600",
     "minute": "20",
+    "best_of": "5",
     "password1": "horse-battery-9",
     "password2": "horse-battery-9",
 }
@@ -211,6 +212,14 @@ def test_nor_does_one_for_check_in_or_substitutes(boss):
     league.player("Eve")
     pages = [Page(url, boss.get(url)) for url in (team, f"{own[1]}check_in/")]
     assert {"add", "remove", "present"} <= pressed(walk(boss, pages))
+
+
+def test_nor_does_one_of_a_series(boss):
+    series = hall.started("series", "ABC", games=1)
+    hall.game(series, "ABC")
+    own = addresses([series])
+    pages = admin_pages(boss, [f"{own[0]}games/"], own, own)
+    assert {"save", "delete", "preset", "finish"} <= pressed(walk(boss, pages))
 
 
 def test_nor_does_a_flags_decision(boss):
