@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 from django.core.exceptions import ValidationError
 from django.utils import timezone
 from django.utils.translation import gettext as _
-from pydantic import AfterValidator, Field
+from pydantic import AfterValidator, Field, JsonValue
 
 from arena_site.api.match_bodies import (
     Name,
@@ -40,7 +40,9 @@ Players = Annotated[list[Name | PlayerIn], Field(min_length=1, max_length=MAX_PA
 Count = Annotated[int, Field(ge=0, le=LARGEST)]
 Ordinal = Annotated[int, Field(ge=1, le=LARGEST)]
 # Sorted, so that a retry is the same request in whichever order it lists them.
-Settings = Annotated[dict[str, Any], AfterValidator(lambda given: dict(sorted(given.items())))]
+Settings = Annotated[
+    dict[str, JsonValue], AfterValidator(lambda given: dict(sorted(given.items())))
+]
 
 
 def one_of(values: Sequence[str]) -> Any:

@@ -182,7 +182,7 @@ class PostedGame:
                     first_side=self.result.first_side or first_side,
                 )
             )
-        use_match(tournament, table, match)
+        use_match(tournament, table, match, keep_day=bool(self.result.played))
         return match
 
 
@@ -203,18 +203,17 @@ def _particulars(result: Result) -> object:
 
 
 @contextmanager
-def minding_later_results(match: Match, answer: str | None, user: User) -> Iterator[Remedy | None]:
-    """A change to a match. Results that it leaves without a place in a bracket need an answer."""
-    remedy = Remedy(answer) if answer else None
-    if remedy is Remedy.HAND_OVER:
+def minding_later_results(match: Match, answer: str | None, user: User) -> Iterator[None]:
+    """A change to a match. If a bracket has been played on from it, that needs an answer."""
+    remedy = Remedy.named(answer)
+    # These decide who plays on, which is for an organiser to say.
+    if remedy in (Remedy.HAND_OVER, Remedy.KEEP_DRAW, Remedy.REDRAW):
         require(user, "contests.change_contest")
     try:
         with checking_brackets([match.pk], remedy):
-            yield remedy
+            yield
     except ResultsDependOnIt as question:
-        message = _(
-            "Later results depend on this one: %s. Say what becomes of them in `later_results`."
-        )
-        choices = [each.value for each in Remedy if question.flipped or each != Remedy.HAND_OVER]
-        detail = message % "; ".join(question.dependents)
+        advice = _("Give one of `choices` as `later_results`.")
+        detail = f"{question.heading} {'; '.join(question.dependents)}. {advice}"
+        choices = [each.value for each in question.remedies]
         raise Refused("later_results", detail, status=422, choices=choices) from None

@@ -95,8 +95,8 @@ Sides = Annotated[
 
 Id = Annotated[int, Field(ge=1, lt=2**63)]
 LaterResults = Annotated[
-    Literal["void", "keep", "hand-over"] | None,
-    Field(description="What becomes of results that this leaves without a place in a bracket."),
+    Literal["void", "keep", "hand-over", "keep-draw", "redraw"] | None,
+    Field(description="What becomes of a bracket that has been played on from this result."),
 ]
 
 

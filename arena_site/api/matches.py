@@ -28,7 +28,6 @@ from arena_site.pages.explanations import expectation, explain
 from contests.core.page_cache import public_page
 from contests.models import Match, User
 from contests.results import correct_match, result_of
-from contests.running.recording import admit_correction
 from ratings.engine.rules import Rules
 from ratings.queries.disclosure import PublicChange
 from ratings.queries.lookups import is_updating, ledger_at, match_at, player_at, read_ledgers
@@ -225,9 +224,7 @@ def correct(request: HttpRequest, match_id: int, body: Correction, key: Key = No
             detail = _("The match has changed since that version.")
             raise Refused("outdated", detail, match_id=match_id)
         result = corrected_result(result_of(match), body, user)
-        with minding_later_results(match, body.later_results, user) as remedy:
-            if remedy:
-                admit_correction(match, result, remedy)
+        with minding_later_results(match, body.later_results, user):
             return Written(correct_match(match, result).pk)
 
     return write_once(request, key, body, write, written_match)

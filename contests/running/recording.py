@@ -179,12 +179,8 @@ def enter_result(
     scores: Scores = NO_SCORES,
     sets: Sets = (),
     remedy: Remedy | None = None,
-    played: When | None = None,
 ) -> None:
-    """Enter, correct or (with None) clear a result. Read the tournament in the same write.
-
-    A new result is dated `played` or, without that, by its round.
-    """
+    """Enter, correct or (with None) clear a result. Read the tournament in the same write."""
     contest, table = tournament.contest, tournament.tables.get(position)
     if table is None:
         raise ValidationError(_("The entrants at this table are not known yet."))
@@ -196,7 +192,7 @@ def enter_result(
     _check_scores(contest, changed)
     with writing():
         make_way(tournament, changed, remedy)
-        _store(tournament, changed, played)
+        _store(tournament, changed)
 
 
 def loose_match(
@@ -249,7 +245,9 @@ def seated_match(result: Result) -> Match | None:
     return None
 
 
-def use_match(tournament: Tournament, filled: Table, match: Match) -> None:
+def use_match(
+    tournament: Tournament, filled: Table, match: Match, *, keep_day: bool = False
+) -> None:
     """Make what `loose_match` found the table's result, so that the game is rated once."""
     _check_no_stray(tournament, filled.position)
     with writing():
@@ -258,6 +256,8 @@ def use_match(tournament: Tournament, filled: Table, match: Match) -> None:
         # Undoing the import that brought it must not empty the table.
         title = match.title or match_title(tournament, filled)
         Match.objects.filter(pk=match.pk).update(source=None, title=title)
+        if keep_day:  # one that is out of order is then refused, and not moved
+            keep_in_order(tournament, [match.pk])
         fit_in(tournament, match)
 
 
@@ -311,7 +311,7 @@ def _seat(contest: Contest, table: Table, match: Match | None) -> Pairing:
     )[0]
 
 
-def _store(tournament: Tournament, table: Table, played: When | None = None) -> None:
+def _store(tournament: Tournament, table: Table) -> None:
     # Unlinked for the moment, so that it is not checked as a correction made from outside.
     pairing = _seat(tournament.contest, table, None)
     match = Match.objects.filter(pk=table.match_id).first() if table.match_id else None
@@ -328,12 +328,10 @@ def _store(tournament: Tournament, table: Table, played: When | None = None) -> 
         )
         pairing.match = results.correct_match(match, corrected)
     else:
-        when = played or when_played(tournament, table.round)
+        when = when_played(tournament, table.round)
         pairing.match = results.record_match(as_match(tournament, table, when))
     pairing.save()
     if not match:
-        if played:  # a day that was given is refused, and not moved
-            keep_in_order(tournament, [pairing.match.pk])
         fit_in(tournament, pairing.match)
 
 

@@ -1,3 +1,4 @@
+import json
 import random
 
 import pytest
@@ -130,6 +131,8 @@ def test_a_draft_is_seeded_as_listed_and_keeps_what_a_change_leaves_out(bot):
         ({"field": [[{"external_id": "a@example.org"}]]}, "needs a name"),
         ({"settings": {"win_pionts": 3}}, "no such setting"),
         ({"settings": {"win_points": "3"}}, "win_points"),
+        ({"settings": {"rounds": json.loads("[" * 300 + "]" * 300)}}, "settings"),
+        ({"settings": {"\ud800": float("nan")}}, "setting"),
         ({"category": "go"}, "no category"),
         ({"name": " "}, "name"),
         ({"description": "\x00"}, "description"),
@@ -172,7 +175,8 @@ def test_a_round_is_paired_once_and_only_when_the_last_is_over(bot):
     assert bot.step("rounds", key="3").status_code == 200
 
 
-def test_pairing_thinks_outside_any_transaction(bot, monkeypatch):
+@pytest.mark.parametrize("dutch", [False, True])
+def test_pairing_thinks_outside_any_transaction(bot, monkeypatch, dutch):
     locked, pair_round = [], Swiss.pair_round
 
     def watched(rules, situation):
@@ -180,7 +184,7 @@ def test_pairing_thinks_outside_any_transaction(bot, monkeypatch):
         return pair_round(rules, situation)
 
     monkeypatch.setattr(Swiss, "pair_round", watched)
-    bot.start("swiss", settings={"rounds": 2})
+    bot.start("swiss", settings={"rounds": 2, "dutch": dutch}, seeding="random")
     for pair in bot.ready():
         bot.win(*pair)
     assert bot.step("rounds", key="2").json()["round"] == 2
@@ -234,6 +238,20 @@ def test_a_table_takes_the_sides_in_any_order_with_their_sets_and_substitutes(bo
     [table] = bot.get("pairings")
     assert (table["sets"], table["second"]["players"][0]["name"]) == ("9-11 7-11", "Cy")
     assert league.ratings() == {"Cy": 1520, "Ann": 1480}
+
+
+def test_a_best_of_three_takes_no_fourth_game(bot):
+    bot.start("knockout", 2, settings={"best_of": 3})
+    assert "too many games" in bot.win("Bob", "Ann", sets="11-9 9-11 11-9 11-9").text
+    assert not Match.objects.exists()
+    assert bot.win("Bob", "Ann", sets="11-9 9-11 11-9").status_code == 201
+
+
+def test_a_final_cannot_be_dated_before_its_semi_final(bot):
+    bot.start("knockout", 3, date="2025-03-01")
+    bot.win("Bob", "Cy", played="2025-03-14T20:00")
+    assert bot.win("Bob", "Ann", played="2025-03-13").status_code == 422
+    assert bot.win("Bob", "Ann", played="2025-03-15").status_code == 201
 
 
 def test_a_round_robin_offers_each_entrant_one_table_at_a_time(bot):
