@@ -1,5 +1,6 @@
 """Pictures and details, as a player, an admin and a program set them."""
 
+import json
 from io import BytesIO
 
 import pytest
@@ -11,6 +12,7 @@ from contests.models import Picture, Player
 from contests.players.pictures import set_picture, square_picture
 from tests import league
 from tests.arena_site.admin.pages import said, send, values
+from tests.arena_site.api.bots import Bot
 
 PAGE = "/me/details/"
 
@@ -139,3 +141,32 @@ def test_an_admin_edits_every_fact_and_a_scorekeeper_sees_no_private_one(boss, s
     assert scorekeeper.get("/admin/contests/player/?birth_date__gt=1980").status_code == 400
     send(boss, "/admin/contests/player/add/", "player_form", name="Cy", new_picture=upload(photo()))
     assert Picture.objects.count() == 2
+
+
+def test_a_program_sets_them_and_never_reads_a_private_one(staff, client):
+    Player.objects.create(name="Bob", fide_id=77)
+    ann, bot = league.player("Ann"), Bot(staff("change_player").user)
+
+    def call(method, path="", body=b"", by=bot, **headers):
+        content = json.dumps(body) if isinstance(body, dict) else body
+        headers["Authorization"] = f"Bearer {by.secret}"
+        return client.generic(method, f"/api/v1/players/ann{path}", content, headers=headers)
+
+    facts = {"country": "Peru", "fide_rating": 2000, "birth_date": "1987", "sex": "f"}
+    assert call("PATCH", body=facts, by=Bot(staff("view_player").user)).status_code == 403
+    reply = call("PATCH", body=facts).json()
+    assert (reply["country"], reply["fide_rating"]) == ("PE", 2000)
+    assert not {"birth_date", "sex"} & reply.keys()
+    for bad in ({"country": "Atlantis"}, {"fide_id": 77}, {"name": "X"}, {"fide_id": 10**30}):
+        assert call("PATCH", body={"organisation": "Rooks"} | bad).status_code == 422
+    call("PATCH", body={"fide_rating": None})
+    ann.refresh_from_db()
+    assert (ann.country, ann.organisation, ann.fide_rating, ann.sex) == ("PE", "", None, "w")
+
+    address = call("PUT", "/picture", photo()).json()["picture"]
+    assert call("PUT", "/picture", photo()).json()["picture"] == address
+    assert call("PUT", "/picture", b"hello").status_code == 422
+    assert call("PUT", "/picture", photo() + bytes(3 * 10**6)).status_code == 413
+    assert client.get("/api/v1/players/ann").json()["picture"] == address
+    assert call("DELETE", "/picture").json()["picture"] == ""
+    assert client.get(address).status_code == 404

@@ -132,6 +132,9 @@ def test_standings_give_both_ranks_too(client, chess, load, hold):
     assert both_ranks(client, "/contests/open/?view=standings&country=DE") == expected
     assert both_ranks(client, "/contests/open/?view=standings&country=DE&q=flo") == expected[3:]
     assert in_csv(client, "/contests/open/standings.csv?country=DE") == expected
+    rows = client.get("/api/v1/contests/open/standings?country=DE").json()["items"]
+    assert [(r["entrant"]["name"], r["local_rank"], r["rank"]) for r in rows] == expected
+    assert {row["country"] for row in rows} == {"DE"}
     assert "local_rank" not in source(client, "/contests/open/standings.csv")
     assert "Nobody from Peru" in read(client, "/contests/open/?view=standings&country=PE")
 
