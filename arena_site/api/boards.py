@@ -43,6 +43,7 @@ class CategoryOut(BaseModel):
     lower_score_wins: bool
     rules: dict[str, str | bool | int | float | None]
     tiers: list[TierOut]
+    seasons: str | None = Field(description="monthly, quarterly or yearly. Null if it has none.")
     updating: bool = Field(description="Its ratings are the last complete ones, during a replay.")
 
 
@@ -67,8 +68,11 @@ class BoardOut(Page[RankedOut]):
     updating: bool
 
 
-class BoardQuery(AffiliationQuery):
+class SearchQuery(AffiliationQuery):
     q: str = Field("", max_length=LONGEST_SEARCH, description="Part of a name. Ranks stay true.")
+
+
+class BoardQuery(SearchQuery):
     date: Date | None = Field(None, description="The board as it stood at the end of this day.")
     inactive: bool = Field(False, description="Include inactive players.")
 
@@ -117,7 +121,7 @@ def get_category(request: HttpRequest, slug: str) -> Any:
 @decorate_view(public_page)
 def overall_board(request: HttpRequest, query: Query[BoardQuery]) -> Any:
     """Established players by overall rating."""
-    return _ranked(query, None)
+    return ranked_out(query, _leaderboard(query, None))
 
 
 @router.get(
@@ -126,7 +130,7 @@ def overall_board(request: HttpRequest, query: Query[BoardQuery]) -> Any:
 @decorate_view(public_page)
 def overall_on_the_way(request: HttpRequest, query: Query[BoardQuery]) -> Any:
     """Players who are provisional overall, by progress."""
-    return _on_the_way(query, None)
+    return on_the_way_out(query, _leaderboard(query, None))
 
 
 @router.get(
@@ -135,7 +139,7 @@ def overall_on_the_way(request: HttpRequest, query: Query[BoardQuery]) -> Any:
 @decorate_view(public_page)
 def category_board(request: HttpRequest, slug: str, query: Query[BoardQuery]) -> Any:
     """Established players by rating."""
-    return _ranked(query, slug)
+    return ranked_out(query, _leaderboard(query, slug))
 
 
 @router.get(
@@ -146,7 +150,7 @@ def category_board(request: HttpRequest, slug: str, query: Query[BoardQuery]) ->
 @decorate_view(public_page)
 def category_on_the_way(request: HttpRequest, slug: str, query: Query[BoardQuery]) -> Any:
     """Provisional players by progress."""
-    return _on_the_way(query, slug)
+    return on_the_way_out(query, _leaderboard(query, slug))
 
 
 def _category(ledger: Ledger) -> dict[str, Any]:
@@ -160,6 +164,7 @@ def _category(ledger: Ledger) -> dict[str, Any]:
         "lower_score_wins": category.lower_score_wins,
         "rules": kept | asdict(ledger.rules),
         "tiers": [tier._asdict() for tier in ledger.tiers.all],
+        "seasons": category.rules.season_length or None,
         "updating": is_updating([ledger]),
     }
 
@@ -176,8 +181,7 @@ def _row(row: BoardRow) -> dict[str, Any]:
     return standing_out(row.standing) | {"player": row.player._asdict()}
 
 
-def _ranked(query: BoardQuery, slug: str | None) -> dict[str, Any]:
-    leaderboard = _leaderboard(query, slug)
+def ranked_out(query: Paging, leaderboard: Leaderboard) -> dict[str, Any]:
     ranked = leaderboard.ranked
     items = [
         _row(row)
@@ -192,8 +196,7 @@ def _ranked(query: BoardQuery, slug: str | None) -> dict[str, Any]:
     return query.of(len(ranked), items) | {"updating": leaderboard.updating}
 
 
-def _on_the_way(query: BoardQuery, slug: str | None) -> dict[str, Any]:
-    leaderboard = _leaderboard(query, slug)
+def on_the_way_out(query: Paging, leaderboard: Leaderboard) -> dict[str, Any]:
     listed = leaderboard.on_the_way
     rows = leaderboard.rows(listed[query.rows(len(listed))])
     items = [

@@ -7,7 +7,7 @@ from django.shortcuts import redirect
 from ninja import NinjaAPI, Swagger
 from ninja.errors import ValidationError
 
-from arena_site.api import boards, failures, matches, players, running
+from arena_site.api import boards, failures, matches, players, running, seasons
 
 
 class Docs(Swagger):
@@ -24,7 +24,7 @@ api = NinjaAPI(
     # Its validator is on another host, and its deep links put a link inside every button.
     docs=Docs({"validatorUrl": None, "deepLinking": False}),
 )
-for part in (boards, players, matches, running):
+for part in (boards, players, matches, running, seasons):
     api.add_router("", part.router)
 
 

@@ -131,7 +131,7 @@ def board(request: HttpRequest, slug: str | None = None) -> HttpResponse:
     leaderboard = Leaderboard(
         ledgers, ledger, day=day, inactive=inactive, search=search, among=among
     )
-    context |= _board(request, leaderboard, search)
+    context |= board_context(request, leaderboard, search)
     if ledger is None and day is None:
         context["running"] = listed_contests().filter(state=State.RUNNING)[:RUNNING_CONTESTS]
     if fragment == "board":
@@ -139,7 +139,7 @@ def board(request: HttpRequest, slug: str | None = None) -> HttpResponse:
         response["HX-Replace-Url"] = address_with(request)
         return response
     title = ledger.category.name if ledger else _("Overall")
-    context |= {"section": "boards", "title": title, "description": _leaders(context["rows"])}
+    context |= {"section": "boards", "title": title, "description": leaders_text(context["rows"])}
     context["affiliations"] = choices(among)
     return render(request, "pages/board.html", context | _beside(ledgers, ledger, day, leaderboard))
 
@@ -150,17 +150,20 @@ def download(request: HttpRequest, slug: str | None = None) -> HttpResponse:
     ledger = ledger_at(slug, ledgers) if slug else None
     inactive, among = inactive_param(request), affiliation_param(request)
     leaderboard = Leaderboard(ledgers, ledger, day=day, inactive=inactive, among=among)
-    name = f"{slug or 'overall'}{f'-{day}' if day else ''}.csv"
+    return csv_response(leaderboard, f"{slug or 'overall'}{f'-{day}' if day else ''}.csv")
+
+
+def csv_response(leaderboard: Leaderboard, name: str) -> HttpResponse:
     # Without the byte order mark, Excel garbles every name that is not ASCII.
     response = HttpResponse(codecs.BOM_UTF8, content_type="text/csv; charset=utf-8")
     response["Content-Disposition"] = content_disposition_header(True, name) or ""
-    write_csv(
-        response, leaderboard.board, leaderboard.ranked[:], leaderboard.local if among else None
-    )
+    local = leaderboard.local if leaderboard.among else None
+    write_csv(response, leaderboard.board, leaderboard.ranked[:], local)
     return response
 
 
-def _board(request: HttpRequest, leaderboard: Leaderboard, search: str) -> dict[str, Any]:
+def board_context(request: HttpRequest, leaderboard: Leaderboard, search: str) -> dict[str, Any]:
+    """For `pages/board_tables.html`."""
     ledger, day, inactive = leaderboard.ledger, leaderboard.day, leaderboard.inactive
     ranked, on_the_way = leaderboard.ranked, leaderboard.on_the_way
     pager = paginate(request, len(ranked))
@@ -237,6 +240,6 @@ def _categories(leaders: list[Leader]) -> list[dict[str, str]]:
     ]
 
 
-def _leaders(rows: list[RankedRow]) -> str:
+def leaders_text(rows: list[RankedRow]) -> str:
     leaders = " · ".join(f"{strip_tags(row.rank)}. {row.name} {row.rating}" for row in rows[:3])
     return leaders or _("Ratings, results and the players on their way to a rank.")

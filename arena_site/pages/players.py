@@ -25,6 +25,7 @@ from ratings.queries.careers import (
     record,
     streaks,
 )
+from ratings.queries.honours import trophies_of
 from ratings.queries.lookups import Ledger, is_updating, ledger_at, player_at, read_ledgers
 from ratings.queries.matches import Summary, summaries
 
@@ -68,6 +69,7 @@ def profile(request: HttpRequest, slug: str) -> HttpResponse:
         "positions": positions,
         "position": next((each for each in positions if each.ledger == ledger), None),
         "best_wins": _best_wins(wins, found, player.pk),
+        "trophies": trophies_of(player.pk, [each.category for each in ledgers]),
         "match_count": len(played),
         "matches": [own_line(found[pk], player.pk) for pk in played[pager.rows]],
         "pager": pager,

@@ -10,16 +10,18 @@ from datetime import date
 from functools import cached_property
 from typing import NamedTuple
 
-from django.db.models import QuerySet
+from django.db.models import DateField, QuerySet, Value
+from django.db.models.functions import Cast
 from django.urls import reverse
 from django.utils import timezone
 
 from contests.models import Category, Contest, Member
 from contests.models.contests import State
+from contests.models.pictures import picture_address
 from ratings.engine.tiers import shown
 from ratings.ledger.points import micros
 from ratings.models import ContestTrophy, SeasonTrophy
-from ratings.queries.lookups import Named
+from ratings.queries.affiliations import Face
 from ratings.queries.recent_results import PODIUM
 from ratings.seasons.periods import Period as Period
 
@@ -31,7 +33,7 @@ class Placed:
     """A player or a team on a podium. Several may share a place."""
 
     place: int
-    players: list[Named]
+    players: list[Face]
     team: str = ""
     rating: int | None = None  # in a season, where it is public
 
@@ -51,6 +53,16 @@ def season_address(category: Category, period: Period) -> str:
     return f"{category.get_absolute_url()}seasons/{period.key}/"
 
 
+def _face_columns(player: str) -> list[str]:
+    return [
+        f"{player}__{each}" for each in ("name", "slug", "country", "organisation", "picture__key")
+    ]
+
+
+def _face(name: str, slug: str, country: str, organisation: str, picture: str) -> Face:
+    return Face(name, slug, country, organisation, picture_address(picture))
+
+
 def _season_trophies() -> QuerySet[SeasonTrophy]:
     """A bar shows at once, even while a long season waits to be worked out again."""
     return SeasonTrophy.objects.filter(
@@ -62,11 +74,11 @@ def season_podiums(category_id: int, **filters: object) -> dict[Period, Podium]:
     """Of the finished seasons in which somebody was ranked, the latest first."""
     trophies = _season_trophies().filter(season__category_id=category_id, **filters)
     rows = trophies.order_by("-season__start", "place", "player_id").values_list(
-        "season__key", "place", "rating", "player__name", "player__slug"
+        "season__key", "place", "rating", *_face_columns("player")
     )
     found: dict[str, Podium] = defaultdict(list)
-    for key, place, rating, name, slug in rows:
-        found[key].append(Placed(place, [Named(name, slug)], rating=shown(rating)))
+    for key, place, rating, *face in rows:
+        found[key].append(Placed(place, [_face(*face)], rating=shown(rating)))
     return {period: podium for key, podium in found.items() if (period := Period.named(key))}
 
 
@@ -89,12 +101,12 @@ def contest_podiums(contests: Iterable[Contest]) -> dict[int, Podium]:
     trophies = ContestTrophy.objects.filter(contest__in=contests)
     rows = trophies.order_by("place", "entrant_id", "entrant__members__pk").values_list(
         *("contest_id", "entrant_id", "place", "entrant__team"),
-        *("entrant__members__player__name", "entrant__members__player__slug"),
+        *_face_columns("entrant__members__player"),
     )
     found: dict[int, dict[int, Placed]] = defaultdict(dict)
-    for contest_id, entrant_id, place, team, name, slug in rows:
+    for contest_id, entrant_id, place, team, *face in rows:
         placed = found[contest_id].setdefault(entrant_id, Placed(place, [], team))
-        placed.players.append(Named(name, slug))
+        placed.players.append(_face(*face))
     return {pk: list(podium.values()) for pk, podium in found.items()}
 
 
@@ -108,7 +120,7 @@ def contest_champions(contest: Contest) -> Podium:
 
 
 class Medallist(NamedTuple):
-    player: Named
+    player: Face
     counts: list[int]  # of first, second and third places
 
 
@@ -125,7 +137,7 @@ class HallOfFame:
     @cached_property
     def medallists(self) -> list[Medallist]:
         """By first places, then second, then third. Each member of a team has its trophy."""
-        counts: dict[Named, list[int]] = defaultdict(lambda: [0] * PODIUM)
+        counts: dict[Face, list[int]] = defaultdict(lambda: [0] * PODIUM)
         for _won, podium in (*self.seasons, *self.contests):
             for placed in podium:
                 for player in placed.players:
@@ -147,16 +159,21 @@ class Trophy(NamedTuple):
 
 def trophies_of(player_id: int, categories: Sequence[Category]) -> list[Trophy]:
     """The best places first, and the latest first among those. `categories` are all the site's."""
-    by_id, found = {category.pk: category for category in categories}, []
     seasons = _season_trophies().filter(player_id=player_id)
-    for place, key, pk in seasons.values_list("place", "season__key", "season__category_id"):
-        if period := Period.named(key):
+    entered = Member.objects.filter(player_id=player_id).values("entrant_id")
+    contests = ContestTrophy.objects.filter(entrant__in=entered).values_list(
+        "place", "contest__category_id", "contest__slug", "contest__name", "contest__date"
+    )
+    undated = Value(""), Cast(None, DateField())
+    rows = contests.union(
+        seasons.values_list("place", "season__category_id", "season__key", *undated), all=True
+    )
+    by_id, found = {category.pk: category for category in categories}, []
+    for place, pk, key, name, day in rows:
+        if day:
+            url = reverse("contest", args=[key])
+            found.append(Trophy(place, day, name, by_id[pk], url, contest=key))
+        elif period := Period.named(key):
             url = season_address(by_id[pk], period)
             found.append(Trophy(place, period.last_day, period.name, by_id[pk], url, season=key))
-    entered = Member.objects.filter(player_id=player_id).values("entrant_id")
-    for place, day, name, pk, slug in ContestTrophy.objects.filter(entrant__in=entered).values_list(
-        "place", "contest__date", "contest__name", "contest__category_id", "contest__slug"
-    ):
-        url = reverse("contest", args=[slug])
-        found.append(Trophy(place, day, name, by_id[pk], url, contest=slug))
     return sorted(found, key=lambda trophy: (trophy.place, -trophy.day.toordinal(), trophy.url))

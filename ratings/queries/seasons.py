@@ -16,10 +16,11 @@ from ratings.boards import Board, Boards, Listing, Standing
 from ratings.engine.tiers import shown
 from ratings.ledger.snapshots import NOBODY, STATE
 from ratings.models import Ledger, Season
+from ratings.queries.affiliations import Face, faces_of
 from ratings.queries.disclosure import public_season_standing
 from ratings.queries.honours import Placed, Podium
 from ratings.queries.leaderboard import BoardRow, Leaderboard
-from ratings.queries.lookups import Named, names_of
+from ratings.queries.lookups import Named
 from ratings.seasons.keeping import is_short, read_inputs
 from ratings.seasons.periods import MONTHS_IN, Period
 from ratings.seasons.rating import Recap, podium_of, rate_season, season_board
@@ -61,15 +62,15 @@ def honours_are_updating(category: Category) -> bool:
 
 class Feat(NamedTuple):
     value: int
-    players: list[Named]
+    players: list[Face]
     others: int  # who share it, and are not named
 
 
 class Upset(NamedTuple):
     value: int
     match: int
-    winners: list[Named]
-    losers: list[Named]
+    winners: list[Face]
+    losers: list[Face]
 
 
 @dataclass(frozen=True, slots=True)
@@ -109,7 +110,7 @@ class PublicSeason:
     def podium(self) -> Podium:
         """Empty until the season has finished."""
         placed = podium_of(self.board) if self.finished else []
-        names = names_of(player for _place, player, _rating in placed)
+        names = faces_of(player for _place, player, _rating in placed)
         return [Placed(place, [names[pk]], rating=shown(rating)) for place, pk, rating in placed]
 
     @cached_property
@@ -119,9 +120,9 @@ class PublicSeason:
         feats = kept["most_improved"], kept["longest_streak"], kept["most_active"]
         ids = [pk for feat in feats if feat for pk in feat["players"]]
         upset = kept["biggest_upset"]
-        names = names_of(ids + (upset["winners"] + upset["losers"] if upset else []))
+        names = faces_of(ids + (upset["winners"] + upset["losers"] if upset else []))
 
-        def named(players: list[int]) -> list[Named]:
+        def named(players: list[int]) -> list[Face]:
             return [names[pk] for pk in players]
 
         improved, streak, active = (

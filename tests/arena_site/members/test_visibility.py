@@ -10,6 +10,7 @@ from django.urls import URLResolver, get_resolver, path
 from arena_site import urls
 from contests.models import Match, Site
 from ratings.ledger.catching_up import mark_stale
+from ratings.models import CategoryRules
 from tests import league
 from tests.arena_site.admin.pages import ADD, said
 from tests.contests.running import hall
@@ -24,7 +25,8 @@ PARAMETER = re.compile(r"\(\?P<\w+>[^)]*\)|<[^>]+>")
 @pytest.fixture
 def closed(db):
     chess = league.category("chess")
-    league.play(chess, *NAMES[:2])
+    CategoryRules.objects.update(season_length="yearly")
+    league.play(chess, *NAMES[:2], played=league.day(1))
     hall.play_round(hall.started("swiss", NAMES, slug="open"))
     league.command("configure", "--visibility", "members")
     Site.objects.update(logo_type="image/gif", logo=b"GIF89a")
@@ -45,6 +47,7 @@ def addresses():
     keys = ["chess", "quillon", "open", str(Match.objects.first().pk)]
     found = {"/nothing-here/", WITHOUT_SLASH, "/compare/?a=quillon&b=wrexford"}
     for route in routes(get_resolver().url_patterns):
+        route = re.sub(r"seasons/<[^>]+>", "seasons/2025", route)
         found |= {PARAMETER.sub(key, route) for key in (keys[3:] if "admin" in route else keys)}
     return sorted(found)
 
@@ -77,6 +80,7 @@ def test_a_visitor_finds_no_name_even_just_after_a_member_has_warmed_the_cache(c
                     address, visitor.get(address, headers=headers | {"If-None-Match": etag})
                 )
     assert {"/", "/board.csv", "/contests/open/", "/api/v1/matches"} <= named
+    assert {"/categories/chess/seasons/2025/", "/categories/chess/hall-of-fame/"} <= named
     assert len(named) > 15
 
 

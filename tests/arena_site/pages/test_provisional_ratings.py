@@ -8,7 +8,7 @@ from contests.models import Match
 from contests.transactions import writing
 from ratings.engine.rules import SYSTEMS
 from ratings.engine.tiers import shown
-from ratings.models import Entry
+from ratings.models import CategoryRules, Entry
 from tests.arena_site.pages.visiting import bring, change_rules, read, source, walk
 from tests.contests.running import hall
 from tests.league import category, day, play, player
@@ -46,6 +46,7 @@ def chess(request, db):
         change_rules(chess, advantage=30, margin_weight=1, inactive_days=100_000)
         if request.param == "expected-rank":
             change_rules(chess, damping=0.05)
+        CategoryRules.objects.update(season_length="yearly")
         for name, rating in (("Ann", 1610), ("Bob", 1390)):
             bring(chess, name, rating, deviation=60)
         bring(chess, "New", 4337, matches=0, deviation=80)
@@ -86,6 +87,8 @@ def test_no_page_fragment_download_or_api_reply_gives_a_provisional_rating_away(
     for address in ("/", "/categories/chess/ #board", "/players/late/ #history", "/api/v1/board"):
         assert established in numbers(replies[address])
     assert {"/compare/?a=ann&b=new&category=chess", "/contests/open/"} <= set(replies)
+    for address in ("/categories/chess/hall-of-fame/", "/api/v1/categories/chess/seasons/2025"):
+        assert "Ann" in replies[address]
 
 
 def test_a_match_with_a_provisional_player_omits_expectations_and_says_why(client, chess):

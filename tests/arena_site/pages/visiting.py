@@ -66,7 +66,11 @@ def api_addresses(client):
         "contests": Contest.objects.values_list("slug", flat=True),
     }
     for path, operations in client.get("/api/v1/openapi.json").json()["paths"].items():
-        if "get" in operations and "{" in path:
+        if "{season}" in path:
+            for slug in names["categories"]:
+                seasons = client.get(f"/api/v1/categories/{slug}/seasons").json()["items"]
+                yield from (path.format(slug=slug, season=each["season"]) for each in seasons)
+        elif "get" in operations and "{" in path:
             yield from (re.sub(r"\{\w+\}", str(name), path) for name in names[path.split("/")[3]])
         elif "get" in operations:
             yield path
