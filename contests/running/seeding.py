@@ -32,7 +32,7 @@ def seeded_field(contest: Contest, ratings: Mapping[int, float] | None) -> list[
 def fide_ratings(contest: Contest, field: Sequence[Lineup]) -> dict[int, float]:
     """By entrant. A team's is the mean of its players who have one."""
     rated = contest.members.filter(player__fide_rating__gt=0)
-    fide = dict(rated.values_list("player_id", "player__fide_rating"))
+    fide = {pk: rating or 0 for pk, rating in rated.values_list("player", "player__fide_rating")}
     known = {each.pk: [fide[pk] for pk in each.player_ids if pk in fide] for each in field}
     return {pk: fmean(ratings) for pk, ratings in known.items() if ratings}
 

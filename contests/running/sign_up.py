@@ -173,7 +173,7 @@ def earlier_teams(contest: Contest, player: Player | None = None) -> list[Lineup
     ids = [row["entrant"] for row in sized[:TEAMS_READ]]
     teams = lineups(Entrant.objects.filter(pk__in=ids).order_by("-pk"))
     busy = contest.members.filter(player__memberships__entrant__in=ids)
-    taken = set(busy.values_list("player_id", flat=True)) - {player and player.pk}
+    taken = set(busy.exclude(player=player.pk if player else 0).values_list("player", flat=True))
     latest: dict[frozenset[int], Lineup] = {}
     for team in teams:
         if taken.isdisjoint(team.player_ids):

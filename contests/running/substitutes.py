@@ -46,7 +46,7 @@ def remove_substitute(entrant: Entrant, player: Player) -> None:
 def set_regulars(entrant: Entrant, player_ids: Collection[int]) -> None:
     """Who plays from now on. A contest that is rated as one match rates these for all of it."""
     with writing():
-        chosen = _fielding(*lineups([entrant]), player_ids)
+        chosen = _fielding(lineups([entrant])[0], player_ids)
         entrant.members.filter(player__in=chosen.players).update(is_substitute=False)
         entrant.members.filter(player__in=chosen.substitutes).update(is_substitute=True)
 

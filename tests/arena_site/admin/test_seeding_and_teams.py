@@ -69,7 +69,7 @@ def test_the_settings_give_a_draft_its_page(boss, client):
     data |= {"sign_up": "open", "planned_start": "2031-03-01T19:00", "cap": 16}
     assert "after the planned" in said(boss.post(address, data | {"entries_close": "2031-03-02"}))
     boss.post(address, data)
-    assert "Sat 1 Mar 2031 19:00" in said(client.get("/contests/open/"))
+    assert "1 Mar 2031 Saturday, 19:00" in said(client.get("/contests/open/"))
     assert Contest.objects.get().cap == 16
 
 
