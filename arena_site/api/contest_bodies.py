@@ -55,11 +55,11 @@ SignUpName, VerdictName = one_of(SignUp.values), one_of(list(Verdict))
 
 class TeamIn(Request):
     players: Players
-    name: str = Field("", max_length=200, description="The team's, if it has one.")
+    name: str = Field(default="", max_length=200, description="The team's, if it has one.")
 
 
 class EntrantIn(TeamIn):
-    substitutes: list[Name | PlayerIn] = Field([], max_length=100)
+    substitutes: list[Name | PlayerIn] = Field(default=[], max_length=100)
 
 
 class Draft(Request):

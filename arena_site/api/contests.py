@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from enum import StrEnum
 from typing import Any, Literal
 
-from django.db.models import Count, F
+from django.db.models import F
 from django.http import HttpRequest
 from django.utils.translation import gettext as _
 from ninja import Query, Router
@@ -13,14 +13,13 @@ from ninja.decorators import decorate_view
 from pydantic import BaseModel, Field
 
 from arena_site.api.schemas import AffiliationQuery, FaceOut, Page, Paging, PlayerOut, or_problem
-from arena_site.pages.contests import listed_contests, public_contest
+from arena_site.pages.contests import listed_contests, public_contest, upcoming_contests
 from contests.core.page_cache import public_page
 from contests.formats.base import Position
 from contests.formats.cards import TableResult
 from contests.formats.tiebreaks import TieBreak
 from contests.models import Contest
 from contests.models.contests import State
-from contests.running.recording import stage
 from contests.running.seeding import LIST_ORDER
 from contests.running.series import read_series
 from contests.running.tournaments import Lineup, Table, Tournament, lineups, read_tournament
@@ -50,7 +49,7 @@ class ContestOut(BaseModel):
     state: str = Field(description="running or finished; draft if it has not started.")
     date: datetime.date | None = Field(description="Null only in a draft.")
     planned_start: datetime.datetime | None
-    entrants: int
+    entrants: int = Field(description="In a draft, without those who have withdrawn.")
     problems: list[str]
     match: int | None = Field(description="The one match as which a scoreboard is rated.")
 
@@ -125,6 +124,7 @@ class PairingOut(BaseModel):
     table: int = Field(description="0 for a Swiss bye. A third-place match is the final's table 2.")
     stage: str = Field(description="Its name or its round's, such as Semi-finals.")
     section: str = Field(description="The part of a bracket that has several. Otherwise empty.")
+    group: str = Field(description="The group's name, for a table in one. Otherwise empty.")
     first: EntrantOut | None
     second: EntrantOut | None = Field(description="Null for a bye, or until it is known.")
     result: Result | None
@@ -168,14 +168,8 @@ class RoundQuery(Paging):
 @decorate_view(public_page)
 def list_contests(request: HttpRequest, query: Query[ContestQuery]) -> Any:
     """Those under way first, then the latest."""
-    if query.upcoming:
-        contests = (
-            Contest.objects.upcoming().select_related("category").annotate(size=Count("entrants"))
-        )
-        count = contests.count()
-    else:
-        contests, count = listed_contests(), Contest.objects.public().count()
-    found: Any = contests[query.rows(count)]
+    count = (Contest.objects.upcoming() if query.upcoming else Contest.objects.public()).count()
+    found: Any = (upcoming_contests() if query.upcoming else listed_contests())[query.rows(count)]
     return query.of(count, [_contest(contest, contest.size) for contest in found])
 
 
@@ -283,8 +277,11 @@ def written_contest(pk: int) -> FullContestOut | None:
 def _full_contest(contest: Contest) -> FullContestOut:
     plain = "seeding", "sign_up", "entries_close", "check_in_opens", "cap", "team_size"
     round_, rounds, step = _progress(contest)
+    entrants = contest.entrants.all()
+    if contest.state == State.DRAFT:
+        entrants = entrants.filter(withdrawn=False)
     return FullContestOut.model_validate(
-        _contest(contest, contest.entrants.count())
+        _contest(contest, entrants.count())
         | {name: getattr(contest, name) for name in plain}
         | {"settings": contest.rules.model_dump(mode="json"), "round": round_, "rounds": rounds}
         | {"next_step": None if contest.state == State.FINISHED else step}
@@ -328,7 +325,7 @@ def _ready(contest: Contest) -> Iterator[dict[str, Any]]:
                 yield {
                     "round": table.round,
                     "table": table.number,
-                    "stage": stage(tournament, table),
+                    "stage": tournament.stage(table.position),
                     "best_of": tournament.best_of(table.position),
                     "sides": [_entrant(table.first), _entrant(table.second)],
                 }
@@ -376,11 +373,15 @@ def _pairings(tournament: Tournament) -> Iterator[dict[str, Any]]:
     def pairing(
         at: Position, first: Lineup | None, second: Lineup | None, table: Table | None = None
     ) -> dict[str, Any]:
+        group = (
+            first and at[0] not in tournament.bracket_rounds and tournament.group_of.get(first.pk)
+        )
         return {
             "round": at[0],
             "table": at[1],
-            "stage": tournament.stages.get(at) or tournament.round_name(at[0]),
+            "stage": tournament.stage(at),
             "section": sections.get(at, ""),
+            "group": group.name if group else "",
             "first": _entrant(first),
             "second": _entrant(second),
             "result": table and tournament.counted_result(table),

@@ -37,12 +37,12 @@ WRITE: dict[str, Any] = {
 
 
 class Start(Request):
-    drop_absent: bool = Field(False, description="Remove those who have not checked in.")
+    drop_absent: bool = Field(default=False, description="Remove those who have not checked in.")
 
 
 class NextRound(Request):
     round: Annotated[int, Field(ge=1, le=MAX_ROUNDS)] | None = Field(
-        None, description="The one to pair. If it is paired already, nothing changes."
+        default=None, description="The one to pair. If it is paired already, nothing changes."
     )
 
 
@@ -51,7 +51,9 @@ class Withdrawal(Request):
 
 
 class Finish(Request):
-    anyway: bool = Field(False, description="Despite what is unsettled, such as pending runs.")
+    anyway: bool = Field(
+        default=False, description="Despite what is unsettled, such as pending runs."
+    )
 
 
 # What a request without a body means.
