@@ -38,8 +38,9 @@ class Write:
     versions: dict[int, "Version | None"] = field(default_factory=dict)
     restored: set[int] = field(default_factory=set)
     reported: dict[int, "Reported"] = field(default_factory=dict)
-    # The lines that it has added to the trail.
+    # For announcements: the lines that it has added to the trail, and the contests it touched.
     revisions: list[int] = field(default_factory=list)
+    refreshed: set[int] = field(default_factory=set)
 
 
 _write: ContextVar[Write | None] = ContextVar("write", default=None)
@@ -80,16 +81,14 @@ def writing() -> Iterator[Write]:
 
 def _announce(write: Write) -> None:
     """Receivers may write more, as when a scoreboard's match follows its ranks."""
-    contest_ids = set()
     while write.contests or write.matches:
         while write.contests:
-            contest_ids.add(contest_id := write.contests.pop())
-            contest_changed.send(None, contest_id=contest_id)
+            contest_changed.send(None, contest_id=write.contests.pop())
         match_ids, write.matches = write.matches, set()
         for batch in id_batches(match_ids):
             matches_changed.send(None, match_ids=batch, write=write)
-    if write.revisions or contest_ids:
-        write_ending.send(None, revision_ids=write.revisions, contest_ids=sorted(contest_ids))
+    if write.revisions or write.refreshed:
+        write_ending.send(None, revision_ids=write.revisions, contest_ids=sorted(write.refreshed))
 
 
 def current_write() -> Write:

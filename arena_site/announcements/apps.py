@@ -6,7 +6,7 @@ from django.utils.translation import gettext_lazy as _
 
 class AnnouncementsConfig(AppConfig):
     name = "arena_site.announcements"
-    verbose_name = _("Announcements")
+    verbose_name = _("Chats and webhooks")
 
     def ready(self) -> None:
         import_module(f"{self.name}.listening")

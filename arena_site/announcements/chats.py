@@ -102,7 +102,7 @@ def open_chat(address: str) -> tuple[Service, Any]:
         "rto": failures.TIME_OUT_SECONDS,
     }
     if service.name == "Discord":
-        plugin = _without_mentions(plugin)
+        plugin = _careful(plugin)
         arguments |= {
             "format": "text",
             "thread": arguments["qsd"].get("thread_id") or arguments.get("thread"),
@@ -134,12 +134,15 @@ def _parse(address: str) -> tuple[Service, Any, dict[str, Any]]:
     raise ValidationError(text % {"services": ", ".join(service.name for service in SERVICES)})
 
 
-def _without_mentions(discord: Any) -> Any:
+def _careful(discord: Any) -> Any:
     class Discord(discord):  # type: ignore[misc]
         def _send(self, payload: dict[str, Any], **options: Any) -> Any:
-            # Flag 4 hides previews of links. After a 429 Arena tries again, so Apprise need not.
+            # Flag 4 hides previews of links.
             quiet = {"allowed_mentions": {"parse": []}, "flags": 4}
-            return super()._send(payload | quiet, **options | {"rate_limit": 0})
+            # Unless asked to wait, Discord reports no error for a message that it did not save.
+            params = {"wait": "true", **(options["params"] or {})}
+            # After a 429 Arena tries again, so Apprise need not.
+            return super()._send(payload | quiet, params=params, rate_limit=0)
 
     return Discord
 

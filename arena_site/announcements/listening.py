@@ -8,7 +8,13 @@ from django.dispatch import receiver
 from arena_site.announcements.models import Change, Receiver
 from contests.models import Site
 from contests.models.site import Visibility
-from contests.signals import write_ending
+from contests.signals import contest_refreshed, write_ending
+from contests.transactions import current_write
+
+
+@receiver(contest_refreshed)
+def note_contest(contest_id: int, **kwargs: Any) -> None:
+    current_write().refreshed.add(contest_id)
 
 
 @receiver(write_ending)

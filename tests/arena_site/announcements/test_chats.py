@@ -66,7 +66,7 @@ def test_discord_is_told_to_ping_nobody_and_slack_to_parse_nothing(network):
     assert (discord["content"], discord["allowed_mentions"]) == ("Hello", {"parse": []})
     assert (slack["mrkdwn"], slack.get("link_names"), slack.get("parse")) == (False, None, None)
     assert [each.url for each in network.sent] == [
-        f"{CHATS['Discord']}?thread_id=77",
+        f"{CHATS['Discord']}?wait=true&thread_id=77",
         CHATS["Slack"],
     ]
 

@@ -14,6 +14,7 @@ from arena_site.announcements import collecting
 from arena_site.announcements.models import Change, Delivery, Event, Known, Receiver
 from arena_site.imports.results import undo_import
 from contests.core.progress import no_progress
+from contests.formats import FORMATS
 from contests.models import Import, Match, Player
 from contests.players.anonymising import anonymise
 from contests.players.merging import merge_players
@@ -27,6 +28,7 @@ from ratings.ledger import catching_up
 from ratings.models import CategoryRules
 from tests.arena_site.pages import test_provisional_ratings as provisional
 from tests.arena_site.pages.visiting import bring, change_rules
+from tests.arena_site.test_formats import run_in_admin
 from tests.contests.running import hall
 from tests.league import category, command, day, play, player, result
 
@@ -259,6 +261,17 @@ def test_a_swiss_is_announced_round_by_round_and_then_its_champion(chess, listen
     contest.description = "Thanks to all"
     contest.save()
     assert news().chat == []
+
+
+@pytest.mark.parametrize("name", FORMATS)
+def test_every_format_has_its_results_and_its_champion_announced(admin_client, listen, name):
+    news = listen()
+    contest = run_in_admin(admin_client, name)
+    told = news()
+    assert (told.types[0], told.types.count("contest.won")) == ("results.recorded", 1)
+    podium = told.events[told.types.index("contest.won")]["data"]["podium"]
+    assert podium[0]["name"] == hall.exported(contest.slug)[0]["player"]
+    assert not Delivery.objects.exclude(state="sent").exists()
 
 
 def test_a_round_robin_waits_for_each_round(chess, listen):
