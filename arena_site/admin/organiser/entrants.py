@@ -196,6 +196,7 @@ def _format_choices(contest: Contest, size: int, chosen: str) -> list[dict[str, 
             "format": rules.name,
             "label": gettext(rules.label),
             "plan": planned.get(rules.name),
+            "is_series": Contest(format=rules.name).is_series,
             "chosen": rules.name == chosen,
             "options": [
                 (name, gettext(label), getattr(rules, name))
