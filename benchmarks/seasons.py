@@ -53,7 +53,7 @@ def measure():
         timed("result", record_match, Result(category=yearly, sides=sides))
         visit("season under way, before the worker", under_way)
         timed("the worker's turn", keep_seasons)
-        visit("board", "/categories/plain/")
+        visit("board", board)
         visit("season under way", under_way)
         visit("fullest season", f"{board}seasons/{fullest.key}/")
         visit("hall of fame", f"{board}hall-of-fame/")

@@ -17,7 +17,8 @@ MEDALLISTS = 12
 
 @public_page
 def hall_of_fame(request: HttpRequest, slug: str) -> HttpResponse:
-    ledger = ledger_at(slug, read_ledgers(category__slug=slug))
+    ledgers = read_ledgers()
+    ledger = ledger_at(slug, ledgers)
     category = ledger.category
     hall = HallOfFame(category)
     pager = paginate(request, len(hall.seasons), ROWS_A_PAGE, label=_("Pages of seasons"))
@@ -33,6 +34,7 @@ def hall_of_fame(request: HttpRequest, slug: str) -> HttpResponse:
         "section": "boards",
         "title": _("Hall of fame: %(category)s") % {"category": category.name},
         "ledger": ledger,
+        "ledgers": ledgers,
         "category": category,
         "updating": honours_are_updating(category),
         "hall": hall,

@@ -51,7 +51,7 @@ def season_board(request: HttpRequest, slug: str, key: str) -> HttpResponse:
     context = board_context(request, leaderboard, search)
     context |= {
         "ledger": ledger,
-        "ledgers": [ledger],
+        "ledgers": read_ledgers(),
         "season": season,
         "csv": reverse("season-csv", args=[slug, period.key]) + query_string(**among.parameters),
     }

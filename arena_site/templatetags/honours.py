@@ -52,10 +52,14 @@ def medal_counts(trophies: Sequence[Trophy]) -> list[tuple[int, int]]:
 
 
 @register.filter
-def linked(players: Sequence[Face], category: Category) -> str:
+def listed(players: Sequence[Face], category: Category, glue: str = ", ") -> str:
     links = ((player_address(player.slug, category), player.name) for player in players)
-    glue = " & " if len(players) == 2 else ", "
     return format_html_join(glue, '<a class="name" href="{}">{}</a>', links)
+
+
+@register.filter
+def linked(team: Sequence[Face], category: Category) -> str:
+    return listed(team, category, " & " if len(team) == 2 else ", ")
 
 
 @register.filter

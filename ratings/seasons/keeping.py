@@ -7,12 +7,13 @@ matches, rates them under no lock, and stores the board only if none from a late
 import time
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict
-from datetime import datetime
+from datetime import datetime, timedelta
 from functools import partial
 
 import numpy as np
 from django.db import transaction
 from django.db.models import F, Max, Min, QuerySet
+from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from contests.core.progress import Progress, no_progress
@@ -30,6 +31,8 @@ from ratings.seasons.rating import RatedSeason, rate_season
 # What a request may rate while somebody waits, in participants: under a tenth of a second.
 MOST_AT_ONCE = 3000
 MOST_SEASONS_AT_ONCE = 36
+# Longer than a write can wait for its turn.
+SOON = timedelta(minutes=10)
 # The worker rests for this many times as long as it worked, so that a season of 100,000 matches
 # that keeps changing takes only a share of one core.
 REST = 3
@@ -145,7 +148,10 @@ def keep(season_id: int) -> int:
             return 0
         rules, history, barred = read_inputs(season)
     rated = rate_season(rules, history, barred)
-    with writing():
+    # A short season's page has rated it already, so until it ends no cached page needs retiring.
+    unseen = history.participants <= MOST_AT_ONCE and moment(season.stop) > timezone.now() + SOON
+    with transaction.atomic() if unseen else writing():
+        Site.lock()
         row = Season.objects.filter(pk=season_id, rated_changes__lt=season.changes)
         if not rated.recap["matches"]:
             row.filter(changes=season.changes).delete()

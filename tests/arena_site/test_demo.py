@@ -9,6 +9,7 @@ from arena_site.demo.logins import invite_first_member
 from arena_site.members.joining import link
 from contests.models import Category, Contest, Job, Match, Participant, Player, Report, Revision
 from ratings.models import Flag
+from ratings.queries.honours import season_podiums
 from tests import league
 from tests.arena_site.members.joining import phone_that_used, who
 
@@ -19,6 +20,7 @@ def test_the_demo_shows_every_kind_of_match_and_player():
     demo.create_demo()
 
     league.assert_exact()
+    assert len(season_podiums(Category.objects.get(slug="table-tennis").pk)) >= 20
     assert not Job.objects.exists()
     assert not Revision.objects.exists()
     assert {c.rules.system for c in Category.objects.all()} == {

@@ -9,13 +9,14 @@ from django.utils import timezone
 
 from arena_site.imports.results import undo_import
 from contests.core.progress import no_progress
-from contests.models import Import, Match, Player
+from contests.models import Import, Match, Player, Site
 from ratings.categories import create_category
 from ratings.ledger.points import micros
 from ratings.models import CategoryRules, Season, SeasonTrophy
 from ratings.queries.honours import season_champions
 from ratings.seasons import keeping
 from ratings.seasons.periods import Calendar, Period
+from tests.arena_site.admin.pages import values
 from tests.league import assert_exact, command, day, play, player
 
 RESULTS = "date,winner,loser\n2024-12-31,Ann,Bob\n2025-01-01,Bob,Ann\n2025-06-01,Bob,Cy\n"
@@ -202,3 +203,28 @@ def test_the_check_finds_a_wrong_season_and_a_rebuild_mends_it(chess, damage, fo
     command("rebuild_ratings")
     command("rebuild_ratings", "--check")
     assert champions(chess, "2025-01") == ["Ann"]
+
+
+def test_keeping_a_season_retires_cached_pages_only_if_they_would_change(chess, monkeypatch):
+    monkeypatch.setattr(timezone, "now", lambda: day(15))
+    for most, retired in ((10, False), (1, True)):
+        monkeypatch.setattr(keeping, "MOST_AT_ONCE", most)
+        play(chess, "Ann", "Bob", played=day(1))
+        version = Site.load().version
+        keeping.keep_seasons()
+        assert (Site.load().version != version) == retired
+        assert not Season.objects.stale().exists()
+
+
+def test_the_admin_turns_seasons_on(admin_client, db):
+    form = {"name": "Go", "preset": "elo", "seasons": "quarterly"}
+    admin_client.post("/admin/contests/category/add/", form)
+    rules = CategoryRules.objects.get()
+    assert (rules.season_length, rules.season_threshold) == ("quarterly", 10)
+    play(rules.category, "Ann", "Bob", played=day(1))
+    address = f"/admin/contests/category/{rules.pk}/change/"
+    form = values(admin_client.get(address), "category_form")
+    admin_client.post(
+        address, form | {"rules-0-season_length": "yearly", "rules-0-season_matches": 1}
+    )
+    assert champions(rules.category, "2025") == ["Ann"]
