@@ -53,6 +53,7 @@ from contests.importing.numbers import decimal_mark
 from contests.importing.options import DECIMAL_MARKS, Options, Question, answer
 from contests.importing.pgn import is_pgn, pgn_table
 from contests.importing.problems import BadValue, Refused
+from contests.importing.trf import is_trf
 from contests.models import Import, Site
 
 ROSTER_FIELDS = (*headers.ROSTER, *headers.FACTS, "ignore")
@@ -162,6 +163,12 @@ def _open(
 ) -> Table:
     if not is_roster and is_pgn(source):
         return pgn_table(source, options.category, options.date_order, options.date)
+    if is_trf(source):
+        message = _(
+            "This is a FIDE tournament report. Import it as a contest: with import_contest, or "
+            "from the admin's list of contests."
+        )
+        raise Refused(message)
     chosen = chosen_keys(options.mapping)
     known = headers.is_about_a_player if is_roster else headers.is_about_a_match
 

@@ -34,7 +34,7 @@ def match_players(entrants: Sequence[EntrantRecord], resolver: PlayerResolver) -
             if not (fide_id and site.fide_ids.get(pk))
         }
         # A newcomer must be one whom the next import of this file can find again.
-        marks = [*namesakes, str(fide_id or _likeness(name))]
+        marks: list[int | str] = [*namesakes, str(fide_id or _likeness(name))]
         rivals = [claims[mark] for mark in marks if mark in claims]
         claims |= dict.fromkeys(marks, entrant)
         if len(namesakes) > 1:

@@ -29,7 +29,8 @@ from contests.importing.options import Options
 from contests.importing.pgn import is_pgn, read_games
 from contests.importing.problems import Refused, printable
 from contests.importing.spec import Spec, settle
-from contests.importing.trf.reading import is_trf, read_trf
+from contests.importing.trf import is_trf
+from contests.importing.trf.reading import read_trf
 
 
 def read_contest(

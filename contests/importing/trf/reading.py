@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 from datetime import date
-from itertools import islice, pairwise
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 from django.core.exceptions import ValidationError
@@ -26,7 +26,6 @@ from contests.players.facts import Facts, read_fact
 from contests.results import LATEST_AHEAD
 
 MOST_LINES = 50_000
-LINES_SEARCHED = 200
 
 AT_A_TABLE = (
     {code: outcome for outcome, code in columns.RESULT_CODES.items() if code not in "FH"}
@@ -42,7 +41,6 @@ ALONE = (
 )
 USUAL_POINTS = Points(), Points(3, 1, 0), Points(2, 1, 0), Points(3, 2, 1)
 
-_FIRST_LINES = re.compile(r"001 [ \d]{3}\d [ a-zA-Z]|012 .*[^\d\s,;]")
 _GAPS = [
     column
     for before, after in pairwise([slice(0, 3), *columns.COLUMNS.values()])
@@ -94,12 +92,6 @@ class Scoring(NamedTuple):
 
     def total(self, cells: list[Cell]) -> float:
         return self.points.total([Turn(self.outcome(cell)) for cell in cells])
-
-
-def is_trf(source: Source) -> bool:
-    if source.is_workbook or source.is_json:
-        return False
-    return any(map(_FIRST_LINES.match, islice(source.lines(), LINES_SEARCHED)))
 
 
 def read_trf(source: Source, date_order: str) -> ContestRecord:

@@ -144,6 +144,30 @@ def test_a_damaged_report_is_refused_by_its_line_and_stores_nothing(load, text, 
     assert [each.objects.count() for each in (Contest, Player, Match, Import)] == [0, 0, 0, 0]
 
 
+def test_the_import_of_results_sends_a_report_to_that_of_contests():
+    with pytest.raises(CommandError, match="Import it as a contest"):
+        command("import_results", INPUTS / "swiss.trf", "--category", "chess")
+
+
+def test_a_lichess_swiss_reads_with_its_blank_columns_and_a_game_in_progress(load):
+    def line(number, name, points, *rounds):
+        return f"001 {number:4}       {name:32} 1900{points:32}     " + "".join(
+            each.rjust(10) for each in rounds
+        )
+
+    header = "012 Blitz\n032 Lichess\n042 Mar 14, 2025\n052 \n062 3\nXXR 3\nXXC black1\n"
+    lines = [
+        line(2, "bo", 0.5, "H", "1 b Z"),
+        line(1, "al", 1.0, "3 b 1", "2 w Z"),
+        line(3, "cy", 0.0, "1 w 0", "-", "0000   -"),
+    ]
+    contest = load(header + "\n".join(lines))
+    assert (contest.state, contest.date) == ("running", date(2025, 3, 14))
+    assert column("points") == {"al": 1, "bo": 0.5, "cy": 0}
+    assert pairs(contest, 2) == [("al", "bo")]
+    assert not Player.objects.exclude(fide_rating=None).exists()
+
+
 def test_the_scoring_and_a_byes_worth_follow_from_the_totals(load):
     totals = " 2.5 ", " 7.0 ", " 2.0 ", " 5.0 ", " 1.0 ", " 3.0 ", "1.5    4", "3.0    4"
     load(changed(*totals, "1.5    3", "4.0    3"))
