@@ -82,7 +82,7 @@ class _Report:
         return cards
 
     def lines(self) -> Iterator[str]:
-        yield from (f"{code} {text}" for code, text in self._header() if text)
+        yield from (f"{code} {text}" for code, text in self._header() if text.strip())
         changes = {int(pk): v for pk, v in (self.contest.final_rating_changes or {}).items()}
         ranks = {row.entrant: row.rank for row in self.rules.standings(self.tournament, changes)}
         for entrant in self.tournament.entrants:
