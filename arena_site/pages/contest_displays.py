@@ -1,13 +1,12 @@
 """A contest laid out for people: standings, a round's tables, the bracket and the crosstable."""
 
 from collections.abc import Sequence
-from itertools import groupby
 from typing import NamedTuple
 
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from contests.formats.base import TIE_BREAK_NAMES, PointsTournament, Seat, Slot
+from contests.formats.base import TIE_BREAK_NAMES, PointsTournament
 from contests.formats.cards import NO_SCORES, PLAYED, Outcome, Points, TableResult, Turn
 from contests.formats.scoring import Cell
 from contests.formats.series import GameScore
@@ -128,7 +127,9 @@ class StandingsTable(NamedTuple):
 def standings_table(
     contest: Contest, totals: Sequence[str], rows: Sequence[StandingsRow]
 ) -> StandingsTable:
-    order = [each for each in contest.rules.tie_break_order if rows and each in rows[0].tie_breaks]
+    # Without a total there is nothing to be level on: a bracket ranks by the round reached.
+    possible = contest.rules.tie_break_order if rows and totals else ()
+    order = [each for each in possible if each in rows[0].tie_breaks]
     decisive = {each for row in rows for each in row.decided_by}
     # Rating change has the last column, whether or not it breaks ties.
     shown = [tie_break for tie_break in order if tie_break in SHORT_NAMES]
@@ -167,6 +168,7 @@ class ShownSide(NamedTuple):
     sign: object = ""
     won: bool = False
     note: str = ""  # in place of an entrant
+    group: str = ""
 
 
 class ShownTable(NamedTuple):
@@ -175,12 +177,6 @@ class ShownTable(NamedTuple):
     table: Table | None = None
     sets: str = ""
     best_of: str = ""
-
-
-class BracketColumn(NamedTuple):
-    name: str
-    slots: list[ShownTable]
-    third_place: ShownTable | None
 
 
 def result_signs(tournament: Tournament) -> Signs:
@@ -199,8 +195,9 @@ def result_signs(tournament: Tournament) -> Signs:
 def show_table(tournament: Tournament, table: Table, signs: Signs = RESULT_SIGNS) -> ShownTable:
     result = tournament.counted_result(table)
     first, second = signs[result] if table.scores == NO_SCORES else map(figure, table.scores)
+    group = tournament.group_of[table.first.pk].name if tournament.groups else ""
     return ShownTable(
-        ShownSide(table.first, first, result in FIRST_WON),
+        ShownSide(table.first, first, result in FIRST_WON, group=group),
         ShownSide(table.second, second, result in SECOND_WON),
         table,
         shown_sets(table.sets),
@@ -221,30 +218,6 @@ def without_table(tournament: Tournament, round_: int) -> list[tuple[Lineup, obj
         for pk, lineup in tournament.entrants.items()
         if pk not in seated and (pk in terms or pk not in tournament.withdrawn)
     ]
-
-
-def bracket_columns(tournament: Tournament) -> list[BracketColumn]:
-    columns = []
-    for round_, group in groupby(tournament.slots, lambda slot: slot.round):
-        slots = list(group)
-        third = _show_slot(tournament, slots.pop()) if slots[-1].for_third_place else None
-        shown = [_show_slot(tournament, slot) for slot in slots]
-        columns.append(BracketColumn(tournament.round_name(round_), shown, third))
-    return columns
-
-
-def _show_slot(tournament: Tournament, slot: Slot) -> ShownTable:
-    if table := tournament.tables.get(slot.position):
-        return show_table(tournament, table)
-
-    def side(seat: Seat) -> ShownSide:
-        if seat.entrant is None:
-            return ShownSide(None, note=gettext("Bye") if seat.settled else "")
-        return ShownSide(tournament.entrants[seat.entrant], won=seat == slot.winner)
-
-    is_bye = Seat() in (slot.first, slot.second)
-    best_of = "" if is_bye else tournament.best_of_label(slot.position)
-    return ShownTable(side(slot.first), side(slot.second), best_of=best_of)
 
 
 def crosstable(

@@ -10,8 +10,8 @@ from django.shortcuts import render
 from django.utils.http import content_disposition_header
 from django.utils.translation import gettext as _
 
+from arena_site.pages.bracket_displays import shown_bracket, shown_groups
 from arena_site.pages.contest_displays import (
-    bracket_columns,
     crosstable,
     result_signs,
     show_table,
@@ -93,7 +93,7 @@ def contest_page(request: HttpRequest, slug: str) -> HttpResponse:
         "contest": contest,
         "updating": is_updating(read_ledgers(pk=contest.category_id)),
         "search": search,
-        "searchable": bool(search) or len(standings) > 16,
+        "searchable": bool(search) or len(standings) > (4 if contest.rules.has_bracket else 16),
         "pager": pager,
         "standings": table,
         "among": among,
@@ -106,6 +106,8 @@ def contest_page(request: HttpRequest, slug: str) -> HttpResponse:
     if isinstance(standings, TournamentStandings):
         tournament = standings.tournament
         context |= _tournament(request, tournament, search)
+        if context["view"] == "groups":
+            context["groups"] = shown_groups(tournament, standings.all_rows, search)
         if context["view"] == "crosstable":
             context["columns"], context["crosstable"] = crosstable(
                 tournament, standings.all_rows, table.lines
@@ -132,21 +134,25 @@ def _upcoming_page(request: HttpRequest, contest: Contest) -> HttpResponse:
 def _tournament(request: HttpRequest, tournament: Tournament, search: str) -> dict[str, Any]:
     offered = tournament.rules.views
     if offered == ("bracket",):
-        return {"view": "bracket", "bracket": bracket_columns(tournament)}
+        return {"view": "bracket", **shown_bracket(tournament, search)}
     labels = {
         "standings": _("Standings"),
         "pairings": _("Pairings"),
         "crosstable": _("Crosstable"),
+        "groups": _("Groups"),
         "bracket": _("Bracket"),
     }
     views = {name: labels[name] for name in offered}
     # While it runs, what a player wants first is their table.
     usual = "pairings" if tournament.contest.is_live and "pairings" in views else offered[0]
+    if tournament.current_round in tournament.bracket_rounds:
+        usual = "bracket"
     view = request.GET.get("view") or usual
     if view not in views:
         raise BadRequest(_("The view is one of: %s.") % ", ".join(views))
-    rounds = {str(number): number for number in range(1, tournament.last_round + 1)}
-    round_ = rounds.get(request.GET.get("round") or str(tournament.current_round), 0)
+    last = min(tournament.bracket_rounds, default=tournament.last_round + 1) - 1
+    rounds = {str(number): number for number in range(1, last + 1)}
+    round_ = rounds.get(request.GET.get("round") or str(min(tournament.current_round, last)), 0)
     if not round_ and "round" in request.GET:
         raise Http404(_("That round has not been paired."))
     tables = tournament.tables_of(round_)
@@ -154,7 +160,7 @@ def _tournament(request: HttpRequest, tournament: Tournament, search: str) -> di
     return {
         "view": view,
         "tournament": tournament,
-        "bracket": bracket_columns(tournament) if view == "bracket" else None,
+        **(shown_bracket(tournament, search) if view == "bracket" else {}),
         "round": round_,
         "tabs": [
             (

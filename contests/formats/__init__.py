@@ -8,6 +8,7 @@ from pydantic import ValidationError
 
 from contests.formats.base import Format, Plan, TournamentFormat, gettext_noop
 from contests.formats.double_elimination import DoubleElimination
+from contests.formats.groups import GroupsThenKnockout
 from contests.formats.knockout import Knockout
 from contests.formats.round_robin import DoubleRoundRobin, RoundRobin
 from contests.formats.scoring import FinalStandings, Icpc, PointsScoring, Royale, Undecided
@@ -23,6 +24,7 @@ FORMATS: dict[str, type[Format]] = {
         DoubleElimination,
         RoundRobin,
         DoubleRoundRobin,
+        GroupsThenKnockout,
         SeriesFormat,
         Royale,
         Icpc,

@@ -18,6 +18,7 @@ from contests.models.contests import State
 from contests.models.players import free_slug
 from contests.names import clean_name, slug_stem
 from contests.running.dates import follow_new_date
+from contests.running.groups import admit_new_settings
 from contests.running.rounds import pair_next_round, require_all_results
 from contests.running.scoreboards import rescore, retitle
 from contests.running.seeding import seeded_field
@@ -84,6 +85,8 @@ def _draw(contest: Contest, rules: TournamentFormat, ratings: Mapping[int, float
     field = seeded_field(contest, ratings)
     if len(field) < 2:
         raise ValidationError(_("A contest needs at least two entrants."))
+    if reason := rules.reason_not_to_start(len(field)):
+        raise ValidationError(_(reason))
     for seed, lineup in enumerate(field, start=1):
         lineup.entrant.seed = seed
     Entrant.objects.bulk_update([lineup.entrant for lineup in field], ["seed"])
@@ -103,7 +106,7 @@ def back_to_draft(contest: Contest) -> None:
         if matches_of(contest).exclude(status=Match.Status.VOID).exists():
             raise ValidationError(_("The contest has results. Clear them first."))
         contest.pairings.all().delete()
-        contest.entrants.update(seed=None, forfeited_rounds=[])
+        contest.entrants.update(seed=None, forfeited_rounds=[], group_place=None)
         contest.members.exclude(picked_for=[]).update(picked_for=[])
         if contest.started_at:
             contest.date = contest.started_at = None
@@ -182,6 +185,7 @@ def change_settings(contest: Contest) -> None:
     """Save an edited contest. Its matches follow it, but later rounds keep their own dates."""
     with writing():
         old = Contest.objects.get(pk=contest.pk)
+        admit_new_settings(old, contest)
         if contest.date != old.date:
             contest.started_at = None
         contest.save()

@@ -52,6 +52,8 @@ class StandingsRow:
     penalty: int | None = None
     out_in: int | None = None
     cells: dict[str, Cell] = field(default_factory=dict)
+    group: str = ""  # where there are groups, the points and tie-breaks are from there
+    group_place: int | None = None
     # Every game of a series that counts, by number. None for one that the entrant missed.
     games: dict[int, GameScore | None] = field(default_factory=dict)
     # Within the country or organisation asked for, if any was.
@@ -105,7 +107,9 @@ def tournament_rows(tournament: Tournament, movements: Movements) -> list[Standi
             standing.rank,
             lineup := tournament.entrants[standing.entrant],
             [(player, movements.get(player.pk)) for player in lineup.squad],
-            points=float(standing.points) if "points" in tournament.rules.totals else None,
+            points=float(standing.points) if tournament.rules.totals or standing.group else None,
+            group=standing.group,
+            group_place=standing.group_place,
             tie_breaks=standing.tie_breaks,
             decided_by=standing.decided_by,
             head_to_head_again=standing.head_to_head_again,
@@ -228,6 +232,8 @@ def write_standings(
     standings = read_standings(contest, among=among)
     tie_breaks = contest.rules.exported_tie_breaks
     totals = [name for name in standings.totals if name != "out_in"]
+    if contest.rules.has_groups:
+        totals = ["group", "group_place", "points"]
     games = standings.series.played if isinstance(standings, SeriesStandings) else ()
     writer = csv.writer(out, lineterminator="\n")
     last = [f"game_{n}" for n in games] + ["local_rank"] * bool(among)

@@ -300,6 +300,8 @@ def rated_players(contest):
 def downstream(slots, position):
     """This slot of a bracket, and the later ones that it feeds."""
     reached, found = set(), set()
+    if slots and position and position[0] < slots[0].round:  # in a group, which feeds them all
+        return {slot.position for slot in slots}
     for slot in slots:
         if slot.position == position or reached & set(slot.entrants):
             reached.update(slot.entrants)
