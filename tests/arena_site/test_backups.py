@@ -27,7 +27,9 @@ from contests.audit.restoring import restore_match
 from contests.core.progress import no_progress
 from contests.models import Contest, Import, Job, Match, Revision, Site, StartingRating, User
 from contests.players.anonymising import anonymise
+from contests.players.facts import set_facts
 from contests.players.merging import merge_players
+from contests.players.pictures import set_picture
 from contests.players.resolver import find_player
 from ratings.ledger.catching_up import catch_up_fully
 from ratings.models import Ledger
@@ -41,6 +43,8 @@ def chess(scorekeeper):
     """A site with a value of every type, whose latest match has been deleted."""
     chess = league.category(preset="glicko2")
     Site.objects.update(logo=bytes(range(256)), time_zone="Asia/Kolkata")
+    set_facts({league.player("Ann").pk: {"country": "PE", "fide_id": 10**10, "birth_date": "1987"}})
+    set_picture(league.player("Ann"), bytes(range(256)))
     StartingRating.objects.create(player=league.player("Ann"), category=chess, rating=1234.5678)
     league.play(chess, "Ann", "李雷", played=date(1850, 3, 1), scores=[0.1, -1e15], title='"\\N"')
     league.play(chess, ["Jon", "Ann"], "Zoe", played=league.day(1).replace(microsecond=7))

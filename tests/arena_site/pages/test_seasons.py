@@ -139,7 +139,12 @@ def test_a_visit_writes_nothing_and_rates_only_a_short_season(client, chess, mon
     play(chess, "Ann", "Bob")
     with CaptureQueriesContext(connection) as queries:
         assert ranked(client, address)[0] == (1, "Ann", 1538)
-    assert {query["sql"].split()[0] for query in queries} <= {"SELECT", "DECLARE", "BEGIN", "COMMIT"}
+    assert {query["sql"].split()[0] for query in queries} <= {
+        "SELECT",
+        "DECLARE",
+        "BEGIN",
+        "COMMIT",
+    }
 
     monkeypatch.setattr(keeping, "is_longer_than", lambda *edges: True)
     play(chess, "Ann", "Bob")
