@@ -43,7 +43,6 @@ from contests.running.scoreboards import Placings, match_lines, scoreboard_lines
 from contests.signals import (
     bars_changing,
     contest_changed,
-    contest_refreshed,
     correction_proposed,
     history_changed,
     matches_changed,
@@ -129,7 +128,6 @@ def forget_login(instance: User, **kwargs: Any) -> None:
 @receiver(contest_changed)
 def refresh_contest(contest_id: int, **kwargs: Any) -> None:
     refresh(contest_id)
-    contest_refreshed.send(None, contest_id=contest_id)
     close_reports_of_lost_tables(contest_id)
 
 

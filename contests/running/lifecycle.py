@@ -25,6 +25,7 @@ from contests.running.seeding import seeded_field
 from contests.running.series import read_series, store_ranks
 from contests.running.tournaments import lineups, read_tournament
 from contests.running.withdrawals import forfeit_from_start
+from contests.signals import contest_refreshed
 from contests.transactions import current_write, writing
 
 
@@ -173,6 +174,7 @@ def refresh(contest_id: int) -> None:
         current_write().contests.discard(contest_id)
     elif contest.state == State.FINISHED and read_tournament(contest).unplayed:
         reopen(contest)
+    contest_refreshed.send(None, contest_id=contest_id)
 
 
 def matches_of(contest: Contest) -> QuerySet[Match]:

@@ -164,7 +164,7 @@ def trophies_of(player_id: int, categories: Sequence[Category]) -> list[Trophy]:
     contests = ContestTrophy.objects.filter(entrant__in=entered).values_list(
         "place", "contest__category_id", "contest__slug", "contest__name", "contest__date"
     )
-    undated = Value(""), Cast(None, DateField())
+    undated = Value(""), Cast(Value(None), DateField())
     rows = contests.union(
         seasons.values_list("place", "season__category_id", "season__key", *undated), all=True
     )

@@ -6,7 +6,6 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
-from django.db.models import QuerySet
 from django.http import Http404
 from django.utils import timezone
 from django.utils.translation import gettext as _
@@ -16,6 +15,7 @@ from ratings.boards import Board, Boards, Listing, Standing
 from ratings.engine.tiers import shown
 from ratings.ledger.snapshots import NOBODY, STATE
 from ratings.models import Ledger, Season
+from ratings.models.seasons import SeasonQuerySet
 from ratings.queries.affiliations import Face, faces_of
 from ratings.queries.disclosure import public_season_standing
 from ratings.queries.honours import Placed, Podium
@@ -44,7 +44,7 @@ def period_at(category: Category, key: str) -> Period:
     return period
 
 
-def _seasons(category: Category) -> QuerySet[Season]:
+def _seasons(category: Category) -> SeasonQuerySet:
     return Season.objects.filter(category=category)
 
 

@@ -120,6 +120,10 @@ def test_a_format_works_in_the_admin_the_pages_and_the_api(admin_client, client,
     ranked = [(str(row["rank"]), row["entrant"]["name"]) for row in rows]
     assert ranked == [(row["rank"], row["player"]) for row in exported()]
     assert (len(ranked), ranked[0][0]) == (4, "1")
+    podium = client.get("/api/v1/contests/open/podium").json()["items"]
+    placed = {(str(each["place"]), each["name"]) for each in podium}
+    assert placed == {line for line in ranked if line[0] <= "3"}
+    assert 'aria-label="Podium"' in client.get(here).text
     pairings = client.get("/api/v1/contests/open/pairings").json()["items"]
     assert len(pairings) == (Match.objects.count() if rules.is_tournament else 0)
     assert len(client.get("/api/v1/players/a/contests").json()["items"]) == 1

@@ -6,6 +6,7 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
+from playwright.sync_api import expect
 
 from contests.models import Match, Player
 from contests.players.anonymising import anonymise
@@ -230,3 +231,16 @@ def test_an_anonymised_champion_is_named_nowhere(client, january):
         for address, text in walk(client).items()
         if "Ann<" in text or '"name": "Ann"' in text
     ]
+
+
+def test_an_open_season_follows_a_correction_and_keeps_its_search(open_page, january):
+    page = open_page()
+    page.goto(JANUARY)
+    page.get_by_label("Find a player").fill("cy")
+    expect(page.locator(".board .name")).to_have_text(["Cy"])
+    expect(page.locator(".podium .place-1 .name")).to_have_text("Ann")
+    Match.objects.filter(pk__in=[match.pk for match in january[2:4]]).delete()
+    expect(page.locator(".podium .place-1 .name")).to_have_text("Bob", timeout=15_000)
+    expect(page.locator(".feats li").first).to_contain_text("Bob")
+    expect(page.locator("#on-the-way .name")).to_have_text(["Cy"])
+    assert page.evaluate("document.documentElement.scrollWidth") <= 360
