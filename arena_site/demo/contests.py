@@ -1,4 +1,4 @@
-"""One contest of each kind for the demo. The Swiss is still under way."""
+"""One contest of each kind for the demo. The Swiss and the double elimination are still under way."""
 
 from datetime import datetime, time, timedelta
 from random import Random
@@ -42,6 +42,8 @@ def create_events(now: datetime, random: Random) -> None:
         demo.coding_contests()
         demo.swiss()
         demo.upcoming()
+        demo.double_elimination()
+        demo.groups()
 
 
 class _Demo:
@@ -110,6 +112,18 @@ class _Demo:
             "Table Tennis Cup", "table-tennis", 9, third_place=True, best_of=3, final_best_of=5
         )
         self.start(contest, "knockout", 13)
+        self.play_out(contest, draws=0)
+
+    def double_elimination(self) -> None:
+        description = "Lose twice and you are out."
+        contest = self.draft("Second Chance Open", "table-tennis", 0, description)
+        self.start(contest, "double-elimination", 11)
+        for _round in range(3):
+            self.play_round(contest, draws=0)
+
+    def groups(self) -> None:
+        contest = self.draft("Table Tennis Masters", "table-tennis", 20, groups=3)
+        self.start(contest, "groups-then-knockout", 11)
         self.play_out(contest, draws=0)
 
     def round_robin(self) -> None:

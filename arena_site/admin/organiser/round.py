@@ -1,6 +1,6 @@
 """The page of one round: its sheet of results, its date and its pairings."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
@@ -86,8 +86,9 @@ def _context(
     tournament: Tournament, number: int, attempts: Mapping[int, Attempt]
 ) -> dict[str, Any]:
     tables = tournament.tables_of(number)
-    open_rounds = {table.round for table in tournament.unplayed}
-    waiting = sum(table.round == number for table in tournament.unplayed)
+    open_rounds = Counter(table.round for table in tournament.unplayed)
+    waiting = open_rounds[number]
+    begun = any(slot.played for slot in tournament.slots)
     more_to_pair = tournament.last_round < tournament.planned_rounds
     sides = (lineup for table in tables for lineup in (table.first, table.second))
     seated = [(each.pk, each.entrant.withdrawn, sorted(each.player_ids)) for each in sides]
@@ -111,12 +112,13 @@ def _context(
         "in_bracket": number in tournament.bracket_rounds,
         "round_name": tournament.round_name(number),
         "rounds": [
-            (n, tournament.round_name(n) if n in tournament.bracket_rounds else n, n in open_rounds)
+            (n, tournament.round_name(n) if n in tournament.bracket_rounds else n, open_rounds[n])
             for n in range(1, tournament.last_round + 1)
         ],
         "cards": [
             TableForm(tournament, t, attempts.get(t.number), reported[t.number]) for t in tables
         ],
+        "tied_groups": [] if begun else [each.name for each in tournament.groups if each.by_seed],
         "tables": len(tables),
         "entered": len(tables) - waiting,
         "waiting": waiting,
