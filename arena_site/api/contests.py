@@ -109,6 +109,8 @@ class ContestRowOut(FaceOut):
     entrant: EntrantOut
     points: float | None
     tie_breaks: dict[str, float]
+    group: str = Field(description="Empty for none. `points` and `tie_breaks` are from there.")
+    group_place: int | None
     solved: int | None
     penalty: int | None
     out_in: int | None = Field(description="The round of elimination in a battle royale.")
@@ -355,6 +357,8 @@ def _row(row: StandingsRow) -> dict[str, Any]:
         **{name: getattr(row.face, name) for name in FaceOut.model_fields},
         "local_rank": row.local_rank,
         "entrant": _entrant(row.lineup),
+        "group": row.group,
+        "group_place": row.group_place,
         # The exact rating change would give a provisional rating away.
         "tie_breaks": {k: v for k, v in row.tie_breaks.items() if k != TieBreak.RATING_CHANGE},
         "cells": {label: cell._asdict() for label, cell in row.cells.items()},

@@ -291,6 +291,29 @@ def test_a_correction_says_what_becomes_of_later_results(bot, answer, final, rea
     league.assert_exact()
 
 
+def test_groups_are_shown_and_a_correction_in_one_asks_about_the_knockout(bot):
+    bot.start("groups-then-knockout", settings={"groups": 2, "qualifiers": 1})
+    match = bot.win("Ann", "Di").json()["id"]
+    bot.win("Cy", "Bob")
+    assert bot.win("Cy", "Ann").json()["title"] == "Cup: Final"
+    assert [table["group"] for table in bot.get("pairings")] == ["A", "B", ""]
+    rows = [(row["rank"], row["group"], row["group_place"]) for row in bot.get("standings")]
+    assert rows[:2] == [(1, "B", 1), (2, "A", 1)]
+    flipped = {"sides": duel("Di", "Ann")["sides"]}
+    assert "keep-draw" in bot.send("PATCH", f"/{match}", flipped).json()["choices"]
+    reply = bot.send("PATCH", f"/{match}", flipped | {"later_results": "keep-draw"})
+    assert (reply.status_code, bot.ranks()["Ann"], bot.ready()) == (200, 2, [])
+
+
+def test_a_double_elimination_names_each_tables_section(bot):
+    bot.start("double-elimination", settings={"final_best_of": 5})
+    assert {(table["section"], table["best_of"]) for table in bot.get("pairings")} == {
+        ("Winners’ bracket", None),
+        ("Losers’ bracket", None),
+        ("Grand final", 5),
+    }
+
+
 def test_a_voided_bracket_match_is_played_again(bot):
     bot.start("knockout", 3)
     semi = bot.win("Bob", "Cy").json()["id"]
