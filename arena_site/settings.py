@@ -52,9 +52,16 @@ CONTENT_SECURITY_POLICY = {
     }
 }
 
+# The origins are in the database: see sharing/cross_origin.py.
+CORS_URLS_REGEX = r"^/api/"
+CORS_ALLOW_METHODS = ["GET", "HEAD"]
+CORS_ALLOW_HEADERS = ["content-type", "if-none-match"]
+CORS_EXPOSE_HEADERS = ["etag"]
+
 INSTALLED_APPS = [
     "arena_site",
     "arena_site.announcements",
+    "arena_site.sharing",
     "ratings",
     "contests",
     "django.contrib.admin",
@@ -65,6 +72,7 @@ INSTALLED_APPS = [
     "django.contrib.sessions",
     "django.contrib.staticfiles",
     "axes",
+    "corsheaders",
     "csp",
     "django_countries",
     "django_htmx",
@@ -84,7 +92,8 @@ MIDDLEWARE = [
     "django_htmx.middleware.HtmxMiddleware",
     "arena_site.api.failures.JsonErrorsMiddleware",
     "arena_site.server.middleware.SiteMiddleware",
-    # Inside SiteMiddleware, which must mark its redirects private too.
+    # Inside SiteMiddleware, which must mark their own answers private too.
+    "corsheaders.middleware.CorsMiddleware",
     "django.middleware.common.CommonMiddleware",
     "axes.middleware.AxesMiddleware",
 ]

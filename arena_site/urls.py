@@ -58,6 +58,7 @@ urlpatterns = [
     path("logo", site.logo, name="logo"),
     path("changes/", site.changes, name="changes"),
     path("", include("arena_site.members.urls")),
+    path("", include("arena_site.sharing.urls")),
 ]
 handler400 = "arena_site.pages.site.bad_request"
 handler404 = "arena_site.pages.site.not_found"

@@ -14,7 +14,7 @@ LATEST_SHOWN = 5
 SECTIONS = [
     (_("Results"), "Match Report Player Contest Import Revision Merge"),
     (_("Ratings"), "Category StartingRating Backtest Flag"),
-    (_("Site"), "Site Receiver Invitation JoinRequest User Group Token Job"),
+    (_("Site"), "Site Receiver ViewLink Invitation JoinRequest User Group Token AllowedOrigin Job"),
 ]
 
 

@@ -47,6 +47,7 @@ PLACES = [
     Place("contests.DeletedPlayer", ["name"], _("deleted player")),
     Place("contests.Report", ["note"], _("note on a report"), private=True),
     Place("contests.Token", ["name"], _("API token"), private=True),
+    Place("sharing.ViewLink", ["name"], _("TV or embed link"), private=True),
     Place("contests.JoinRequest", ["name"], _("request to join"), private=True),
     Place("contests.Import", ["file_name", "spec"], _("imported file"), private=True),
     Place("contests.Job", ["title", "error", "result"], _("background job"), private=True),

@@ -13,12 +13,14 @@ from ratings.ledger.catching_up import mark_stale
 from ratings.models import CategoryRules
 from tests import league
 from tests.arena_site.admin.pages import ADD, said
+from tests.arena_site.pages.visiting import words
 from tests.contests.running import hall
 
 NAMES = ["Quillon", "Wrexford", "Yarrow", "Zephyrine"]
 OPEN = {"/login/", "/join/", "/admin/login/", "/admin/resume/", "/healthz", "/robots.txt"}
 # Django itself redirects it, by its shape alone.
 WITHOUT_SLASH = "/categories/chess"
+HIDDEN_NOTE = " Out of date: reconnecting…"
 PARAMETER = re.compile(r"\(\?P<\w+>[^)]*\)|<[^>]+>")
 
 
@@ -48,6 +50,7 @@ def addresses():
     found = {"/nothing-here/", WITHOUT_SLASH, "/compare/?a=quillon&b=wrexford"}
     for route in routes(get_resolver().url_patterns):
         route = re.sub(r"seasons/<[^>]+>", "seasons/2025", route)
+        route = route.replace("<str:kind>/<", "badge/<").replace("<str:kind>", "overall")
         found |= {PARAMETER.sub(key, route) for key in (keys[3:] if "admin" in route else keys)}
     return sorted(found)
 
@@ -56,7 +59,10 @@ def assert_closed(address, reply):
     content = f"{reply.content.decode()} {reply.headers}".replace(address, "")
     assert not [name for name in NAMES if name in content], address
     assert "private" in reply["Cache-Control"] or reply.status_code == 405, address
-    if address not in OPEN:
+    if re.match(r"/tv/|/embed/|/players/.*/badge", address):
+        assert reply.status_code == 403, address
+        assert words(reply.text) == "Arena This site is for members only. Log in" + HIDDEN_NOTE
+    elif address not in OPEN:
         assert reply.status_code in {301, 302, 401, 403}, address
         assert len(reply.content) < 100, address
 
@@ -81,6 +87,7 @@ def test_a_visitor_finds_no_name_even_just_after_a_member_has_warmed_the_cache(c
                 )
     assert {"/", "/board.csv", "/contests/open/", "/api/v1/matches"} <= named
     assert {"/categories/chess/seasons/2025/", "/categories/chess/hall-of-fame/"} <= named
+    assert {"/tv/", "/embed/", "/embed/categories/chess/", "/embed/contests/open/"} <= named
     assert len(named) > 15
 
 

@@ -86,6 +86,10 @@ def test_no_page_fragment_download_or_api_reply_gives_a_provisional_rating_away(
     established = shown(Entry.objects.of_player(player("Late").pk).in_order().last().rating)
     for address in ("/", "/categories/chess/ #board", "/players/late/ #history", "/api/v1/board"):
         assert established in numbers(replies[address])
+    for address in ("/tv/", "/embed/", "/embed/categories/chess/", "/players/late/badge.svg"):
+        assert established in numbers(replies[address])
+    assert {"/players/new/badge.svg", "/embed/contests/open/"} <= set(replies)
+    assert "/embed/categories/chess/season/" in replies
     assert {"/compare/?a=ann&b=new&category=chess", "/contests/open/"} <= set(replies)
     for address in ("/categories/chess/hall-of-fame/", "/api/v1/categories/chess/seasons/2025"):
         assert "Ann" in replies[address]

@@ -1,0 +1,1 @@
+"""Boards that leave the site: the TV, embeds, badges and cross-origin reads."""
