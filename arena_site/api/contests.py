@@ -114,6 +114,8 @@ class ContestRowOut(FaceOut):
     solved: int | None
     penalty: int | None
     out_in: int | None = Field(description="The round of elimination in a battle royale.")
+    group: str = Field(description="If there are groups. Points and tie-breaks are from there.")
+    group_place: int | None
     cells: dict[str, ProblemCellOut]
     games: dict[str, GameScoreOut | None] = Field(
         description="A series', by number. Null if missed."
@@ -123,7 +125,7 @@ class ContestRowOut(FaceOut):
 
 class PairingOut(BaseModel):
     round: int
-    table: int = Field(description="0 for a Swiss bye. A third-place match is the final's table 2.")
+    table: int = Field(description="0 for a Swiss bye. A third-place match follows the final.")
     stage: str = Field(description="Its name or its round's, such as Semi-finals.")
     section: str = Field(description="The part of a bracket that has several. Otherwise empty.")
     group: str = Field(description="The group's name, for a table in one. Otherwise empty.")
@@ -355,7 +357,7 @@ def _row(row: StandingsRow) -> dict[str, Any]:
     return {
         **{name: getattr(row, name) for name in ("rank", "points", "solved", "penalty", "out_in")},
         **{name: getattr(row.face, name) for name in FaceOut.model_fields},
-        "local_rank": row.local_rank,
+        **{name: getattr(row, name) for name in ("local_rank", "group", "group_place")},
         "entrant": _entrant(row.lineup),
         "group": row.group,
         "group_place": row.group_place,

@@ -45,7 +45,7 @@ class GroupsThenKnockout(PointsTournament):
     settings_heading = ""
     most_entrants = 256
     has_bracket = has_groups = True
-    views = "pairings", "bracket"
+    views = "groups", "pairings", "bracket"
     start_options = Knockout.start_options
     totals = ()
     exported_tie_breaks = ()
