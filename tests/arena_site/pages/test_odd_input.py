@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from html import escape
+from html import escape, unescape
 from urllib.parse import quote
 
 import pytest
@@ -26,7 +26,9 @@ def test_names_stay_text_in_pages_svg_json_and_csv(client, db):
     play(chess, NAMES[:3], NAMES[3:], played=day(2))
     play(chess, NAMES[0], NAMES[4], played=day(3))
     replies = walk(client, f"/?q={quote(NAMES[0])}", "/api/v1/docs")
-    for address, text in replies.items():
+    for address, page in replies.items():
+        # Code to copy is escaped once more, and must be safe where it is pasted.
+        text = re.sub("<textarea.*?</textarea>", lambda box: unescape(box[0]), page)
         if not re.search(r"\.csv|\.webmanifest|/api/v1/(?!docs)", address):
             assert not re.search('<script>|<i>|"Jr"|&amp;lt;', text), address
 
