@@ -13,13 +13,14 @@ demo: .venv/site
 test: .venv/site
 	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist worksteal $(TESTS)
 
-# Loading the settings makes a data folder, so the checks get one of their own.
+# So that the checks never connect to a real site.
 lint: export ARENA_DATA_DIR = .venv/data
 lint: .venv/checks
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	mkdir -p $(ARENA_DATA_DIR)
 	$(BIN)/python manage.py makemigrations --check --dry-run
 
 bench: .venv/benchmarks

@@ -4,7 +4,8 @@ import codecs
 import os
 import secrets
 import tempfile
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -21,8 +22,8 @@ def text(name: str, default: str = "") -> str:
     return os.environ.get(name, "").strip() or default
 
 
-def flag(name: str) -> bool:
-    value = text(name, "false").lower()
+def flag(name: str, default: bool = False) -> bool:
+    value = text(name, str(default)).lower()
     if value not in {"true", "false", "1", "0"}:
         raise ImproperlyConfigured(f"{name} must be true or false, not {value!r}.")
     return value in {"true", "1"}
@@ -54,15 +55,16 @@ def public_url() -> SplitResult | None:
     return url
 
 
-def database(folder: Path) -> dict[str, Any]:
+def database(data: Path) -> dict[str, Any]:
     url = text("DATABASE_URL")
     if not url:
-        return _sqlite(folder / "arena.sqlite3")
+        return _sqlite(data / "arena.sqlite3")
     if not url.startswith(("postgres://", "postgresql://")):
         raise ImproperlyConfigured(
             "DATABASE_URL must look like postgres://user:password@host/name. Unset it for SQLite."
         )
     config: dict[str, Any] = environ.Env.db_url_config(url)
+    config["ENGINE"] = "arena_site.server.postgresql"
     config["OPTIONS"] = {
         "pool": {"min_size": 1, "max_size": 2 * WEB_THREADS, "timeout": 10, "reconnect_timeout": 5},
         "connect_timeout": 5,
@@ -72,9 +74,6 @@ def database(folder: Path) -> dict[str, Any]:
 
 
 def _sqlite(file: Path) -> dict[str, Any]:
-    # It holds password hashes and sessions; SQLite gives its side files the same mode.
-    if not file.exists():
-        file.touch(mode=0o600)
     pragmas = [
         "journal_mode=WAL",
         "synchronous=FULL",
@@ -113,25 +112,45 @@ def cache() -> dict[str, Any]:
     }
 
 
+def folder(name: str, default: Path) -> Path:
+    chosen = os.environ.get(name)
+    return Path(chosen).expanduser().resolve() if chosen else default
+
+
 def data_folder() -> Path:
-    chosen = os.environ.get("ARENA_DATA_DIR")
-    return Path(chosen).expanduser().resolve() if chosen else user_data_path("arena", False)
+    return folder("ARENA_DATA_DIR", user_data_path("arena", False))
 
 
-def prepare_folder(folder: Path) -> str:
-    """Create the folder and its key if need be, both private, and return the key."""
-    key_file = folder / "secret_key"
-    try:
-        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+def secret_key(data: Path) -> str:
+    """It creates nothing. Until a site is started here, a key that is never stored will do."""
+    with _using(data):
+        try:
+            stored = (data / "secret_key").read_text().strip()
+        except FileNotFoundError:
+            stored = secrets.token_urlsafe(50)
+    return text("ARENA_SECRET_KEY", stored)
+
+
+def prepare_folder(data: Path) -> None:
+    """Create the folder and its key if need be, both private."""
+    key_file = data / "secret_key"
+    with _using(data):
+        data.mkdir(mode=0o700, parents=True, exist_ok=True)
         if not key_file.exists():
             # Linked into place whole, so that two first starts agree on one key.
-            with tempfile.NamedTemporaryFile("w", dir=folder) as draft, suppress(FileExistsError):
+            with tempfile.NamedTemporaryFile("w", dir=data) as draft, suppress(FileExistsError):
                 draft.write(secrets.token_urlsafe(50))
                 draft.flush()
                 os.fsync(draft.fileno())
                 os.link(draft.name, key_file)
-        return key_file.read_text().strip()
+
+
+@contextmanager
+def _using(data: Path) -> Iterator[None]:
+    try:
+        yield
     except OSError as error:
         raise ImproperlyConfigured(
-            f"Cannot use the data folder {folder}: {error.strerror}. Set ARENA_DATA_DIR to another."
+            f"Cannot use the data folder {data}: {error.strerror}. "
+            "Run this as the user who owns it, or set ARENA_DATA_DIR to another."
         ) from error

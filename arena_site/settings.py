@@ -7,13 +7,13 @@ from pathlib import Path
 import django_stubs_ext
 
 from arena_site import environment
-from arena_site.environment import data_folder, prepare_folder
 
 django_stubs_ext.monkeypatch()
 
-DATA_DIR = data_folder()
-_stored_key = prepare_folder(DATA_DIR)
-SECRET_KEY = environment.text("ARENA_SECRET_KEY", _stored_key)
+DATA_DIR = environment.data_folder()
+SECRET_KEY = environment.secret_key(DATA_DIR)
+ARENA_BACKUP_DIR = environment.folder("ARENA_BACKUP_DIR", DATA_DIR / "backups")
+ARENA_DAILY_BACKUPS = environment.flag("ARENA_DAILY_BACKUPS", default=True)
 DEBUG = environment.flag("ARENA_DEBUG")
 DATABASES = {"default": environment.database(DATA_DIR)}
 CACHES = {"default": environment.cache()}
@@ -100,7 +100,12 @@ MIDDLEWARE = [
 ROOT_URLCONF = "arena_site.urls"
 WSGI_APPLICATION = "arena_site.wsgi.application"
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
-TASKS = {"default": {"BACKEND": "django_tasks_db.DatabaseBackend", "QUEUES": ["default", "replay"]}}
+TASKS = {
+    "default": {
+        "BACKEND": "django_tasks_db.DatabaseBackend",
+        "QUEUES": ["default", "replay", "backup"],
+    }
+}
 # A round of a large tournament is entered on one page.
 DATA_UPLOAD_MAX_NUMBER_FIELDS = 10_000
 

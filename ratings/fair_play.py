@@ -11,13 +11,14 @@ from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
-from django.db.models import Max
+from django.db.models import Exists, Max, OuterRef
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.text import get_text_list
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
+from contests.core.jobs import start_daily_job
 from contests.core.progress import Progress, no_progress
 from contests.models import Category, Match, Player, User
 from contests.results import correct_match, midnight, result_of
@@ -120,6 +121,13 @@ def scan_job(progress: Progress, category_ids: list[int], days: list[str | None]
     count = sum(len(scan(category, first_day, last_day, progress)) for category in categories)
     message = ngettext("%d flag waits for review.", "%d flags wait for review.", count) % count
     return {"message": message, "url": reverse("admin:ratings_flag_changelist")}
+
+
+def scan_when_due() -> None:
+    played = Match.objects.filter(category=OuterRef("pk"), status=Match.Status.PLAYED)
+    if ids := list(Category.objects.filter(Exists(played)).values_list("pk", flat=True)):
+        title = _("Check for unfair play")
+        start_daily_job(scan_job, key="fair-play", title=title, category_ids=ids, days=[None, None])
 
 
 def _facts(finding: Finding, window: Window) -> dict[str, Any]:

@@ -70,14 +70,14 @@ def cluster(settings="fsync = off"):
 
 
 @contextmanager
-def new_database(cluster_url):
+def new_database(cluster_url, template="template1"):
     name = f"arena_{secrets.token_hex(6)}"
 
     def execute(sql):
         with psycopg.connect(f"{cluster_url}/postgres", autocommit=True) as admin:
             admin.execute(sql)
 
-    execute(f"CREATE DATABASE {name}")
+    execute(f"CREATE DATABASE {name} TEMPLATE {template}")
     try:
         yield f"{cluster_url}/{name}"
     finally:

@@ -1,6 +1,7 @@
 """The site's name, logo and time zone, and who may see it."""
 
 import re
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -14,6 +15,7 @@ from django.urls import URLPattern, path, reverse
 from django.utils.html import format_html
 from django.utils.translation import gettext_lazy as _
 
+from arena_site.admin.backups import backups_view
 from arena_site.admin.base import WritingAdmin
 from arena_site.admin.first_run import first_run
 from contests.models import Site
@@ -77,8 +79,14 @@ class SiteAdmin(WritingAdmin[Site]):
     radio_fields = {"visibility": admin.VERTICAL}
 
     def get_urls(self) -> list[URLPattern]:
-        view = self.admin_site.admin_view(partial(first_run, self))
-        return [path("first-run/", view, name="first_run"), *super().get_urls()]
+        def view(page: Callable[..., Any]) -> Any:
+            return self.admin_site.admin_view(partial(page, self))
+
+        return [
+            path("first-run/", view(first_run), name="first_run"),
+            path("backups/", view(backups_view), name="backups"),
+            *super().get_urls(),
+        ]
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return False

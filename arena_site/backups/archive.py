@@ -35,12 +35,14 @@ class Manifest(BaseModel):
     # The tables have the shape that these migrations give, as (app, name).
     migrations: list[tuple[str, str]]
     tables: dict[str, Table]
+    # As the site shows them: the tables also hold an unfinished import's rows, and merged players.
+    matches: int = 0
+    players: int = 0
 
     @property
     def contents(self) -> str:
-        matches, players = (self.tables[f"contests_{name}"].rows for name in ("match", "player"))
-        endings = pluralize(matches, "es"), pluralize(players)
-        return f"{matches:,} match{endings[0]} and {players:,} player{endings[1]}"
+        matches = f"{self.matches:,} match{pluralize(self.matches, 'es')}"
+        return f"{matches} and {self.players:,} player{pluralize(self.players)}"
 
 
 def damaged() -> ValidationError:
@@ -80,6 +82,9 @@ class Reader:
             raise damaged() from error
 
     def batches(self, table: str) -> Iterator[list[list[Any]]]:
+        return (batch for _line, batch in self.lines(table))
+
+    def lines(self, table: str) -> Iterator[tuple[bytes, list[list[Any]]]]:
         stated, count = self.manifest.tables[table], 0
         try:
             with self.zip.open(f"{table}.jsonl") as member:
@@ -88,7 +93,7 @@ class Reader:
                     if set(map(len, batch)) != {len(stated.columns)}:
                         raise damaged()
                     count += len(batch)
-                    yield batch
+                    yield line, batch
         except _DAMAGE as error:
             raise damaged() from error
         if count != stated.rows:

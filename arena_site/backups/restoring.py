@@ -21,8 +21,10 @@ from django.db.utils import ConnectionHandler
 from arena_site.announcements.models import Receiver
 from arena_site.backups import tables
 from arena_site.backups.archive import LATER_RELEASE, Manifest, Reader, open_backup
+from arena_site.backups.daily import BACKUP_JOB
 from arena_site.backups.restore_lock import check_no_long_work
 from arena_site.backups.saving import write_backup
+from arena_site.backups.schema import lock_schema
 from arena_site.backups.tables import continue_ids, load_tables
 from contests.core.bulk import refresh_statistics
 from contests.core.progress import Progress
@@ -46,6 +48,8 @@ def restore_backup(path: Path, progress: Progress, *, overwrite: bool) -> Manife
     """Leaves every ledger marked stale, for the caller or the worker to replay."""
     with open_backup(path) as stored, up_to_date(stored, progress) as backup, writing():
         check_no_long_work()
+        # A backup that is under way must not find the tables emptied.
+        lock_schema(to_change=True)
         if not overwrite and not site_is_unused():
             raise ValidationError(
                 "There is a site here already, with users, settings, categories or players. "
@@ -62,6 +66,8 @@ def restore_backup(path: Path, progress: Progress, *, overwrite: bool) -> Manife
             Site.objects.update(visibility=Visibility.MEMBERS)
         # A trial copy must not write to the real site's chats.
         Receiver.objects.update(paused=True, failures=0, seen_at=None)
+        # This site's folder may hold none of the backups that these jobs made.
+        Job.objects.filter(key=BACKUP_JOB).delete()
         # Their uploads and their place in the queue are not in the backup.
         unfinished = Job.objects.filter(state__in=UNFINISHED)
         unfinished.update(state=Job.State.FAILED, error="The site was restored from a backup.")

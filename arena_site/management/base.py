@@ -2,69 +2,108 @@
 
 import io
 import os
+import signal
+import sqlite3
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+from enum import Enum, auto
 from typing import Any
 
-from django.core.exceptions import ValidationError
+from django.conf import settings
+from django.core.exceptions import ImproperlyConfigured, ValidationError
 from django.core.management import BaseCommand, CommandError, call_command
-from django.db import Error, connection
-from django.db.migrations.executor import MigrationExecutor
+from django.core.management.commands import migrate
+from django.db import Error
 from django.utils import timezone
 
+from arena_site.backups.folder import locked_folder
+from arena_site.backups.schema import Schema
+from arena_site.management import opening
 from contests.importing.problems import without_controls
 from contests.models import Category, Contest, Site
 
-MIGRATION_LOCK = 0xA2E4A
+
+class Access(Enum):
+    """What a command does to a site."""
+
+    # Works from a read-only data folder too.
+    READS = auto()
+    WRITES = auto()
+    # Only these make a site where there is none.
+    STARTS = auto()
+    # As READS, and where there is no site it tries things on an empty one that is not kept.
+    TRIES = auto()
 
 
 def migrate_if_needed() -> None:
-    executor = MigrationExecutor(connection)
-    known = executor.loader.graph
-    if any(
-        key not in known.nodes
-        for key in executor.loader.applied_migrations
-        if key[0] in {"contests", "ratings"}
-    ):
-        raise CommandError("A later release of Arena has used this database. Upgrade to open it.")
-    if not executor.migration_plan(known.leaf_nodes()):
-        return
-    with connection.cursor() as cursor:
-        # Several machines may start at once on one database.
-        shared = connection.vendor == "postgresql"
-        if shared:
-            cursor.execute("SELECT pg_advisory_lock(%s)", [MIGRATION_LOCK])
+    opening.make_room()
+    # Two first connections to a new SQLite file cannot both set its journal up.
+    with locked_folder(settings.DATA_DIR):
+        is_current = Schema().is_current
+    if not is_current:
         call_command("migrate", verbosity=0, skip_checks=True)
-        if shared:
-            cursor.execute("SELECT pg_advisory_unlock(%s)", [MIGRATION_LOCK])
+
+
+@contextmanager
+def plain_errors() -> Iterator[None]:
+    try:
+        yield
+    except ValidationError as error:
+        raise CommandError(without_controls("\n".join(error.messages))) from error
+    except ImproperlyConfigured as error:
+        raise CommandError(error) from error
+    except BrokenPipeError:
+        # The reader has had enough, as `head` does. Python would complain again on exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except OSError as error:
+        where = f"{error.filename}: " if error.filename else ""
+        raise CommandError(f"{where}{error.strerror or error}") from error
+    except (Error, sqlite3.Error) as error:
+        raise CommandError(f"The database reported a problem: {error}") from error
+    except KeyboardInterrupt:
+        raise CommandError("Interrupted.", returncode=130) from None
 
 
 class ArenaCommand(BaseCommand):
     """Runs on a migrated database, in the site's time zone, and fails with a plain message."""
 
     requires_system_checks: list[str] = []
+    access = Access.WRITES
 
     def run(self, **options: Any) -> None:
         raise NotImplementedError
 
+    def access_for(self, options: dict[str, Any]) -> Access:
+        return self.access
+
+    def run_from_argv(self, argv: list[str]) -> None:
+        # As for Ctrl-C, so that half-written files are removed.
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
+        super().run_from_argv(argv)
+
     def handle(self, *args: Any, **options: Any) -> None:
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(encoding="utf-8", newline="\n")
-        try:
+        access = self.access_for(options)
+        with plain_errors():
+            on_copy = access in {Access.READS, Access.TRIES} and opening.is_read_only()
+            if access is Access.TRIES and not on_copy and not opening.site_exists():
+                self.note(f"There is no site in {opening.place()}. Trying this on an empty one.")
+                on_copy = bool(opening.sqlite_file())
+            with opening.private_copy() if on_copy else nullcontext():
+                if access in {Access.READS, Access.WRITES}:
+                    opening.require_site()
+                self.open_and_run(options, on_copy=on_copy)
+
+    def open_and_run(self, options: dict[str, Any], *, on_copy: bool) -> None:
+        if self.access_for(options) is Access.STARTS:
             migrate_if_needed()
-            with timezone.override(Site.load().zone):
-                self.run(**options)
-        except ValidationError as error:
-            raise CommandError(without_controls("\n".join(error.messages))) from error
-        except BrokenPipeError:
-            # The reader has had enough, as `head` does. Python would complain again on exit.
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        except OSError as error:
-            where = f"{error.filename}: " if error.filename else ""
-            raise CommandError(f"{where}{error.strerror or error}") from error
-        except Error as error:
-            raise CommandError(f"The database reported a problem: {error}") from error
-        except KeyboardInterrupt:
-            raise CommandError("Interrupted.", returncode=130) from None
+        elif not Schema().is_current:
+            # A copy needs no backup first.
+            call_command(migrate.Command() if on_copy else "migrate", verbosity=0, skip_checks=True)
+        with timezone.override(Site.load().zone):
+            self.run(**options)
 
     def note(self, message: str) -> None:
         """Say something that is not data, on standard error."""

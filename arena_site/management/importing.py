@@ -7,7 +7,7 @@ from typing import Any
 from django.core.management import CommandError, CommandParser
 
 from arena_site.imports.results import provisional_counts, run_import
-from arena_site.management.base import ArenaCommand
+from arena_site.management.base import Access, ArenaCommand
 from contests.core.progress import progress_bar
 from contests.importing.dates import ORDERS
 from contests.importing.files import Source
@@ -81,6 +81,9 @@ class ImportCommand(ArenaCommand):
         add("--afresh", action="store_true", help="do not use the answers given last time")
         add("--skip-invalid", action="store_true", help="import the good rows and list the rest")
         add("--dry-run", action="store_true", help="say what would happen, and store nothing")
+
+    def access_for(self, options: dict[str, Any]) -> Access:
+        return Access.TRIES if options["dry_run"] else Access.STARTS
 
     def run(self, **given: Any) -> None:
         options = options_from(given)

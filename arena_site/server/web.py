@@ -48,7 +48,7 @@ def supervised_worker() -> Iterator[None]:
     def supervise() -> None:
         while not stopping.is_set():
             with subprocess.Popen(
-                [sys.executable, "-m", "arena_site", "worker"], env=_env()
+                [sys.executable, "-m", "arena_site", "worker"], env=child_environment()
             ) as worker:
                 while worker.poll() is None:
                     if stopping.wait(0.2):
@@ -66,8 +66,8 @@ def supervised_worker() -> Iterator[None]:
         thread.join()
 
 
-def _env() -> dict[str, str]:
-    # So that the worker finds this very code, whether installed or run from a checkout.
+def child_environment() -> dict[str, str]:
+    # So that a child finds this very code, whether installed or run from a checkout.
     return {
         **os.environ,
         "PYTHONPATH": os.pathsep.join(filter(None, sys.path)),

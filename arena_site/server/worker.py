@@ -11,11 +11,13 @@ from django.db import Error, connection
 from django_tasks_db.management.commands.db_worker import Worker
 
 from arena_site.announcements import collecting, sending
+from arena_site.backups.daily import back_up_when_due
 from contests.core.jobs import forget_old_jobs, sweep_jobs
 from contests.importing.import_lock import sweep_imports
 from contests.importing.uploads import forget_old_uploads
 from contests.reports.settling import time_out_reports
 from contests.transactions import new_token
+from ratings.fair_play import scan_when_due
 from ratings.ledger.catching_up import sweep_marks
 from ratings.ledger.replay import sweep_old_rows
 from ratings.seasons.keeping import sweep_seasons
@@ -27,6 +29,8 @@ POLL_SECONDS = 0.5
 SWEEP_SECONDS = 2
 ANNOUNCE_SECONDS = 1
 PRUNE_SECONDS = 60
+# How often it asks whether daily work is due. The first wait lets a start catch up undisturbed.
+DUE_SECONDS = 60
 TIDY_SECONDS = 6 * 3600
 
 
@@ -66,10 +70,13 @@ def start() -> None:
     _repeat(sending.dispatch, ANNOUNCE_SECONDS)
     _repeat(sending.prune, PRUNE_SECONDS)
     _repeat(tidy, TIDY_SECONDS)
+    for step in (back_up_when_due, scan_when_due):
+        _repeat(step, DUE_SECONDS, wait_first=DUE_SECONDS)
 
 
-def _repeat(step: Callable[..., object], pause: float, *args: str) -> None:
+def _repeat(step: Callable[..., object], pause: float, *args: str, wait_first: float = 0) -> None:
     def loop() -> None:
+        time.sleep(wait_first)
         while True:
             _attempt(step, *args)
             connection.close()

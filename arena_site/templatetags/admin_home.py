@@ -6,6 +6,7 @@ from django.utils.translation import gettext_lazy as _
 
 from arena_site.admin.links import first_steps, home_links, may_see, things_to_do
 from arena_site.admin.match_summaries import one_line_summaries
+from arena_site.backups.daily import backup_status
 from contests.models import Category, Match
 
 register = template.Library()
@@ -29,6 +30,7 @@ def admin_home(request: HttpRequest, app_list: list[dict[str, Any]]) -> dict[str
         "to_do": list(things_to_do(request)),
         "links": list(home_links(request)),
         "latest": [(match, lines[match.pk]) for match in shown],
+        "backups": backup_status() if getattr(request.user, "is_superuser", False) else None,
         "sections": _sections([model for app in app_list for model in app["models"]]),
     }
 

@@ -57,6 +57,16 @@ def start_job(
     return job
 
 
+def start_daily_job(function: Callable[..., Any], /, *, key: str, **options: Any) -> None:
+    """Unless it was started in the past day or, if it failed then, in the past hour."""
+    now = timezone.now()
+    # One that lies in the future was started before the clock was set back.
+    last = Job.objects.filter(key=key, created_at__lte=now).order_by("pk").last()
+    pause = timedelta(hours=1 if last and last.state == Job.State.FAILED else 24)
+    if last is None or now - last.created_at >= pause:
+        start_job(function, key=key, **options)
+
+
 def _enqueue(job: Job) -> None:
     run_job.using(queue_name=job.queue).enqueue(job.pk)
 

@@ -3,34 +3,48 @@ from typing import Any
 
 from django.conf import settings
 from django.core.management import CommandError, CommandParser
-from django.db import connection
 from django.template.defaultfilters import filesizeformat
 
+from arena_site.backups.folder import save_if_changed, thin_out
 from arena_site.backups.saving import save_backup
-from arena_site.management.base import ArenaCommand
+from arena_site.management.base import Access, ArenaCommand
+from arena_site.management.opening import no_site
 from contests.core.progress import progress_bar
 from contests.models import Category, Player, User
 
 
 class Command(ArenaCommand):
     help = "Save the whole site to one file. The site can stay up meanwhile."
+    access = Access.READS
 
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument("file", type=Path, metavar="FILE")
+        target = parser.add_mutually_exclusive_group(required=True)
+        target.add_argument("file", type=Path, metavar="FILE", nargs="?")
+        target.add_argument(
+            "--daily",
+            action="store_true",
+            help="as the worker does: into the backups folder, if anything has changed",
+        )
         parser.add_argument("--overwrite", action="store_true", help="replace FILE if it exists")
 
-    def run(self, **options: Any) -> None:
+    def open_and_run(self, options: dict[str, Any], *, on_copy: bool) -> None:
+        """It never migrates: a backup matters most when an upgrade is due, or has failed."""
+        if options["daily"]:
+            return self.save_daily()
         path = options["file"].resolve()
         self.check_target(path, overwrite=options["overwrite"])
         # A scheduled job with the wrong environment would otherwise save nothing, every night.
         if not any(rows.exists() for rows in (User.objects, Category.objects, Player.everything)):
-            raise CommandError(
-                f"There is no site to back up in {connection.settings_dict['NAME']}. "
-                "Set ARENA_DATA_DIR or DATABASE_URL as they are set for `serve`."
-            )
+            raise no_site()
         with progress_bar() as progress:
             manifest = save_backup(path, progress, overwrite=options["overwrite"])
         self.note(f"Saved {manifest.contents} to {path} ({filesizeformat(path.stat().st_size)}).")
+
+    def save_daily(self) -> None:
+        with progress_bar() as progress:
+            path = save_if_changed(progress)
+        thin_out()
+        self.note(f"Saved {path}." if path else "Nothing has changed since the latest backup.")
 
     def check_target(self, path: Path, *, overwrite: bool) -> None:
         if not path.parent.is_dir():

@@ -2,7 +2,7 @@ from typing import Any
 
 from django.core.management import CommandError, CommandParser
 
-from arena_site.management.base import ArenaCommand
+from arena_site.management.base import Access, ArenaCommand
 from contests.models import Site
 from contests.models.site import Visibility, time_zones
 from contests.names import clean_name
@@ -18,6 +18,9 @@ class Command(ArenaCommand):
         parser.add_argument("--name", type=clean_name)
         parser.add_argument("--time-zone", metavar="ZONE", help="such as Europe/London")
         parser.add_argument("--visibility", choices=Visibility.values)
+
+    def access_for(self, options: dict[str, Any]) -> Access:
+        return Access.READS if all(options[name] is None for name in SETTINGS) else Access.STARTS
 
     def run(self, **options: Any) -> None:
         given = {name: options[name] for name in SETTINGS if options[name] is not None}

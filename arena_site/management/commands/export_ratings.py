@@ -3,7 +3,7 @@ from typing import Any
 from django.core.management import CommandError, CommandParser
 from django.http import Http404
 
-from arena_site.management.base import ArenaCommand
+from arena_site.management.base import Access, ArenaCommand
 from contests.core.progress import progress_bar
 from contests.transactions import reading
 from ratings.boards import Boards
@@ -15,6 +15,7 @@ from ratings.queries.seasons import PublicSeason, period_at
 
 class Command(ArenaCommand):
     help = "Print a leaderboard as CSV."
+    access = Access.READS
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("--category", metavar="SLUG", help="default: the overall board")

@@ -2,13 +2,14 @@ from typing import Any
 
 from django.core.management import CommandParser
 
-from arena_site.management.base import ArenaCommand
+from arena_site.management.base import Access, ArenaCommand
 from contests.importing.trf.writing import gaps_in_report, write_report
 from contests.transactions import reading
 
 
 class Command(ArenaCommand):
     help = "Write a Swiss or a round robin as a FIDE tournament report. It holds birth dates."
+    access = Access.READS
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("slug")

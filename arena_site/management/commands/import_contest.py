@@ -4,7 +4,7 @@ from typing import Any
 from django.core.management import CommandError, CommandParser
 
 from arena_site.imports.contests import Destination, import_contest
-from arena_site.management.base import ArenaCommand
+from arena_site.management.base import Access, ArenaCommand
 from arena_site.management.importing import add_match_arguments, add_table_arguments, options_from
 from contests.core.progress import progress_bar
 from contests.formats import FORMATS
@@ -20,6 +20,7 @@ class Command(ArenaCommand):
         "Import a finished contest: submissions, standings, a crosstable, Codeforces or CLICS "
         "JSON, a FIDE tournament report (TRF), or games with rounds, in a table or a PGN."
     )
+    access = Access.STARTS
 
     def add_arguments(self, parser: CommandParser) -> None:
         add = parser.add_argument

@@ -4,7 +4,7 @@ from typing import Any
 
 from django.core.management import CommandError, CommandParser
 
-from arena_site.management.base import ArenaCommand
+from arena_site.management.base import Access, ArenaCommand
 from contests.core.progress import progress_bar
 from contests.models import Category
 from ratings.checking import all_differences
@@ -20,6 +20,9 @@ class Command(ArenaCommand):
         parser.add_argument(
             "--check", action="store_true", help="change nothing, and fail on any difference"
         )
+
+    def access_for(self, options: dict[str, Any]) -> Access:
+        return Access.READS if options["check"] else Access.WRITES
 
     def run(self, **options: Any) -> None:
         if not options["check"]:

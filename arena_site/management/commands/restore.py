@@ -6,13 +6,14 @@ from django.core.management import CommandParser
 from arena_site.announcements.models import Receiver
 from arena_site.backups.restore_lock import alone
 from arena_site.backups.restoring import restore_backup
-from arena_site.management.base import ArenaCommand
+from arena_site.management.base import Access, ArenaCommand
 from contests.core.progress import progress_bar
 from ratings.ledger.catching_up import catch_up_fully
 
 
 class Command(ArenaCommand):
     help = "Load a backup into an unused site, on SQLite or PostgreSQL. Stop the server first."
+    access = Access.STARTS
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("file", type=Path, metavar="FILE")

@@ -11,7 +11,7 @@ from django.db import connection
 from django.db.models import Q
 
 from arena_site.backups.restore_lock import running
-from arena_site.management.base import ArenaCommand
+from arena_site.management.base import Access, ArenaCommand
 from arena_site.members.joining import link
 from arena_site.server import web
 from arena_site.server.web import SERVER_PID, supervised_worker
@@ -28,6 +28,7 @@ def host_and_port(bind: str) -> tuple[str, int]:
 
 class Command(ArenaCommand):
     help = "Migrate the database, then serve the site and run its worker."
+    access = Access.STARTS
 
     def add_arguments(self, parser: CommandParser) -> None:
         # An abbreviated --demo would not have moved the data folder.

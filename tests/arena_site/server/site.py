@@ -38,7 +38,8 @@ def eventually(condition, seconds=90):
 
 
 class Site:
-    def __init__(self, folder, database_url=""):
+    def __init__(self, folder, database_url="", manage=MANAGE):
+        self.manage, self.launcher = manage, []
         self.folder, self.port = Path(folder), free_port()
         self.folder.mkdir(exist_ok=True, parents=True)
         self.url, self.log = f"http://127.0.0.1:{self.port}", self.folder / "log"
@@ -52,7 +53,7 @@ class Site:
         self.started = []
 
     def run(self, *arguments, check=True, **env):
-        command = [sys.executable, MANAGE, *map(str, arguments)]
+        command = [*self.launcher, sys.executable, self.manage, *map(str, arguments)]
         done = subprocess.run(command, env={**self.env, **env}, capture_output=True, text=True)
         assert not (check and done.returncode), done.stderr
         return done
@@ -72,7 +73,7 @@ class Site:
 
     def start(self, *arguments):
         with self.log.open("a") as log:
-            command = [sys.executable, MANAGE, *map(str, arguments)]
+            command = [sys.executable, self.manage, *map(str, arguments)]
             process = subprocess.Popen(
                 command, env=self.env, stdout=log, stderr=log, start_new_session=True
             )

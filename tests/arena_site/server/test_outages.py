@@ -16,7 +16,7 @@ pytestmark = pytest.mark.stress
 @pytest.mark.skipif(not os.environ.get("TEST_DATABASE_URL"), reason="part of the PostgreSQL run")
 def test_the_site_and_its_worker_outlast_a_postgresql_restart(tmp_path):
     with postgres.cluster() as cluster, closing(Site(tmp_path, f"{cluster.url}/postgres")) as site:
-        site.run("export_ratings")
+        site.run("migrate")
         bot = Bot(site, prepare(site), 0)
         site.serve()
         assert all(bot.act() for _ in range(10))

@@ -1,0 +1,150 @@
+"""The backups that Arena makes by itself: their names, their making and their expiry."""
+
+import os
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from hashlib import sha256
+from itertools import pairwise
+from pathlib import Path
+
+from django.conf import settings
+from django.core.exceptions import ValidationError
+from django.core.files import locks
+from django.utils import timezone
+
+from arena_site.backups.archive import Reader, open_backup
+from arena_site.backups.saving import draft_of, write_backup
+from contests.core.progress import Progress
+from contests.models import Site
+
+# Both count from when a backup was superseded, so that a quiet month costs a site no backup.
+ALL_KEPT_FOR = timedelta(days=7)
+WEEKLY_KEPT_FOR = timedelta(days=28)
+
+STAMP = "%Y-%m-%d-%H%M%S"
+BEFORE_UPGRADE = "-before-upgrade"
+# The daily work writes these itself.
+BOOKKEEPING = {"contests_job", "ratings_scan"}
+
+
+@dataclass(frozen=True, order=True)
+class Saved:
+    made_at: datetime
+    path: Path
+    before_upgrade: bool
+    size: int = 0
+
+
+def _prefix() -> str:
+    """Its own for each site, so that a new site in the same folder thins out nobody else's."""
+    salt = Site.objects.values_list("salt", flat=True).get()
+    return f"arena-{sha256(salt.encode()).hexdigest()[:6]}-"
+
+
+def saved_backups() -> list[Saved]:
+    """Oldest first."""
+    pattern = re.compile(rf"{_prefix()}(\d{{4}}-\d\d-\d\d-\d{{6}})({BEFORE_UPGRADE})?\.zip")
+    found = []
+    for path in settings.ARENA_BACKUP_DIR.iterdir() if settings.ARENA_BACKUP_DIR.is_dir() else ():
+        if parts := pattern.fullmatch(path.name):
+            made_at = datetime.strptime(parts[1], STAMP).replace(tzinfo=UTC)
+            # It may be expiring at this moment.
+            with suppress(FileNotFoundError):
+                found.append(Saved(made_at, path, bool(parts[2]), path.stat().st_size))
+    return sorted(found)
+
+
+def save_if_changed(progress: Progress) -> Path | None:
+    """Compares what a backup holds, since logins, tokens and reports leave the version alone."""
+    with _turn(), draft_of(path := _new_path()) as (file, draft):
+        write_backup(file, progress)
+        contents = _checked_contents(draft)
+        for latest in [one for one in saved_backups() if not one.before_upgrade][-1:]:
+            # One that has been damaged since is made again.
+            with suppress(ValidationError):
+                if _checked_contents(latest.path) == contents:
+                    return None
+        draft.replace(path)
+    return path
+
+
+def save_before_upgrade(progress: Progress) -> Path:
+    with _turn(), draft_of(path := _new_path(BEFORE_UPGRADE)) as (file, draft):
+        migrations = write_backup(file, progress).migrations
+        _checked_contents(draft)
+        draft.replace(path)
+        # A service that is restarted after each failed upgrade must not fill the disk.
+        for earlier in saved_backups():
+            if earlier.before_upgrade and earlier.path != path:
+                with suppress(ValidationError), open_backup(earlier.path) as backup:
+                    if backup.manifest.migrations == migrations:
+                        earlier.path.unlink()
+    return path
+
+
+def thin_out() -> None:
+    for backup in expired(saved_backups(), timezone.now()):
+        backup.path.unlink(missing_ok=True)
+
+
+def expired(backups: list[Saved], now: datetime) -> Iterator[Saved]:
+    """The last of each week outlives the others. The latest of all never expires."""
+    daily = [backup for backup in backups if not backup.before_upgrade]
+    for backup, later in pairwise(daily):
+        ends_week = backup.made_at.isocalendar()[:2] != later.made_at.isocalendar()[:2]
+        if now - later.made_at > (WEEKLY_KEPT_FOR if ends_week else ALL_KEPT_FOR):
+            yield backup
+    for backup in backups:
+        is_last_resort = settings.ARENA_DAILY_BACKUPS and backup is backups[-1]
+        if backup.before_upgrade and not is_last_resort and now - backup.made_at > WEEKLY_KEPT_FOR:
+            yield backup
+
+
+def _new_path(ending: str = "") -> Path:
+    folder: Path = settings.ARENA_BACKUP_DIR
+    return folder / f"{_prefix()}{timezone.now():{STAMP}}{ending}.zip"
+
+
+def _checked_contents(path: Path) -> dict[str, object]:
+    """Reads every row back. Gives what tells this backup from one of a site that has changed."""
+    with open_backup(path) as backup:
+        found = {table: _summary(backup, table) for table in backup.manifest.tables}
+    return {table: found[table] for table in found.keys() - BOOKKEEPING}
+
+
+def _summary(backup: Reader, table: str) -> object:
+    columns, digest = backup.manifest.tables[table].columns, sha256()
+    if table == "contests_site":
+        # Every start of the server replaces its version.
+        ((row,),) = backup.batches(table)
+        return dict(zip(columns, row, strict=True)) | {"version": None}
+    for line, _rows in backup.lines(table):
+        digest.update(line)
+    return columns, digest.digest()
+
+
+@contextmanager
+def _turn() -> Iterator[None]:
+    # Its parents are not made: they may be a disk that is not mounted.
+    settings.ARENA_BACKUP_DIR.mkdir(mode=0o700, exist_ok=True)
+    with locked_folder(settings.ARENA_BACKUP_DIR):
+        for left_by_a_kill in settings.ARENA_BACKUP_DIR.glob(f".{_prefix()}*.part"):
+            left_by_a_kill.unlink()
+        yield
+
+
+@contextmanager
+def locked_folder(folder: Path) -> Iterator[None]:
+    """Waits for its turn. It needs no right to write there, and leaves no file behind."""
+    if os.name != "posix":
+        yield
+        return
+    handle = os.open(folder, os.O_RDONLY)
+    try:
+        locks.lock(handle, locks.LOCK_EX)
+        yield
+    finally:
+        os.close(handle)
