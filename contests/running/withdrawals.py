@@ -70,10 +70,10 @@ def _drawn_rounds(tournament: Tournament) -> set[int]:
 
 def _undecided(tournament: Tournament, entrant: int) -> set[int]:
     tables = (t for t in tournament.tables.values() if entrant in (t.first.pk, t.second.pk))
-    slots = [slot for slot in tournament.slots if entrant in slot.entrants]
+    slots = (slot for slot in tournament.slots if entrant in slot.entrants)
     decided = {table.round for table in tables if tournament.counted_result(table)}
     decided |= {slot.round for slot in slots if slot.winner.settled}
-    if slots:  # tables may have been called, so a leaver gives a walkover and nobody moves up
+    if tournament.groups and tournament.group_of[entrant].settled:
         decided.add(QUALIFYING)
     return _drawn_rounds(tournament) - decided
 

@@ -101,3 +101,20 @@ def test_the_public_bracket_has_sections_table_numbers_and_a_search(client):
         assert text in page
     assert client.get("/contests/open/?q=eve").text.count('<div class="slot') == 2
     assert "Table 8 Grand final" in said(client.get("/contests/open/?q=8"))
+
+
+def test_next_round_leads_to_one_with_an_open_table(admin_client):
+    contest = started(DOUBLE, "ABCD")
+    play_rounds(contest, 1)
+    form = pages.values(admin_client.get(url(contest, "round"), {"round": 3}), "sheet")
+    saved = admin_client.post(url(contest, "round"), form | {"result-4": "first", "then": "next"})
+    assert saved.url.endswith("?round=2")
+
+
+@pytest.mark.parametrize(
+    ("format_", "where"),
+    [(DOUBLE, "Winners’ round 1 · table 1"), (GROUPS, "Group A, round 1 · table 1")],
+)
+def test_a_players_own_page_calls_them_to_their_table(member, format_, where):
+    started(format_, "ABCD")
+    assert where in said(member("A").get("/me/"))

@@ -119,6 +119,7 @@ def _context(
             TableForm(tournament, t, attempts.get(t.number), reported[t.number]) for t in tables
         ],
         "tied_groups": [] if begun else [each.name for each in tournament.groups if each.by_seed],
+        "many_rounds": len(tournament.bracket_rounds) > 5,  # their names would fill a phone
         "tables": len(tables),
         "entered": len(tables) - waiting,
         "waiting": waiting,
@@ -145,12 +146,20 @@ def save(request: HttpRequest, contest: Contest) -> HttpResponse:
                 rounds.pair_next_round(contest, number + 1)
                 return redirect(address("round", contest))
             case "next":
-                number += 1
+                number = _next_round(read_tournament(contest), number)
             case "finish":
                 return standings.finish(request, contest)
     except ValidationError as refusal:  # the results stay saved
         messages.error(request, " ".join(refusal.messages))
     return redirect(f"{address('round', contest)}?round={number}")
+
+
+def _next_round(tournament: Tournament, number: int) -> int:
+    """A bracket's rounds overlap, so the next with an open table may be any of them."""
+    open_rounds = {table.round for table in tournament.unplayed} - {number}
+    if number not in tournament.bracket_rounds or not open_rounds:
+        return number + 1
+    return min(open_rounds, key=lambda each: (each < number, each))
 
 
 def _check_pairings(request: HttpRequest, contest: Contest) -> None:

@@ -182,6 +182,13 @@ def test_who_leaves_before_their_group_ends_makes_room_and_after_it_gives_a_walk
     assert (pairs(contest, 4), now_is(contest).strays) == ([final], [])
 
 
+def test_who_leaves_after_going_out_in_a_group_keeps_their_place():
+    contest = started(GROUPS, "ABCD")
+    play_rounds(contest, 3)
+    withdraw(entrant(contest, "C"))
+    assert column("rank") == {"A": 1, "B": 1, "C": 3, "D": 4}
+
+
 def test_a_correction_that_moves_a_qualifier_asks_even_if_they_have_yet_to_play():
     contest = started(GROUPS, "ABCDEF")  # ADE and BCF
     play_rounds(contest, 3)
@@ -246,9 +253,7 @@ class BracketOrganiser(Organiser):
             order_group(self.contest, "A", self.rng.choice([places, None]), self.remedy())
 
 
-@pytest.mark.parametrize(
-    "seed", range(int(os.environ.get("SEEDS", 6 if os.environ.get("CI") else 1)))
-)
+@pytest.mark.parametrize("seed", range(6 if os.environ.get("CI") else 1))
 @pytest.mark.parametrize("format_", [DOUBLE, GROUPS])
 def test_no_action_leaves_a_result_adrift_or_out_of_order_and_every_event_can_end(format_, seed):
     rng = Random(f"{format_} {seed}")
