@@ -286,8 +286,12 @@ class PointsTournament(TournamentFormat):
     settings_rows: ClassVar[tuple[tuple[str, ...], ...]] = (
         ("win_points", "draw_points", "loss_points"),
     )
-    totals = ("points",)
-    exported_tie_breaks = TieBreak.BUCHHOLZ_CUT1, TieBreak.BUCHHOLZ, TieBreak.SONNEBORN_BERGER
+    totals: ClassVar[tuple[str, ...]] = ("points",)
+    exported_tie_breaks: ClassVar[tuple[TieBreak, ...]] = (
+        TieBreak.BUCHHOLZ_CUT1,
+        TieBreak.BUCHHOLZ,
+        TieBreak.SONNEBORN_BERGER,
+    )
     usual_tie_breaks: ClassVar[tuple[TieBreak, ...]] = ()
 
     win_points: float = Field(default=1, ge=0, le=100, title=gettext_noop("points for a win"))

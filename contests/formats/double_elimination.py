@@ -66,7 +66,7 @@ class DoubleElimination(TournamentFormat):
 def _losers_rounds(entrants: int) -> int:
     """The first is all byes unless over three quarters of the bracket is filled."""
     depth = rounds_for(entrants)
-    return max(0, 2 * (depth - 1) - (4 * entrants <= 3 * 2**depth))
+    return max(0, 2 * (depth - 1) - (4 * entrants <= 3 << depth))
 
 
 def crossed(losers: Column, drop: int) -> Column:

@@ -142,7 +142,8 @@ class GroupsThenKnockout(PointsTournament):
         groups = results.groups
 
         def feed(group: Group, place: int) -> Feed:
-            seat = Seat(*group.going_through[place - 1 : place]) if group.settled else WAITING
+            entrant = dict(enumerate(group.going_through, start=1)).get(place)
+            seat = Seat(entrant) if group.settled else WAITING
             return Feed(seat, Origin(GROUP_PLACE, {"group": group.name, "place": place}))
 
         seeding = knockout_seeding(len(groups), self.qualifiers)
