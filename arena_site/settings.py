@@ -31,8 +31,9 @@ elif environment.flag("ARENA_ANY_HOST"):
     ALLOWED_HOSTS = ["*"]
 
 # Arena itself speaks plain HTTP, so an https address means that a proxy stands in front.
-ARENA_BEHIND_PROXY = ARENA_PUBLIC_URL.startswith("https:")
-if ARENA_BEHIND_PROXY:
+_https = ARENA_PUBLIC_URL.startswith("https:")
+ARENA_PROXIES = environment.count("ARENA_PROXIES", int(_https), least=0)
+if _https:
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
     SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
     SECURE_SSL_HOST = ARENA_PUBLIC_URL.removeprefix("https://")
@@ -81,6 +82,7 @@ INSTALLED_APPS = [
     "ninja",
 ]
 MIDDLEWARE = [
+    "arena_site.server.compression.CompressionMiddleware",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "csp.middleware.CSPMiddleware",

@@ -2,20 +2,15 @@
 
 import io
 import json
-import logging
 from collections.abc import Callable, Iterable
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
 from django.conf import settings
-from django.db import OperationalError
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.utils.translation import gettext as _
 
-logger = logging.getLogger(__name__)
-
 PREFIX = "/api/"
 JSON = "application/json"
-POSTGRESQL_DISK_FULL = "53100"
 
 
 def refusal(status: int, detail: str, **headers: str) -> JsonResponse:
@@ -24,16 +19,6 @@ def refusal(status: int, detail: str, **headers: str) -> JsonResponse:
 
 def too_large() -> JsonResponse:
     return refusal(413, _("A body holds at most %d bytes.") % settings.DATA_UPLOAD_MAX_MEMORY_SIZE)
-
-
-def database_failure(error: OperationalError) -> JsonResponse:
-    logger.error("The database refused a request to the API: %s", error)
-    cause = error.__cause__
-    code = getattr(cause, "sqlite_errorname", None) or getattr(cause, "sqlstate", None)
-    if code in ("SQLITE_FULL", POSTGRESQL_DISK_FULL):
-        return refusal(507, _("The server's disk is full. Try again once it has room."))
-    detail = _("The database is busy or out of order. Try again in a moment.")
-    return refusal(503, detail, **{"Retry-After": "5"})
 
 
 def _lacks_length(environ: WSGIEnvironment) -> bool:

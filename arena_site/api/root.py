@@ -1,7 +1,6 @@
 """The root of the API: its routers, its docs page and how it says no."""
 
 from django.core.exceptions import BadRequest, RequestDataTooBig
-from django.db import OperationalError
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from ninja import NinjaAPI, Swagger
@@ -46,11 +45,6 @@ def bad_request(request: HttpRequest, error: BadRequest) -> HttpResponse:
 @api.exception_handler(RequestDataTooBig)
 def too_large(request: HttpRequest, error: RequestDataTooBig) -> HttpResponse:
     return failures.too_large()
-
-
-@api.exception_handler(OperationalError)
-def database_failure(request: HttpRequest, error: OperationalError) -> HttpResponse:
-    return failures.database_failure(error)
 
 
 @api.exception_handler(ValidationError)

@@ -1,11 +1,13 @@
 """Who may open a player's own pages."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from datetime import timedelta
 from functools import wraps
 from typing import Any, Concatenate
 
 from django.contrib.auth.views import redirect_to_login
+from django.db import OperationalError
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils import timezone
@@ -22,8 +24,8 @@ def keep_logged_in(request: HttpRequest) -> None:
     """For a year from now. Each day's first visit renews it, and shows that it is not lost."""
     now = timezone.now()
     if request.session.get(RENEWED) != str(now.date()):
-        request.session[RENEWED] = str(now.date())
         User.objects.filter(pk=request.user.pk or 0).update(last_login=now)
+        request.session[RENEWED] = str(now.date())
         request.session.set_expiry(int(LONG_LOGIN.total_seconds()))
 
 
@@ -50,8 +52,10 @@ def member_required(
     @wraps(view)
     def members_view(request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
         if player := player_of(request):
-            if RENEWED in getattr(request, "session", ()):
-                keep_logged_in(request)
+            if request.method == "GET" and RENEWED in getattr(request, "session", ()):
+                # A full disk must not close the page. The next visit renews the login.
+                with suppress(OperationalError):
+                    keep_logged_in(request)
             return view(request, player, *args, **kwargs)
         if request.user.is_authenticated:
             return render(request, "members/no_player.html", status=403)

@@ -29,4 +29,5 @@ saving again goes through. Where the rows of a page change one by one, give each
 `version_of(...)` of its own, and compare that.
 
 A post that finds its login gone (`lapsed_logins.py`) is kept, to be sent again after logging in.
+So is one that meets a full disk, or a database that is busy or away (`failed_saves.py`).
 """

@@ -20,14 +20,14 @@ from arena_site.posts.repeats import FIRST_TOKEN, LEFT_ALONE, TOKEN, is_password
 
 def keep_if_logged_out(request: HttpRequest, response: HttpResponse) -> HttpResponse:
     asks_for_login = response.get("Location", "").startswith(f"{reverse('admin:login')}?")
-    return _keep(request) if asks_for_login and _is_from_a_form(request) else response
+    return _keep(request) if asks_for_login and is_from_a_form(request) else response
 
 
 def csrf_failure(request: HttpRequest, reason: str = "") -> HttpResponse:
     """Logging in retires the token of every open page. Only our own pages get a second chance."""
     is_ours = request.headers.get("Origin") == f"{request.scheme}://{request.get_host()}"
     may_resume = _is_for_staff(request.path) or request.user.is_authenticated
-    if is_ours and _is_from_a_form(request) and may_resume:
+    if is_ours and is_from_a_form(request) and may_resume:
         return _keep(request)
     return csrf.csrf_failure(request, reason)
 
@@ -36,7 +36,7 @@ def _is_for_staff(address: str) -> bool:
     return address.startswith(reverse("admin:index"))
 
 
-def _is_from_a_form(request: HttpRequest) -> bool:
+def is_from_a_form(request: HttpRequest) -> bool:
     name = request.resolver_match.view_name if request.resolver_match else ""
     return TOKEN in request.POST and "HX-Request" not in request.headers and name not in LEFT_ALONE
 

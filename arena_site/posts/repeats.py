@@ -107,23 +107,37 @@ def _key(request: HttpRequest) -> str:
     return salted_hmac("arena.post", ascii(sent), algorithm="sha256").hexdigest()
 
 
-def _run(view: View) -> tuple[HttpResponse, bool]:
-    """The answer, and whether a row changed. As a commit hook, the mark goes with a rollback."""
-    committed: list[bool] = []
-    mark = partial(committed.append, True)
+class Changes:
+    """Watches a connection's statements for a change to a row."""
 
-    def has_changed() -> bool:
-        return bool(committed) or any(hook[1] is mark for hook in connection.run_on_commit)
+    def __init__(self) -> None:
+        self.begun = self.committed = False
 
-    def watch(execute: Callable[..., Any], sql: str, *args: Any) -> Any:
+    def __call__(self, execute: Callable[..., Any], sql: str, *args: Any) -> Any:
         result = execute(sql, *args)
-        changes = sql.startswith(("INSERT", "UPDATE", "DELETE")) and sql != RETIRE_PAGES
-        if changes and not has_changed():
-            transaction.on_commit(mark)
+        writes = sql.startswith(("INSERT", "UPDATE", "DELETE"))
+        is_bookkeeping = sql == RETIRE_PAGES or AnsweredPost._meta.db_table in sql
+        if writes and not is_bookkeeping and not self.stand():
+            self.begun = True
+            transaction.on_commit(self._mark)
         return result
 
-    with connection.execute_wrapper(watch):
-        return view(), has_changed()
+    def _mark(self) -> None:
+        self.committed = True
+
+    def stand(self) -> bool:
+        """Whether a row has changed. As a commit hook, the mark goes with a rollback."""
+        return self.committed or any(hook[1] == self._mark for hook in connection.run_on_commit)
+
+
+def _run(view: View) -> tuple[HttpResponse, bool]:
+    changes = Changes()
+    with connection.execute_wrapper(changes):
+        return view(), changes.stand()
+
+
+def was_answered(request: HttpRequest) -> bool:
+    return AnsweredPost.objects.filter(pk=_key(request)).exclude(location="").exists()
 
 
 def _location(request: HttpRequest, response: HttpResponse) -> str:

@@ -1,7 +1,6 @@
 """Gives each request the site's settings, time zone and acting user, keeps visitors out of a
 members-only site, and answers each post once."""
 
-import logging
 from collections.abc import Callable
 from typing import Any
 from zoneinfo import ZoneInfo
@@ -9,20 +8,19 @@ from zoneinfo import ZoneInfo
 from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.core.validators import validate_ipv46_address
-from django.db import Error, InterfaceError, OperationalError, connection
+from django.db import Error, connection
 from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
 from django.utils.functional import SimpleLazyObject
 from django.utils.translation import gettext as _
 
 from arena_site.members.visibility import OPEN_TO_VISITORS, is_shut_out, mark_private, turn_away
+from arena_site.posts.failed_saves import CHANGES, answer_outage
 from arena_site.posts.lapsed_logins import keep_if_logged_out
-from arena_site.posts.repeats import answer_once
+from arena_site.posts.repeats import Changes, answer_once
 from contests.core.actor import acting_as
 from contests.core.page_cache import SiteState, site_state
 from contests.players import logins
-
-logger = logging.getLogger(__name__)
 
 SHUT_OUT = "arena.shut_out"
 HAS_SESSION = "arena_has_session"
@@ -34,14 +32,6 @@ def site_context(request: HttpRequest) -> dict[str, object]:
         return site._replace(logo_type="") if request.META.get(SHUT_OUT) else site
 
     return {"arena": SimpleLazyObject(as_shown), "shut_out": request.META.get(SHUT_OUT)}
-
-
-def database_away(error: Exception) -> HttpResponse:
-    logger.error("The database is unreachable: %s", error)
-    message = _("The site cannot reach its database. Please try again in a moment.")
-    return HttpResponse(
-        message, status=503, content_type="text/plain; charset=utf-8", headers={"Retry-After": "5"}
-    )
 
 
 def tell_scripts_of_session(request: HttpRequest, response: HttpResponse) -> None:
@@ -68,9 +58,9 @@ class SiteMiddleware:
             site = site_state(request)
             shut_out = request.META[SHUT_OUT] = is_shut_out(request)
         except Error as error:
-            return database_away(error)
+            return _answer_or_raise(request, error)
         with timezone.override(ZoneInfo(site.time_zone)), acting_as(request.user):
-            response = self.get_response(request)
+            response = self._respond(request)
         if shut_out and response.status_code == 404 and not request.resolver_match:
             response = turn_away(request)
         if site.members_only:
@@ -94,23 +84,33 @@ class SiteMiddleware:
             if sender and request.user.pk != sender:
                 # Logging out, or in as somebody else, has thrown the sender's session away.
                 logins.end(logins.one_device_logins().filter(pk=sender))
-        except Error as error:
-            if response := self.process_exception(request, error):
-                return response
-            raise
+        except (Error, OSError) as error:
+            return _answer_or_raise(request, error)
         return keep_if_logged_out(request, answer)
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
-        lost = isinstance(error, OperationalError | InterfaceError) and (
-            connection.connection is None or not connection.is_usable()
-        )
-        return database_away(error) if lost else None
+        return answer_outage(request, error)
+
+    def _respond(self, request: HttpRequest) -> HttpResponse:
+        if request.method != "POST":
+            return self.get_response(request)
+        changes = request.META[CHANGES] = Changes()
+        with connection.execute_wrapper(changes):
+            return self.get_response(request)
+
+
+def _answer_or_raise(request: HttpRequest, error: Exception) -> HttpResponse:
+    if response := answer_outage(request, error):
+        return response
+    raise error
 
 
 def client_address(request: HttpRequest) -> str | None:
-    """Who is logging in. Only the last forwarded address is the proxy's own word."""
-    forwarded = request.headers.get("X-Forwarded-For", "") if settings.ARENA_BEHIND_PROXY else ""
-    address = forwarded.rpartition(",")[2].strip() or request.META.get("REMOTE_ADDR", "")
+    """Who is logging in. Each proxy adds one forwarded address: any before those may be made up."""
+    forwarded = request.headers.get("X-Forwarded-For", "").split(",")
+    is_forwarded = 0 < settings.ARENA_PROXIES <= len(forwarded)
+    address = forwarded[-settings.ARENA_PROXIES].strip() if is_forwarded else ""
+    address = address or request.META.get("REMOTE_ADDR", "")
     try:
         validate_ipv46_address(address)
     except ValidationError:

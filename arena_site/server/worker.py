@@ -12,6 +12,7 @@ from django_tasks_db.management.commands.db_worker import Worker
 
 from arena_site.announcements import collecting, sending
 from arena_site.backups.daily import back_up_when_due
+from arena_site.server.timers import restart_timers
 from contests.core.jobs import forget_old_jobs, sweep_jobs
 from contests.importing.import_lock import sweep_imports
 from contests.importing.uploads import forget_old_uploads
@@ -49,7 +50,7 @@ def work(queue: str, *, until_empty: bool = False) -> None:
 
 def sweep() -> None:
     """One step's failure must not cost the others their turn."""
-    steps = sweep_jobs, forget_old_uploads, sweep_imports, time_out_reports
+    steps = restart_timers, sweep_jobs, forget_old_uploads, sweep_imports, time_out_reports
     for step in (*steps, sweep_marks, sweep_old_rows):
         _attempt(step)
 

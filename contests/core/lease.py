@@ -15,6 +15,8 @@ from django.db import Error, connection
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
+from contests.core.clock import lately
+
 logger = logging.getLogger(__name__)
 
 BEAT_SECONDS = 1.0
@@ -24,7 +26,7 @@ HELD = Q(seen_at__isnull=False)
 
 
 def alive() -> Q:
-    return Q(seen_at__gt=timezone.now() - SILENCE)
+    return lately("seen_at", SILENCE)
 
 
 def silent() -> Q:

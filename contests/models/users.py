@@ -12,6 +12,8 @@ from django.db.models import Case, F, Q, When
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
+from contests.core.clock import lately
+
 MINUTE = timedelta(minutes=1)
 LONGEST_ABSENCE = timedelta(days=30)
 
@@ -84,7 +86,7 @@ class Token(models.Model):
         """Count one write and return 0 or, if none is left this minute, the seconds to wait."""
         now = timezone.now()
         this = Token.objects.filter(pk=self.pk)
-        ended = Q(minute_began_at=None) | Q(minute_began_at__lte=now - MINUTE)
+        ended = Q(minute_began_at=None) | ~lately("minute_began_at", MINUTE)
         room = this.filter(ended | Q(writes_this_minute__lt=settings.ARENA_API_WRITES_PER_MINUTE))
         # One statement both checks and counts, so the limit holds across processes.
         if room.update(

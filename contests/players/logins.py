@@ -15,6 +15,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from contests.core.actor import current_user
+from contests.core.clock import lately
 from contests.models import Alias, Invitation, JoinRequest, Player, Token, User
 from contests.models.invitations import LIFETIME
 from contests.models.players import free_slug
@@ -101,9 +102,7 @@ def accept(invitation: Invitation, browser: str) -> User:
     """The login that it opens. `browser` is a secret that only the one who asks holds."""
     with writing():
         this = Invitation.objects.filter(pk=invitation.pk)
-        just_now = this.filter(
-            browser_hash=hashed(browser), used_at__gt=timezone.now() - SECOND_TAP
-        )
+        just_now = this.filter(lately("used_at", SECOND_TAP), browser_hash=hashed(browser))
         opened = User.objects.filter(invited=True, is_active=True)
         if user := opened.filter(player__invitations__in=just_now).first():
             return user
@@ -170,7 +169,7 @@ def ask_to_join(*, name: str, has_played: bool, browser: str, address_hash: str)
         requests.filter(created_at__lte=timezone.now() - 2 * LIFETIME).delete()
         if requests.waiting().filter(browser_hash=hashed(browser)).exists():
             return
-        last_hour = requests.filter(created_at__gt=timezone.now() - timedelta(hours=1))
+        last_hour = requests.filter(lately("created_at", timedelta(hours=1)))
         if (
             last_hour.filter(address_hash=address_hash).count() >= REQUESTS_PER_HOUR
             or requests.waiting().count() >= MOST_WAITING

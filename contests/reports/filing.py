@@ -10,6 +10,7 @@ from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from contests.core.clock import lately
 from contests.models import Category, Match, Player, Report, ReportedPlayer
 from contests.models.categories import Policy
 from contests.models.reports import MAX_NOTE_LENGTH, Role, State
@@ -138,10 +139,10 @@ def already_told(
 def own_repeats(player: Player, result: Result, after: datetime | None) -> list[Told]:
     """The player's own reports that have just said the same."""
     own = Report.objects.by(player).filter(
+        lately("created_at", OWN_REPEAT_WITHIN),
         state__in=[State.PENDING, State.DISPUTED, State.ACCEPTED],
         category=result.category,
         contest=None,
-        created_at__gt=timezone.now() - OWN_REPEAT_WITHIN,
     )
     if after:
         own = own.filter(Q(after=after) | Q(played_at__gt=after))
@@ -265,8 +266,8 @@ def _object(
 
 
 def _store(player: Player, result: Result, played_at: datetime, **details: Any) -> Report:
-    lately = Report.objects.by(player).filter(created_at__gt=timezone.now() - timedelta(hours=1))
-    if lately.count() >= REPORTS_PER_HOUR:
+    last_hour = Report.objects.by(player).filter(lately("created_at", timedelta(hours=1)))
+    if last_hour.count() >= REPORTS_PER_HOUR:
         message = _("You have sent %d reports in an hour. Wait a little, or ask an admin.")
         raise ValidationError(message % REPORTS_PER_HOUR)
     # Matches of one second are rated as they were stored, which would be in order of confirmation.

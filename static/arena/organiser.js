@@ -56,6 +56,10 @@
       const reply = await ask(sheet.getAttribute("action"), { headers: { "HX-Request": "true", ...headers }, ...options });
       if (reply.status === 204) return;
       if (reply.redirected) return report(new URL(reply.url).pathname === sheet.dataset.login ? "login" : "moved");
+      if (options.body && reply.status > 500 && reply.headers.get("Content-Type")?.startsWith("text/plain")) {
+        sheet.querySelector("[data-for=outage] span").textContent = await reply.text();
+        return report("outage");
+      }
       if (!reply.ok) throw new Error(reply.statusText);
       const fresh = await read(reply, "sheet");
       sheet.dataset.version = fresh.dataset.version;

@@ -1,3 +1,4 @@
+import pytest
 from django.test import Client
 
 
@@ -13,12 +14,16 @@ def test_guessing_is_throttled_without_locking_out_the_admin_elsewhere(admin_use
     assert log_in("password", REMOTE_ADDR="192.0.2.7") == 302
 
 
-def test_behind_a_proxy_only_its_own_word_on_the_address_counts(admin_user, settings):
-    settings.ARENA_BEHIND_PROXY = True
+@pytest.mark.parametrize(("proxies", "inner"), [(1, ""), (2, ", 10.0.0.1")])
+def test_behind_proxies_only_their_own_word_on_the_address_counts(
+    admin_user, settings, proxies, inner
+):
+    settings.ARENA_PROXIES = proxies
     for number in range(5):
-        log_in("guess", HTTP_X_FORWARDED_FOR=f"192.0.2.{number}, 198.51.100.1")
-    assert log_in("password", HTTP_X_FORWARDED_FOR="198.51.100.1") == 429
-    assert log_in("password", HTTP_X_FORWARDED_FOR="198.51.100.2") == 302
+        log_in("guess", HTTP_X_FORWARDED_FOR=f"192.0.2.{number}, 198.51.100.1{inner}")
+    assert log_in("password", HTTP_X_FORWARDED_FOR=f"198.51.100.1{inner}") == 429
+    assert log_in("password", HTTP_X_FORWARDED_FOR=f"198.51.100.2{inner}") == 302
+    assert log_in("password") == 302
 
 
 def test_the_content_security_policy_allows_nothing_inline_or_foreign(client, db):

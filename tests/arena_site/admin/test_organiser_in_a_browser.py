@@ -1,3 +1,4 @@
+import errno
 import re
 
 import pytest
@@ -111,7 +112,11 @@ def test_a_flipped_semi_final_asks_about_the_final(open_page, admin_user):
     assert column("rank")["D"] == 1
 
 
-def test_scores_choose_the_winner_and_a_lost_connection_loses_nothing(open_page, admin_user):
+def no_room(*args):
+    raise OSError(errno.ENOSPC, "No space left on device")
+
+
+def test_scores_choose_the_winner_and_an_outage_loses_nothing(open_page, admin_user, monkeypatch):
     contest = started("swiss", "AB")
     page = open_page(admin_user)
     page.clock.install()
@@ -124,8 +129,12 @@ def test_scores_choose_the_winner_and_a_lost_connection_loses_nothing(open_page,
 
     page.context.set_offline(True)
     page.get_by_role("radio", name="Draw").check()
-    expect(page.get_by_text("Not saved.")).to_be_visible()
-    page.context.set_offline(False)
+    expect(page.get_by_text("may not have been saved")).to_be_visible()
+    with monkeypatch.context() as outage:
+        outage.setattr("arena_site.server.middleware.answer_once", no_room)
+        page.context.set_offline(False)
+        page.clock.run_for(5000)
+        expect(page.get_by_text("Nothing was saved. The server's disk is full.")).to_be_visible()
     page.clock.run_for(5000)
     expect(page.get_by_text("Drawn")).to_be_visible()
     assert column("points") == {"A": 0.5, "B": 0.5}
