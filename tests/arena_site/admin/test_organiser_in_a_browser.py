@@ -84,8 +84,8 @@ def test_an_eight_player_swiss_from_creation_to_final_standings(open_page, admin
 def test_a_six_player_knockout_from_creation_to_final_standings(open_page, admin_user, scripts):
     page = open_page(admin_user, java_script_enabled=scripts)
     create(page, NAMES[:6])
-    page.get_by_role("radio", name="Knockout").check()
-    page.get_by_label("With a third-place match").check()
+    page.get_by_role("radio", name="Knockout 3 rounds").check()
+    page.get_by_label("With a third-place match").first.check()
     press(page, "Start")
     for step in ("Next round", "Next round", "Finish"):
         tap_winners(page)
