@@ -31,7 +31,7 @@ from contests.set_scores import LONGEST_TEXT, read_sets, turned, write_sets
 from contests.transactions import reading
 from ratings.engine.tiers import shown
 from ratings.queries.disclosure import PublicChange
-from ratings.queries.lookups import find_player, is_updating, read_ledgers
+from ratings.queries.lookups import awaits_replay, find_player, read_ledgers
 from ratings.queries.matches import public_changes
 
 LATEST_YEAR = 2999
@@ -325,7 +325,7 @@ def written_match(match_id: int) -> WrittenMatch | None:
         if match is None:
             return None
         [ledger] = read_ledgers(pk=match.category_id)
-        updating = is_updating([ledger])
+        updating = awaits_replay(match)
         changes = {} if updating else public_changes(ledger, match_id=match_id)
         rows = match.participants.select_related("player").order_by("side", "pk")
         teams = [list(team) for _side, team in groupby(rows, lambda row: row.side)]

@@ -58,8 +58,9 @@ def is_stale(category_id: int) -> bool:
 
 def catch_up(category_id: int) -> None:
     """Replay now if that is short, and otherwise leave it to the worker."""
+    watched = bool(_watchers.get())
     try:
-        replayed = replay_if_short(category_id) if is_stale(category_id) else None
+        replayed = replay_if_short(category_id, compare=watched) if is_stale(category_id) else None
     except Exception:
         # The worker tries again, and a job's failure is one that the admin can see.
         logger.exception("The replay of category %d failed", category_id)

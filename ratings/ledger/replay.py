@@ -4,6 +4,7 @@ import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass
+from operator import itemgetter
 
 from django.db import transaction
 from django.db.models import F
@@ -27,9 +28,10 @@ from ratings.ledger.points import BEGINNING, END, Point
 from ratings.ledger.snapshots import Snapshot, snapshots
 from ratings.models import CategoryRules, Checkpoint, Entry, Ledger, StaleMark
 
-# About a quarter of a second under the write lock.
-MOST_ENTRIES = 6000
-_COMPARED = [ENTRY_FIELDS.index(name) for name in ("match_id", "player_id", "rating")]
+# About half a second under the write lock. Writers wait that long, and are then rated at once.
+MOST_ENTRIES = 30_000
+_COMPARED = ("match_id", "player_id", "rating")
+_compared = itemgetter(*map(ENTRY_FIELDS.index, _COMPARED))
 
 
 @dataclass(frozen=True)
@@ -94,8 +96,8 @@ class Replayed:
     moved_players: frozenset[int] = frozenset()
 
 
-def replay_if_short(category_id: int) -> Replayed | None:
-    """None if there was nothing to do."""
+def replay_if_short(category_id: int, *, compare: bool = False) -> Replayed | None:
+    """None if there was nothing to do. The answer says what moved only if asked to `compare`."""
     with writing():
         ledger = Ledger.objects.select_for_update().filter(pk=category_id).first()
         marks = read_marks(ledger) if ledger else None
@@ -111,18 +113,18 @@ def replay_if_short(category_id: int) -> Replayed | None:
             return Replayed(category_id, since, finished=False)
 
         plan = read_plan(ledger, marks)
-        old = rows.fetch(
-            f"SELECT match_id, player_id, rating FROM {rows.ENTRIES}"
-            f" WHERE {rows.visible(ledger, since)} {rows.OLDEST_FIRST}"
-        )
+        tail = f"{rows.ENTRIES} WHERE {rows.visible(ledger, since)} {rows.OLDEST_FIRST}"
+        old = rows.fetch(f"SELECT {', '.join(_COMPARED)} FROM {tail}") if compare else []
         rows.delete(rows.in_range(ledger, since))
-        replay, new = Replay(category_id, ledger.generation, plan.rules, plan.start), []
+        replay = Replay(category_id, ledger.generation, plan.rules, plan.start)
+        new: list[tuple[int, int, float]] = []
         for batch in replay.batches(plan.history):
             store(batch)
-            new += [tuple(entry[column] for column in _COMPARED) for entry in batch.entries]
+            if compare:
+                new += map(_compared, batch.entries)
         conclude(ledger, plan, replay)
 
-    was, now = ({player: rating for _, player, rating in tail} for tail in (old, new))
+    was, now = ({player: rating for _, player, rating in side} for side in (old, new))
     return Replayed(
         category_id,
         since,
@@ -171,6 +173,8 @@ def replay_in_batches(category_id: int, progress: Progress) -> bool:
             # What a crash left unseen would come into view at the switch.
             _clear_unseen(claim, BEGINNING if abandoned else ledger.cut, progress)
             cut = _build(claim, category_id, progress)
+        # The results entered meanwhile need not wait for the clearing.
+        replay_if_short(category_id)
         _clear_unseen(claim, cut, progress)
     except Superseded:
         return False

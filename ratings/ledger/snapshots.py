@@ -107,11 +107,16 @@ class Snapshot:
         at = int((self.tail if len(self.tail) else self.base)["at"].max(initial=BEGINNING.at))
         return None if at == BEGINNING.at else at
 
+    @cached_property
+    def _searchable(self) -> list[tuple[States, memoryview]]:
+        # A replay looks up thousands of players, and an array itself is slow to bisect.
+        return [(part, part["player_id"].astype(int).data) for part in (self.recent, self.base)]
+
     def state_of(self, player_id: int) -> State | None:
-        for states in (self.recent, self.base):
-            spot = bisect_left(states["player_id"], player_id)
-            if spot < len(states) and states["player_id"][spot] == player_id:
-                row = states[spot].item()
+        for states, players in self._searchable:
+            spot = bisect_left(players, player_id)
+            if spot < len(players) and players[spot] == player_id:
+                row = states.item(spot)
                 _, *values, at = row[: len(_LAYOUT)]
                 values.append(None if at == BEGINNING.at else at)
                 values += map(unpack_floats, row[len(_LAYOUT) :])

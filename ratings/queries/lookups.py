@@ -3,13 +3,14 @@
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.http import Http404
 from django.utils.translation import gettext as _
 
 from contests.models import Match, Player
 from contests.names import MAX_NAME_LENGTH
 from contests.players.search import name_holds
+from ratings.ledger.points import micros
 from ratings.models import Ledger as Ledger  # pages name it only as a type
 from ratings.models import StaleMark
 
@@ -39,6 +40,16 @@ def read_ledgers(**filters: Any) -> list[Ledger]:
 
 def is_updating(ledgers: Iterable[Ledger]) -> bool:
     return any(vars(ledger)["updating"] for ledger in ledgers)
+
+
+def awaits_replay(match: Match) -> bool:
+    """Whether its ratings may be out of date. A change to a later match leaves them exact."""
+    marks = StaleMark.objects.filter(ledger_id=match.category_id)
+    # One that is no longer rated has its mark where it used to stand.
+    if match.status == Match.Status.PLAYED:
+        at = micros(match.played_at)
+        marks = marks.filter(Q(at__lt=at) | Q(at=at, match_id__lte=match.pk))
+    return marks.exists()
 
 
 def ledger_at(slug: str, ledgers: Iterable[Ledger]) -> Ledger:

@@ -8,6 +8,7 @@ from django.db import connection
 from django.db.models import F
 
 from contests.models import Category, Match, Player, Token
+from ratings.ledger import catching_up
 from tests import league
 from tests.arena_site.api.bots import Bot, duel
 
@@ -57,6 +58,16 @@ def test_a_reply_gives_no_provisional_rating_away(bot):
     winners = [bot.record(duel()).json()["sides"][0]["players"][0] for _ in range(3)]
     shown = [(winner["rating"], winner["change"]) for winner in winners]
     assert shown == [(None, None), (1538, None), (1553, 15)]
+
+
+@pytest.mark.parametrize(("other_day", "rating"), [("01", None), ("02", 1538), ("03", 1538)])
+def test_a_reply_waits_only_for_the_replay_of_earlier_matches(bot, monkeypatch, other_day, rating):
+    bot.record(duel(played="2025-02-01"))
+    bot.record(duel(played="2025-03-02"), key="again")
+    monkeypatch.setattr(catching_up, "catch_up", lambda category_id: None)
+    assert bot.record(duel("Bob", "Cy", played=f"2025-03-{other_day}")).json()["updating"]
+    reply = bot.record(duel(played="2025-03-02"), key="again").json()
+    assert (reply["sides"][0]["players"][0]["rating"], reply["updating"]) == (rating, not rating)
 
 
 def test_external_ids_tell_namesakes_apart(bot):

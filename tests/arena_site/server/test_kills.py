@@ -20,8 +20,8 @@ from tests.arena_site.server.site import eventually
 
 pytestmark = pytest.mark.stress
 KILLS = 20 if FULL_SIZE else 2
-# Even the smaller file is saved, and replayed, in more than one batch.
-ROWS = 30_000 if FULL_SIZE else 11_000
+# Even the smaller file is too long for a short replay, and is saved in more than one batch.
+ROWS = 30_000 if FULL_SIZE else 16_000
 
 
 def kill(process):

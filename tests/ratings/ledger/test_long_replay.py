@@ -63,6 +63,20 @@ def test_a_result_entered_meanwhile_is_kept_and_rated(chess, step):
     assert_exact()
 
 
+def test_a_result_entered_meanwhile_does_not_wait_for_the_old_rows_to_be_cleared(chess):
+    rated = []
+
+    def progress(stage, done, total):
+        if stage == "Rating" and done == 8:
+            play(chess, "New", "A", played=day(29))
+        if stage == "Clearing old ratings":
+            rated.append("New" in ratings(chess))
+
+    replay_in_batches(chess.pk, progress)
+    assert set(rated) == {True}
+    assert_exact()
+
+
 @pytest.mark.parametrize("step", range(0, 12, 2))
 def test_a_replay_cut_short_leaves_nothing_for_a_later_one_to_reveal(chess, step, run_jobs):
     steps = iter(range(1000))
