@@ -17,7 +17,7 @@ from contests.importing.import_lock import check_alive, publish
 from contests.importing.planning import Plan
 from contests.importing.undoing import replace_match, set_starts
 from contests.models import Import, Match, Participant, Player, Receipt, Site
-from contests.players.facts import set_facts
+from contests.players.facts import import_facts
 from contests.signals import history_changed
 from contests.transactions import writing
 
@@ -145,8 +145,7 @@ class Saver:
                 for (text, person), start in plan.starts.items()
             }
         )
-        if plan.facts:
-            changes["facts"] = set_facts({self.players[p]: new for p, new in plan.facts.items()})
+        import_facts({self.players[p]: new for p, new in plan.facts.items()}, self.source)
         changes["replaced"] = [
             replace_match(pk, plan.records[index], plan.categories, self.players)
             for index, pk in plan.replaced.items()

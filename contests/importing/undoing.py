@@ -18,7 +18,16 @@ from contests.core.lease import HELD
 from contests.core.progress import Progress
 from contests.importing.categories import Categories
 from contests.importing.records import Person, Record, Start
-from contests.models import Category, Import, Match, Participant, Player, Receipt, StartingRating
+from contests.models import (
+    Category,
+    FactChange,
+    Import,
+    Match,
+    Participant,
+    Player,
+    Receipt,
+    StartingRating,
+)
 from contests.models.audit import Action
 from contests.players.facts import restore_facts
 from contests.results import Result, SideResult, correct_match, result_of
@@ -32,7 +41,12 @@ Note = list[Any]
 
 
 # In the order in which they can be deleted. Each player costs several queries.
-ROWS_PER_BATCH: dict[type[models.Model], int] = {Receipt: 10_000, Match: 2000, Player: 200}
+ROWS_PER_BATCH: dict[type[models.Model], int] = {
+    FactChange: 10_000,
+    Receipt: 10_000,
+    Match: 2000,
+    Player: 200,
+}
 
 
 def stored_starts(category_ids: set[int]) -> dict[StartKey, Start]:
@@ -151,7 +165,9 @@ def hide(source: Import) -> None:
             delete_contest(contest)
         restore_matches(source.changes.get("replaced", []))
         restore_starts(source.changes.get("starts", []))
-        restore_facts(source.changes.get("facts", []))
+        restore_facts(
+            source.fact_changes.order_by("-pk").values_list("player_id", "before", "after")
+        )
         for batch in id_batches(source.changes.get("ids", [])):
             Player.objects.filter(pk__in=batch).update(external_id=None)
         _hand_over_players_in_use(source)

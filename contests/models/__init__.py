@@ -2,7 +2,7 @@ from .audit import DeletedPlayer, Revision, RevisionPlayer
 from .categories import Category, StartingRating
 from .contests import Contest
 from .entrants import Bye, Entrant, Member, Pairing, Submission
-from .imports import Import, Receipt, Upload, UploadChunk
+from .imports import FactChange, Import, Receipt, Upload, UploadChunk
 from .invitations import Invitation, JoinRequest
 from .jobs import Job
 from .matches import Match, Participant
@@ -20,6 +20,7 @@ __all__ = [
     "Contest",
     "DeletedPlayer",
     "Entrant",
+    "FactChange",
     "IdempotencyKey",
     "Import",
     "Invitation",

@@ -69,6 +69,19 @@ class Receipt(models.Model):
         default_permissions = ()
 
 
+class FactChange(models.Model):
+    """The details of a player that an import changed, for undoing it."""
+
+    source = models.ForeignKey(Import, models.CASCADE, related_name="fact_changes")
+    # A plain number, since it must not keep the player, nor follow them into a merge.
+    player_id = models.BigIntegerField(db_index=True)
+    before = models.JSONField()
+    after = models.JSONField()
+
+    class Meta:
+        default_permissions = ()
+
+
 def hidden_imports() -> models.QuerySet[Import]:
     return Import.objects.exclude(state=Import.State.DONE).order_by()
 

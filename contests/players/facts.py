@@ -1,7 +1,8 @@
 """The optional facts about a player: how each is written, changed, put back and forgotten."""
 
+import json
 import re
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from datetime import date
 from functools import cache
@@ -15,7 +16,8 @@ from django.utils.translation import gettext as _
 from django_countries import countries
 from django_countries.data import COUNTRIES
 
-from contests.models import Entrant, Import, Merge, Picture, Player
+from contests.core.bulk import insert_rows
+from contests.models import Entrant, FactChange, Import, Merge, Picture, Player
 from contests.models.players import Sex, Title
 from contests.names import clean_name, search_key
 from contests.transactions import id_batches, writing
@@ -198,16 +200,27 @@ def set_facts(changes: Mapping[int, Facts]) -> list[list[Any]]:
     ]
 
 
-def restore_facts(notes: list[list[Any]]) -> None:
-    """A fact that has been changed again since stays as it is."""
-    now = facts_of([pk for pk, _before, _after in notes])
-    set_facts(
-        {
-            pk: {name: before[name] for name in after if now[pk][name] == after[name]}
-            for pk, before, after in notes
-            if pk in now
-        }
-    )
+def import_facts(changes: Mapping[int, Facts], source: Import | None) -> None:
+    """Undoing `source` takes them back."""
+    notes = set_facts(changes)
+    if source:
+        stored: Callable[[Facts], Any] = dict if connection.vendor == "postgresql" else json.dumps
+        rows = ((source.pk, pk, stored(before), stored(after)) for pk, before, after in notes)
+        insert_rows(FactChange, ["source", "player_id", "before", "after"], rows)
+
+
+def restore_facts(notes: Iterable[Sequence[Any]]) -> None:
+    """Latest first. What was changed again since stays, as does a FIDE id that another now has."""
+    notes = list(notes)
+    now = facts_of({pk for pk, _before, _after in notes})
+    old_ids = {before.get("fide_id") for _pk, before, _after in notes} - {None}
+    holders = (Player.objects.filter(fide_id__in=batch) for batch in id_batches(old_ids))
+    taken = {("fide_id", player.fide_id) for batch in holders for player in batch}
+    for pk, before, after in notes:
+        for name, old in before.items():
+            if pk in now and now[pk][name] == after[name] and (name, old) not in taken:
+                now[pk][name] = old
+    set_facts(now)
 
 
 def fill_in_facts(*, duplicate: Player, survivor: Player) -> list[list[Any]]:
@@ -223,11 +236,7 @@ def forget_facts(player_ids: Collection[int]) -> None:
         Picture.objects.filter(player__in=player_ids).delete()
         entries = Entrant.objects.filter(members__player__in=player_ids)
         entries.exclude(outside_rating=None).update(outside_rating=None)
-        for source in Import.objects.filter(changes__has_key="facts").iterator(1):
-            notes = [note for note in source.changes["facts"] if note[0] not in player_ids]
-            if notes != source.changes["facts"]:
-                source.changes["facts"] = notes
-                source.save(update_fields=["changes"])
+        FactChange.objects.filter(player_id__in=player_ids).delete()
         for merge in Merge.objects.filter(Q(survivor__in=player_ids) | Q(duplicate__in=player_ids)):
             rows = merge.moved["set_aside"]
             kept = [row for row in rows if row["model"] != Picture._meta.label_lower]

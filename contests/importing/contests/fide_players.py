@@ -1,5 +1,6 @@
 """Which players a chess file means: by FIDE id first, and only then by name."""
 
+import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
@@ -10,8 +11,11 @@ from contests.importing.problems import Problem, Refused
 from contests.importing.trf.columns import spelled
 from contests.models import Import, Player
 from contests.models.imports import hidden_imports
-from contests.players.facts import Facts, facts_of, lacking, set_facts
+from contests.players.facts import Facts, facts_of, import_facts, lacking
 from contests.players.resolver import Newcomer, PlayerResolver
+
+_UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "ø": "oe", "å": "aa"})
+_DEGREE = re.compile(r", ?(?:(?:prof|dr)\b[. ]*)+$")
 
 
 def match_players(entrants: Sequence[EntrantRecord], resolver: PlayerResolver) -> dict[int, int]:
@@ -30,7 +34,7 @@ def match_players(entrants: Sequence[EntrantRecord], resolver: PlayerResolver) -
             continue
         namesakes = {
             pk
-            for pk in (resolver.called(name) or site.spelled_like[_likeness(name)]) - taken
+            for pk in (resolver.called(name) or site.called_like(name)) - taken
             if not (fide_id and site.fide_ids.get(pk))
         }
         # A newcomer must be one whom the next import of this file can find again.
@@ -67,7 +71,11 @@ class _Players:
                 self.holders[fide_id] = survivor or pk
             if not survivor:
                 self.names[pk], self.fide_ids[pk] = name, fide_id or 0
-                self.spelled_like[_likeness(name)].add(pk)
+                for likeness in _likenesses(name):
+                    self.spelled_like[likeness].add(pk)
+
+    def called_like(self, name: str) -> set[int]:
+        return {pk for likeness in _likenesses(name) for pk in self.spelled_like[likeness]}
 
     def with_id(self, entrant: EntrantRecord, resolver: PlayerResolver) -> int | None:
         if not (fide_id := entrant.facts["fide_id"]):
@@ -78,23 +86,23 @@ class _Players:
         pk = resolver.find(external_id=str(fide_id))
         if pk is None or self.fide_ids[pk]:
             return None
-        own, written = (set(_likeness(n).split()) for n in (self.names[pk], entrant.people[0].name))
+        names = self.names[pk], entrant.people[0].name
+        own, written = (set(" ".join(_likenesses(name)).split()) for name in names)
         return pk if own & written or pk in resolver.anonymised else None
 
 
 def _likeness(name: str) -> str:
-    """The same for "Müller, Jan", "Muller,Jan" and "Jan Müller"."""
-    family, _comma, given = spelled(name).casefold().partition(",")
+    """The same for "Müller, Jan", "Muller,Jan,Dr." and "Jan Müller"."""
+    family, _comma, given = _DEGREE.sub("", spelled(name).casefold()).partition(",")
     return " ".join([*given.split(), *family.split()])
+
+
+def _likenesses(name: str) -> set[str]:
+    """FIDE's lists have "Mueller" as well as "Muller"."""
+    return set(map(_likeness, {name.lower(), name.lower().translate(_UMLAUTS)}))
 
 
 def add_facts(given: Mapping[int, Facts], source: Import | None) -> None:
     """Only what a player lacks, since the file may be old. Undoing `source` takes it back."""
-    if not given:
-        return
-    known = facts_of(given)
-    news = {pk: lacking(own, given[pk]) for pk, own in known.items()}
-    notes = set_facts({pk: facts for pk, facts in news.items() if facts})
-    if source and notes:
-        source.changes["facts"] = source.changes.get("facts", []) + notes
-        source.save(update_fields=["changes"])
+    news = {pk: lacking(own, given[pk]) for pk, own in facts_of(given).items()}
+    import_facts({pk: facts for pk, facts in news.items() if facts}, source)

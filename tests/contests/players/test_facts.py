@@ -10,7 +10,7 @@ from PIL import Image
 
 from arena_site.imports.results import undo_import
 from contests.core.progress import no_progress
-from contests.models import Import, Picture, Player
+from contests.models import FactChange, Import, Picture, Player
 from contests.players.anonymising import anonymise
 from contests.players.facts import UNKNOWN, facts_of, read_fact, set_facts
 from contests.players.merging import merge_players, undo_merge
@@ -182,3 +182,12 @@ def test_a_deleted_players_facts_do_not_stay_with_the_import(roster):
     roster(ROSTER)
     player("Orla Quinn").delete()
     assert "1987-04" not in everything_stored()
+
+
+def test_undoing_a_roster_gives_no_fide_id_to_a_second_player(roster):
+    set_facts({player("Ada").pk: {"fide_id": 11, "title": "FM"}})
+    roster("Name,FIDE ID,Title\nAda,12,IM\n", "--map", "player_id=")
+    set_facts({player("Bea").pk: {"fide_id": 11}})
+    undo_import(no_progress, Import.objects.get().pk)
+    assert known("Ada") == {"fide_id": 12, "title": "FM"}
+    assert not FactChange.objects.exists()
