@@ -40,10 +40,12 @@
     if (fresh.dataset.assets !== screen.dataset.assets) return location.reload();
     if (fresh.outerHTML === markup) return;
     const key = (slides()[index] || screen).dataset.key;
+    const scrolled = screen.querySelector("main").scrollTop;
     markup = fresh.outerHTML;
     document.title = fresh.ownerDocument.title;
     screen.replaceWith(fresh);
     screen = fresh;
+    screen.querySelector("main").scrollTop = scrolled;
     const kept = slides().findIndex((slide) => slide.dataset.key === key);
     if (isTv) show(kept < 0 ? index : kept);
   }
