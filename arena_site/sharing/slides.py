@@ -222,6 +222,7 @@ def _group_slides(blank: Slide, standings: TournamentStandings, size: int) -> li
 
 def _play_slides(blank: Slide, tournament: Tournament, most: int) -> list[Slide]:
     round_ = tournament.current_round
+    parts: dict[str, tuple[str, list[Table], list[Game]]]
     if round_ in tournament.bracket_rounds:
         played = [table for table in tournament.tables.values() if table.result]
         played.sort(key=lambda table: table.match_id or 0, reverse=True)
@@ -270,9 +271,12 @@ def _games(tournament: Tournament, tables: Sequence[Table]) -> list[Game]:
     games = []
     for table in tables:
         shown = show_table(tournament, table, signs)
-        label, detail = _("Table %(number)d") % {"number": table.number}, shown.best_of
-        if table.round in tournament.bracket_rounds or tournament.groups:
-            label = tournament.stage(table.position)
+        label, details = _("Table %(number)d") % {"number": table.number}, [shown.best_of]
+        if table.round in tournament.bracket_rounds:
+            label, details = tournament.stage(table.position), [label, *details]
+        elif shown.first.group:
+            label, details = _("Group %(group)s") % {"group": shown.first.group}, [label, *details]
+        detail = " · ".join(filter(None, details))
         score = f"{shown.first.sign} : {shown.second.sign}" if shown.first.sign else ""
         score = _("void") if table.is_void else score
         games.append(Game(label, [side(shown.first), side(shown.second)], score, detail=detail))
@@ -280,7 +284,7 @@ def _games(tournament: Tournament, tables: Sequence[Table]) -> list[Game]:
 
 
 def tv_slides(ledgers: list[Ledger], chosen: list[Ledger]) -> list[Slide]:
-    """Contests, results and boards: of the chosen categories, or else of the busiest lately."""
+    """Contests, results and boards: of the chosen categories, or else of those last played."""
     recent = Q(state=State.RUNNING) | Q(date__gte=timezone.localdate() - timedelta(days=1))
     contests = listed_contests().filter(recent)
     if chosen:

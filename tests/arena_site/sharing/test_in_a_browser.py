@@ -188,7 +188,11 @@ def test_another_site_frames_embeds_alone_and_reads_the_api_if_listed(chess, liv
 
 @pytest.mark.parametrize("scheme", ["light", "dark"])
 def test_sharing_works_on_a_phone(chess, open_page, scheme):
+    hall.started("knockout", ["Ann", "Bob"])
     page = open_page(color_scheme=scheme)
+    page.goto("/embed/contests/open/")
+    assert len({name.bounding_box()["y"] for name in page.locator(".name").all()}) == 1
+    expect(page.get_by_text("Ann")).to_be_visible()
     for address in ("/embed/categories/chess/", "/share/badge/ann/", "/share/board/chess/"):
         page.goto(address)
         assert not scrolls_sideways(page)

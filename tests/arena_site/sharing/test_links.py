@@ -57,7 +57,9 @@ def test_each_kind_of_link_opens_its_view_until_it_is_revoked(closed, boss, clie
 
 def test_a_link_and_its_passes_open_no_other_address(closed, boss, client):
     link = make(boss, "tv")
-    pictures = {unescape(src) for src in re.findall(r'src="(/(?:logo|pict).*?)"', client.get(link).text)}
+    pictures = {
+        unescape(src) for src in re.findall(r'src="(/(?:logo|pict).*?)"', client.get(link).text)
+    }
     shown, hidden = (Picture.objects.get(player__name=name).key for name in ("Ann", "Out"))
     assert {each.partition("?")[0] for each in pictures} == {"/logo", f"/pictures/{shown}.webp"}
     for picture in pictures:

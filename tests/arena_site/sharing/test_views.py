@@ -59,8 +59,8 @@ def test_a_bracket_is_told_by_what_is_being_played(db, client):
     contest = hall.started("knockout", NAMES[:4])
     hall.beats(contest, "Ann", "Dan")
     now, played = slides(client, "/embed/contests/open/")
-    assert re.fullmatch("Open Live Now playing Semi-finals? Bob v Cat", now)
-    assert re.fullmatch("Open Live Latest results Semi-finals? Ann W : L Dan", played)
+    assert re.fullmatch("Open Live Now playing Semi-finals? Table . Bob v Cat", now)
+    assert re.fullmatch("Open Live Latest results Semi-finals? Table . Ann W : L Dan", played)
     hall.beats(contest, "Bob", "Cat")
     hall.beats(contest, "Bob", "Ann")
     lifecycle.finish(contest)
@@ -107,7 +107,13 @@ def badge(client, address):
     reply = client.get(address)
     assert reply["Content-Type"].startswith("image/svg+xml")
     root = ElementTree.fromstring(reply.content)
-    assert {each.tag.partition("}")[2] for each in root.iter()} <= {"svg", "title", "rect", "g", "text"}
+    assert {each.tag.partition("}")[2] for each in root.iter()} <= {
+        "svg",
+        "title",
+        "rect",
+        "g",
+        "text",
+    }
     return [each.text for each in root.findall(".//{*}text")]
 
 
