@@ -8,7 +8,7 @@ from collections.abc import Iterable
 
 from django.db.models import F
 
-from contests.models import Player
+from contests.models import Category, Player
 from contests.transactions import writing
 from ratings.ledger.history import RatedMatch
 from ratings.models import HistoryVersion
@@ -30,6 +30,12 @@ def start_counting_writes(category_id: int) -> None:
         HistoryVersion.objects.get_or_create(category_id=category_id)
 
 
+def count_writes_everywhere() -> None:
+    """Call it under the site's lock."""
+    uncounted = Category.objects.exclude(pk__in=HistoryVersion.objects.values("pk"))
+    HistoryVersion.objects.bulk_create(HistoryVersion(category=each) for each in uncounted)
+
+
 def count_write(category_id: int) -> None:
     HistoryVersion.objects.filter(pk=category_id).update(number=F("number") + 1)
 
@@ -37,5 +43,14 @@ def count_write(category_id: int) -> None:
 def board_fingerprint(category_id: int) -> str:
     """Of all that a board rests on but its rules, once writes are counted. It reads no match."""
     version = HistoryVersion.objects.filter(pk=category_id).values_list("number", flat=True)
-    barred = Player.everything.filter(barred=True).values_list("pk", flat=True)
-    return fingerprint([], version.first(), sorted(barred))
+    return fingerprint([], version.first(), _barred())
+
+
+def board_fingerprints() -> dict[int, str]:
+    """The same for every category whose writes are counted."""
+    barred, versions = _barred(), HistoryVersion.objects.values_list("pk", "number")
+    return {pk: fingerprint([], number, barred) for pk, number in versions}
+
+
+def _barred() -> list[int]:
+    return sorted(Player.everything.filter(barred=True).values_list("pk", flat=True))

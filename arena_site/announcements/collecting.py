@@ -14,9 +14,9 @@ from django.utils import timezone
 
 from arena_site.announcements.events import (
     champion_ids,
+    champions_by_season,
     leader_ids,
     ready_tables,
-    season_champion_ids,
     table_key,
 )
 from arena_site.announcements.models import TOPIC_OF, Change, Delivery, Event, Known, Receiver
@@ -25,10 +25,12 @@ from contests.models.audit import Action
 from contests.models.contests import State
 from contests.running.tournaments import read_tournament
 from contests.transactions import id_batches, new_token, reading
+from ratings.fingerprints import board_fingerprints, count_writes_everywhere, fingerprint
 from ratings.queries.lookups import Ledger, is_updating, read_ledgers
-from ratings.seasons.keeping import calendar_of
 
 CHANGES_AT_A_TIME = 500
+# A bar or new rules can change every season's champion at once.
+MOST_SEASONS_AT_A_TIME = 3
 IMPORTS: dict[str, Event] = {
     Action.IMPORTED: Event.IMPORTED,
     Action.IMPORT_UNDONE: Event.IMPORT_UNDONE,
@@ -93,11 +95,14 @@ class Collector:
     def __init__(self) -> None:
         self.last_look = _last_look()
         # Nothing can be new until a write replaces the version, or a day begins.
-        self.moment = f"{Site.load().version} {timezone.localdate()}"
+        self.today = f"{timezone.localdate()} {timezone.get_current_timezone_name()}"
+        self.moment = f"{Site.load().version} {self.today}"
         self.ledgers = {ledger.pk: ledger for ledger in read_ledgers()}
         self.receivers = list(Receiver.objects.active())
         # Those still to be looked at.
         self.contests: set[int] = set(self.last_look.get("contests", ()))
+        # By category: all that its leader and champions rested on when they were last looked at.
+        self.seen: dict[int, str] = dict(self.last_look.get("seen", ()))
         self.learnt: dict[str, Any] = {}
         self.deliveries: list[Delivery] = []
 
@@ -119,16 +124,22 @@ class Collector:
             for line in some
             if line.match_id and action != Action.ENTERED
         ]
+        entered = [line.pk for line in lines[Action.ENTERED]]
         if imports := [line for action in IMPORTS for line in lines[action]]:
             corrected = len(lines[Action.CORRECTED]) + len(lines[Action.VOIDED])
             for line in imports:
                 tell(IMPORTS[line.action], revision=line.pk, corrected=corrected)
                 source = Import.objects.filter(pk=line.subject_id or 0)
                 self._silence(source.values_list("category_id", flat=True).first(), contests)
+        elif (updates := lines[Action.CONTEST_UPDATED]) and (entered or corrections):
+            pk = updates[0].subject_id or 0
+            tell(Event.IMPORTED, contest=pk, added=len(entered), corrected=len(corrections))
+            updated = Contest.objects.filter(pk=pk)
+            self._silence(updated.values_list("category_id", flat=True).first(), contests)
         elif any(lines[action] for action in MERGES):
             self._silence(None, contests)
         else:
-            if entered := [line.pk for line in lines[Action.ENTERED]]:
+            if entered:
                 tell(Event.RESULTS, revisions=entered)
             if corrections:
                 tell(Event.CORRECTIONS, revisions=sorted(corrections))
@@ -140,7 +151,8 @@ class Collector:
             self.silence_contest(pk)
 
     def silence_category(self, pk: int) -> None:
-        self.learnt |= {f"leader {pk}": None, f"season {pk}": None}
+        self.learnt |= {f"leader {pk}": None, f"seasons {pk}": None}
+        self.seen.pop(pk, None)
 
     def silence_contest(self, pk: int) -> None:
         self.learnt |= {f"tables {pk}": None, f"champion {pk}": None}
@@ -155,40 +167,48 @@ class Collector:
                 if contest.state != State.FINISHED:
                     self._look_at_tables(contest)
                 self._look_at_champion(contest)
-        for ledger in self.ledgers.values():
+        boards = board_fingerprints()
+        for pk, ledger in self.ledgers.items():
+            seasons = ledger.category.rules.season_length, ledger.category.rules.season_matches
+            state = fingerprint([], boards.get(pk), ledger.applied_rules, seasons, self.today)[:16]
             if is_updating([ledger]):
                 self.moment = ""
-            else:
+            elif self.seen.get(pk) != state:
+                self.seen.pop(pk, None)
                 self._look_at_leader(ledger)
-                self._look_at_season(ledger)
+                if not self._look_at_seasons(ledger):
+                    self.moment = ""
+                elif pk in boards:
+                    self.seen[pk] = state
 
     def _look_at_leader(self, ledger: Ledger) -> None:
         if leaders := self._new_holders(f"leader {ledger.pk}", leader_ids(ledger)):
             self._tell(Event.LEADER, {"category": ledger.pk, "players": leaders})
 
-    def _look_at_season(self, ledger: Ledger) -> None:
-        """At the one that ended last."""
-        key, length = f"season {ledger.pk}", ledger.category.rules.season_length
-        before, now = self._known(key), []
-        if length:
-            season = calendar_of(length).current().shifted(-1).key
-            if (champions := season_champion_ids(ledger.pk, season)) is None:
-                self.moment = ""
-                return
-            now = [length, season, champions]
-            # Turning seasons on, or changing their length, crowns nobody.
-            if champions and before and before[0] == length and before != now:
-                subject = {"category": ledger.pk, "season": season, "players": champions}
-                self._tell(Event.SEASON_WON, subject)
-        if before != now:
-            self.learnt[key] = now
+    def _look_at_seasons(self, ledger: Ledger) -> bool:
+        """False while a finished one waits to be worked out."""
+        if (now := champions_by_season(ledger.pk)) is None:
+            return False
+        key, length = f"seasons {ledger.pk}", ledger.category.rules.season_length
+        known = self._known(key)
+        # Turning seasons on, or changing their length, crowns nobody.
+        before = known["champions"] if known and known["length"] == length else now
+        changed = sorted(season for season in now if now[season] != before.get(season))
+        for season in changed[-MOST_SEASONS_AT_A_TIME:]:
+            title = {"category": ledger.pk, "season": season, "replaces": season in before}
+            self._tell(Event.SEASON_WON, title | {"players": now[season]})
+        if known != (learnt := {"length": length, "champions": before | now}):
+            self.learnt[key] = learnt
+        return True
 
     def _look_at_champion(self, contest: Contest) -> None:
+        key = f"champion {contest.pk}"
+        title = {"contest": contest.pk, "replaces": bool(self._known(key))}
         # A tie-break may use rating changes.
         if contest.state == State.FINISHED and is_updating([self.ledgers[contest.category_id]]):
             self.contests.add(contest.pk)
-        elif champions := self._new_holders(f"champion {contest.pk}", champion_ids(contest)):
-            self._tell(Event.CONTEST_WON, {"contest": contest.pk, "players": champions})
+        elif champions := self._new_holders(key, champion_ids(contest)):
+            self._tell(Event.CONTEST_WON, title | {"players": champions})
 
     def _look_at_tables(self, contest: Contest) -> None:
         key, ready, kept = f"tables {contest.pk}", [], []
@@ -236,7 +256,13 @@ class Collector:
         """Call it under the site's lock."""
         remaining = set(Receiver.objects.values_list("pk", flat=True))
         Delivery.objects.bulk_create(d for d in self.deliveries if d.receiver_id in remaining)
-        look = {"turn": new_token(), "moment": self.moment, "contests": sorted(self.contests)}
+        count_writes_everywhere()
+        look = {
+            "turn": new_token(),
+            "moment": self.moment,
+            "contests": sorted(self.contests),
+            "seen": sorted(self.seen.items()),
+        }
         Known.objects.bulk_create(
             [Known(key, value) for key, value in (self.learnt | {LAST_LOOK: look}).items()],
             update_conflicts=True,

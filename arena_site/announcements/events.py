@@ -53,13 +53,16 @@ def champion_ids(contest: Contest) -> list[int]:
     return sorted(Member.objects.filter(entrant__in=winners).values_list("player_id", flat=True))
 
 
-def season_champion_ids(category_id: int, key: str) -> list[int] | None:
-    """None while the season waits to be worked out."""
-    season = Season.objects.filter(category_id=category_id, key=key)
-    if season.stale().exists():
+def champions_by_season(category_id: int) -> dict[str, list[int]] | None:
+    """Of those that have finished. None while one of them waits to be worked out."""
+    seasons = Season.objects.finished().filter(category_id=category_id)
+    if seasons.stale().exists():
         return None
-    winners = SeasonTrophy.objects.filter(season__in=season, place=1)
-    return sorted(winners.values_list("player_id", flat=True))
+    winners = SeasonTrophy.objects.filter(season__in=seasons, place=1).order_by("player_id")
+    found: dict[str, list[int]] = {}
+    for key, player in winners.values_list("season__key", "player_id"):
+        found.setdefault(key, []).append(player)
+    return found
 
 
 def ready_tables(tournament: Tournament) -> list[Table]:
@@ -164,18 +167,21 @@ class EventReader:
             ],
         }
 
-    def contest_won(self, contest: int, players: list[int]) -> Data | None:
+    def contest_won(self, contest: int, players: list[int], replaces: bool) -> Data | None:
         found = Contest.objects.filter(pk=contest).first()
         if found is None or not self._rated(found.category_id) or champion_ids(found) != players:
             return None
-        return {"contest": self._link(found), "podium": _podium(contest_podium(found))}
+        podium = _podium(contest_podium(found))
+        return {"contest": self._link(found), "podium": podium, "replaces": replaces}
 
-    def season_won(self, category: int, season: str, players: list[int]) -> Data | None:
-        if (champions := season_champion_ids(category, season)) is None:
+    def season_won(
+        self, category: int, season: str, players: list[int], replaces: bool
+    ) -> Data | None:
+        if (champions := champions_by_season(category)) is None:
             raise NotRatedYet
         period = Period.named(season)
         podium = period and season_podiums(category, season__key=season).get(period)
-        if not (period and podium) or champions != players:
+        if not (period and podium) or champions.get(season) != players:
             return None
         found = self._ledgers[category].category
         url = self.site_url + season_address(found, period)
@@ -183,9 +189,16 @@ class EventReader:
             "category": self._link(found),
             "season": {"slug": season, "name": period.name, "url": url},
             "podium": _podium(podium),
+            "replaces": replaces,
         }
 
-    def imported(self, revision: int, corrected: int) -> Data | None:
+    def imported(
+        self, corrected: int, revision: int = 0, contest: int = 0, added: int = 0
+    ) -> Data | None:
+        """A file that updates a `contest` leaves no import to be undone, and so has no id."""
+        if found := Contest.objects.filter(pk=contest).first():
+            counts = {"import": None, "matches": added, "corrected": corrected}
+            return counts | self._outcome(found, [found.category_id])
         source = self._import(revision, corrected)
         if source and source.state != Import.State.DONE:
             undoing = Revision.objects.filter(pk__gt=revision, action=Action.IMPORT_UNDONE)
@@ -206,12 +219,13 @@ class EventReader:
     def _import_data(self, source: Import, corrected: int) -> Data:
         held = Match.objects.filter(source=source).values_list("category_id", flat=True)
         categories = [source.category_id] if source.category_id else sorted(held.distinct())
-        contest = source.contests.first()
+        counts = {"import": source.pk, "matches": source.matches_added, "corrected": corrected}
+        return counts | self._outcome(source.contests.first(), categories)
+
+    def _outcome(self, contest: Contest | None, categories: list[int]) -> Data:
         return {
-            "import": source.pk,
-            "matches": source.matches_added,
-            "corrected": corrected,
             "contest": contest and self._link(contest),
+            "podium": _podium(contest_podium(contest)) if contest else [],
             "categories": [self._lead(each) for each in map(self._rated, categories) if each],
         }
 

@@ -17,6 +17,7 @@ from arena_site.announcements.models import Event
 from arena_site.pages.formatting import plain_number, signed, when_text
 from contests.models.audit import Action
 from contests.models.matches import GUEST_NAME, Status
+from ratings.queries.recent_results import PODIUM
 
 LONGEST_NAME = 60
 MOST_NAMES = 4
@@ -64,12 +65,14 @@ def _results(data: Data) -> Message:
 def _corrections(data: Data) -> Message:
     corrections, count = data["corrections"], len(data["match_ids"])
     lines = list(map(_correction, corrections))
+    category = (corrections[0]["after"] or corrections[0]["before"])["category"]
+    board = category["url"] if category else ""
     if count == 1:
         ratings = _ratings(corrections[0]["ratings"])
         now = [_("Ratings now: %(ratings)s") % {"ratings": ratings}] if ratings else []
-        return Message(lines[0], now, corrections[0]["url"] or "")
+        return Message(lines[0], now, corrections[0]["url"] or board)
     heading = ngettext("%(count)d result was changed", "%(count)d results were changed", count)
-    return Message(heading % {"count": count}, lines, unlisted=count - len(lines))
+    return Message(heading % {"count": count}, lines, board, count - len(lines))
 
 
 def _correction(correction: Data) -> str:
@@ -127,35 +130,49 @@ def _pairings(data: Data) -> Message:
 
 
 def _contest_won(data: Data) -> Message:
-    return _won(_name(data["contest"]), data["podium"], data["contest"]["url"])
+    return _won(_name(data["contest"]), data, data["contest"]["url"])
 
 
 def _season_won(data: Data) -> Message:
     names = {"category": _name(data["category"]), "season": data["season"]["name"]}
     title = _("the %(season)s season of %(category)s") % names
-    return _won(title, data["podium"], data["season"]["url"])
+    return _won(title, data, data["season"]["url"])
 
 
-def _won(title: str, podium: Sequence[Data], url: str) -> Message:
-    first = [row for row in podium if row["place"] == 1]
+def _won(title: str, data: Data, url: str) -> Message:
+    first = [row for row in data["podium"] if row["place"] == 1]
     text = ngettext("%(names)s won %(title)s.", "%(names)s shared first in %(title)s.", len(first))
-    lines = [f"{ordinal(row['place'])}: {_name(row)}" for row in podium if row["place"] > 1]
-    return Message(text % {"names": _joined(first), "title": title}, lines, url)
+    if data["replaces"]:
+        text = ngettext(
+            "%(names)s is now the winner of %(title)s.",
+            "%(names)s now share first in %(title)s.",
+            len(first),
+        )
+    rest = _placed(data["podium"][len(first) :])
+    return Message(text % {"names": _joined(first), "title": title}, rest, url)
+
+
+def _placed(podium: Sequence[Data]) -> list[str]:
+    return [f"{ordinal(row['place'])}: {_name(row)}" for row in podium]
 
 
 def _imported(data: Data) -> Message:
-    text = ngettext(
+    added = ngettext(
         "%(matches)d result was imported.", "%(matches)d results were imported.", data["matches"]
     )
-    lines = [_name(data["contest"])] if data["contest"] else []
-    if data["corrected"]:
-        corrected = ngettext(
-            "%(corrected)d result was corrected.",
-            "%(corrected)d results were corrected.",
-            data["corrected"],
-        )
-        lines.append(corrected % data)
-    return Message(text % data, lines + _leads(data), _import_url(data))
+    corrected = ngettext(
+        "%(corrected)d result was corrected.",
+        "%(corrected)d results were corrected.",
+        data["corrected"],
+    )
+    if data["podium"]:
+        lines = [_("Final results of %(contest)s") % {"contest": _name(data["contest"])}]
+        lines += _placed(data["podium"])
+    else:
+        lines = [_name(data["contest"])] if data["contest"] else []
+        lines += [added % data] if data["matches"] else []
+    lines += [corrected % data] if data["corrected"] else []
+    return Message(lines[0], lines[1:] + _leads(data), _import_url(data))
 
 
 def _import_undone(data: Data) -> Message:
@@ -168,7 +185,7 @@ def _import_undone(data: Data) -> Message:
 
 
 def _leads(data: Data) -> list[str]:
-    text = _("First in %(category)s: %(names)s with %(rating)d")
+    text = _("Top of the %(category)s board: %(names)s with %(rating)d")
     return [text % _lead(each) for each in data["categories"] if each["leaders"]]
 
 
@@ -199,6 +216,8 @@ def _outcome(result: Data) -> str:
         )
         winners = [member for side in first for member in _members(side)]
         text %= {"names": _joined(winners), "count": result["side_count"]}
+        behind = sides[len(first) : PODIUM]
+        text = _parts(text, *(f"{ordinal(s['place'])}: {_joined(_members(s))}" for s in behind))
     status = "" if result["status"] == Status.PLAYED else str(Status(result["status"]).label)
     return _parts(text, result["sets"], status)
 

@@ -9,6 +9,7 @@ from django.core.exceptions import ValidationError
 from django.utils.translation import gettext as _
 
 from arena_site.admin.organiser.base import first_page
+from contests.audit.recording import note_event
 from contests.core.progress import Progress, no_progress
 from contests.importing.contests.reading import read_contest
 from contests.importing.contests.records import ContestRecord
@@ -19,6 +20,7 @@ from contests.importing.options import Options
 from contests.importing.problems import Problem, Refused
 from contests.importing.uploads import importer_for
 from contests.models import Category, Contest, Import, Upload
+from contests.models.audit import Action
 from contests.models.contests import State, When, check_settings
 from contests.names import clean_name
 from contests.running.lifecycle import matches_of
@@ -101,6 +103,8 @@ def _store(
             receipt.matches_added, receipt.players_created = matches_of(contest).count(), created
             receipt.category = contest.category
             receipt.save()
+        else:
+            note_event(Action.CONTEST_UPDATED, contest.pk)
     return contest, [_summary(contest, created), *_notes(contest, record)]
 
 

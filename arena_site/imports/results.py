@@ -31,6 +31,7 @@ if TYPE_CHECKING:
 QUICK_BYTES = 200_000
 QUICK_MATCHES = 20_000
 PROBLEMS_KEPT = 5000
+SEASON_RULES = ("season_length", "season_matches")
 
 
 def run_import(importer: Importer, shown: list[str] | None = None) -> Import | None:
@@ -38,7 +39,9 @@ def run_import(importer: Importer, shown: list[str] | None = None) -> Import | N
 
 
 def export_results(out: "SupportsWrite[str]", category: Category) -> None:
-    write_results(out, category, asdict(category.rules.as_rules()))
+    rules = category.rules
+    seasons = {name: getattr(rules, name) for name in SEASON_RULES if getattr(rules, name)}
+    write_results(out, category, asdict(rules.as_rules()) | seasons)
 
 
 def provisional_counts(slugs: list[str]) -> list[str]:
@@ -86,6 +89,7 @@ def _create_category(importer: Importer, name: str, slug: str) -> Category:
     """With the rules that the file carries, unless the options name a system."""
     options, carried = importer.options, dict(importer.spec.rules)
     carried.pop("lower_score_wins", None)
+    length, threshold = (carried.pop(name, None) for name in SEASON_RULES)
     preset = options.system or DEFAULT_PRESET
     try:
         category = create_category(
@@ -94,12 +98,15 @@ def _create_category(importer: Importer, name: str, slug: str) -> Category:
             preset=preset,
             provisional=options.provisional,
             use_scores=options.use_scores,
-            seasons=options.seasons,
+            seasons=options.seasons or str(length or ""),
         )
+        if threshold:
+            category.rules.season_matches = threshold
+            category.rules.adopt(category.rules.as_rules())
         if carried and not (options.system or options.use_scores):
             carried |= {"provisional_matches": options.provisional} if options.provisional else {}
             category.rules.adopt(load_rules(carried))
-    except (KeyError, TypeError):
+    except (KeyError, TypeError, OverflowError):
         message = _("The file's rules are not known here. Choose a rating system (--system).")
         raise ValidationError(message) from None
     except ValidationError as error:

@@ -21,7 +21,7 @@ from contests.transactions import new_token
 from ratings.fair_play import scan_when_due
 from ratings.ledger.catching_up import sweep_marks
 from ratings.ledger.replay import sweep_old_rows
-from ratings.seasons.keeping import sweep_seasons
+from ratings.seasons.keeping import SeasonSweep
 from ratings.trophies import award_missing_trophies
 
 logger = logging.getLogger(__name__)
@@ -66,7 +66,7 @@ def start() -> None:
     for queue in settings.TASKS["default"]["QUEUES"]:
         _repeat(work, SWEEP_SECONDS, queue)
     _repeat(sweep, SWEEP_SECONDS)
-    _repeat(sweep_seasons, SWEEP_SECONDS)
+    _repeat(SeasonSweep().sweep_seasons, SWEEP_SECONDS)
     _repeat(collecting.collect, ANNOUNCE_SECONDS)
     _repeat(sending.dispatch, ANNOUNCE_SECONDS)
     _repeat(sending.prune, PRUNE_SECONDS)

@@ -12,7 +12,17 @@ from django.utils.translation import gettext as _
 
 from contests.audit.recording import Consent, Reported, SideVersion, Version
 from contests.audit.restoring import played_of
-from contests.models import Category, DeletedPlayer, Import, Merge, Player, Revision, Token, User
+from contests.models import (
+    Category,
+    Contest,
+    DeletedPlayer,
+    Import,
+    Merge,
+    Player,
+    Revision,
+    Token,
+    User,
+)
 from contests.models.audit import Action
 from contests.models.matches import GUEST_NAME, Status
 from contests.set_scores import shown_sets, stored_sets
@@ -38,6 +48,7 @@ class Wording:
     def __init__(self, revisions: Sequence[Revision], *, brief: bool) -> None:
         subjects = {revision.subject_id for revision in revisions}
         self.imports = Import.objects.only("file_name").in_bulk(subjects - {None})
+        self.contests = Contest.objects.only("name").in_bulk(subjects - {None})
         merges = Merge.objects.select_related("duplicate", "survivor").defer("moved")
         self.merge_titles = {merge.pk: str(merge) for merge in merges.filter(pk__in=subjects)}
         self.categories = dict(Category.objects.values_list("pk", "name"))
@@ -109,6 +120,8 @@ class Wording:
         pk = revision.subject_id or 0
         if revision.action in {Action.IMPORTED, Action.IMPORT_UNDONE} and pk in self.imports:
             return self.imports[pk].file_name, self.imports[pk].get_absolute_url()
+        if revision.action == Action.CONTEST_UPDATED and pk in self.contests:
+            return self.contests[pk].name, reverse("admin:contests_contest_change", args=[pk])
         if revision.action in {Action.MERGED, Action.MERGE_UNDONE} and pk in self.merge_titles:
             return self.merge_titles[pk], reverse("admin:contests_merge_change", args=[pk])
         if revision.action == Action.ANONYMISED and pk in self.names:

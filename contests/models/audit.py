@@ -17,6 +17,7 @@ class Action(models.TextChoices):
     RESTORED = "restored", _("Restored")
     IMPORTED = "imported", _("Imported")
     IMPORT_UNDONE = "import undone", _("Import undone")
+    CONTEST_UPDATED = "contest updated", _("Contest updated from a file")
     MERGED = "merged", _("Merged")
     MERGE_UNDONE = "merge undone", _("Merge undone")
     ANONYMISED = "anonymised", _("Anonymised")
@@ -45,7 +46,7 @@ class Revision(models.Model):
 
     # Plain numbers, since the trail outlives what it describes.
     match_id = models.BigIntegerField(_("match"), null=True, db_index=True)
-    # The import, merge or player of an event.
+    # The import, contest, merge or player of an event.
     subject_id = models.BigIntegerField(null=True)
     # Each is an `audit.versions.Version`, or None where there was no match.
     before = models.JSONField(null=True)

@@ -35,7 +35,7 @@ class Backtest(models.Model):
 
 
 class HistoryVersion(models.Model):
-    """Counts writes to a category's rated matches and starting ratings, from its first backtest."""
+    """Counts writes to a category's rated matches and starting ratings, once that is needed."""
 
     category = models.OneToOneField(Category, models.CASCADE, primary_key=True, related_name="+")
     number = models.BigIntegerField(default=0)

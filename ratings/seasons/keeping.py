@@ -36,7 +36,6 @@ SOON = timedelta(minutes=10)
 # The worker rests for this many times as long as it worked, so that a season of 100,000 matches
 # that keeps changing takes only a share of one core.
 REST = 3
-LONGEST_REST = 30
 # As for the ledger: another processor may round the last bits of a logarithm differently.
 TOLERANCE = 1e-6
 
@@ -134,10 +133,19 @@ def keep_seasons(progress: Progress = no_progress) -> None:
         keep(pk)
 
 
-def sweep_seasons() -> None:
-    began = time.monotonic()
-    keep_seasons()
-    time.sleep(min(REST * (time.monotonic() - began), LONGEST_REST))
+class SeasonSweep:
+    """The worker's turn. A rest holds back only long seasons, so a club's never waits for it."""
+
+    rested_at = 0.0
+
+    def sweep_seasons(self) -> None:
+        if (began := time.monotonic()) >= self.rested_at:
+            keep_seasons()
+            self.rested_at = (ended := time.monotonic()) + REST * (ended - began)
+            return
+        for season in Season.objects.stale().only("category", "start", "stop"):
+            if is_short(season, MOST_AT_ONCE):
+                keep(season.pk)
 
 
 def keep(season_id: int) -> int:

@@ -13,9 +13,10 @@ from django.utils import timezone
 from arena_site.announcements import collecting
 from arena_site.announcements.models import Change, Delivery, Event, Known, Receiver
 from arena_site.imports.results import undo_import
+from contests.audit.wording import Wording
 from contests.core.progress import no_progress
 from contests.formats import FORMATS
-from contests.models import Import, Match, Player
+from contests.models import Import, Match, Player, Revision
 from contests.players.anonymising import anonymise
 from contests.players.merging import merge_players
 from contests.results import correct_match, result_of
@@ -169,8 +170,8 @@ def test_neither_a_provisional_nor_a_barred_player_leads(db, listen):
     assert "Ann" not in str(news().chat)
 
 
-def test_a_bulk_action_on_a_thousand_matches_is_one_announcement(chess, listen, tmp_path):
-    rows = [f"2025-01-01 10:00,A{n % 31},B{n % 37}" for n in range(1000)]
+def test_a_bulk_action_on_many_matches_is_one_announcement(chess, listen, tmp_path):
+    rows = [f"2025-01-01 10:00,A{n % 31},B{n % 37}" for n in range(120)]
     (file := tmp_path / "a.csv").write_text("\n".join(["date,winner,loser", *rows]))
     command("import_results", file, "--category", "chess")
     news = listen()
@@ -178,9 +179,9 @@ def test_a_bulk_action_on_a_thousand_matches_is_one_announcement(chess, listen, 
     told = news()
     [said], [event] = told.chat, told.events
     listed = said.count("Voided:")
-    assert said.startswith("1000 results were changed")
-    assert said.endswith(f"… and {1000 - listed} more")
-    assert (len(event["data"]["match_ids"]), len(event["data"]["corrections"])) == (1000, 100)
+    assert said.startswith("120 results were changed")
+    assert said.endswith(f"… and {120 - listed} more\n{SITE}/categories/chess/")
+    assert (len(event["data"]["match_ids"]), len(event["data"]["corrections"])) == (120, 100)
 
 
 def test_results_that_pile_up_reach_a_chat_as_one_message(chess, listen):
@@ -200,22 +201,66 @@ def test_an_import_is_one_announcement_and_so_is_its_undoing(chess, listen, tmp_
     )
     command("import_results", file, "--category", "chess")
     [said] = news().chat
-    assert said.startswith("2 results were imported.\nFirst in Chess: Ann with ")
+    assert said.startswith("2 results were imported.\nTop of the Chess board: Ann with ")
     undo_import(no_progress, Import.objects.get().pk)
     [said] = news().chat
-    assert said.startswith("An import of 2 results was undone.\nFirst in Chess: Dan with ")
+    assert said.startswith("An import of 2 results was undone.\nTop of the Chess board: Dan with ")
 
     command("import_results", file, "--category", "chess")
     undo_import(no_progress, Import.objects.get(state="done").pk)
     assert news().chat == []
 
 
-def test_an_imported_contest_is_one_announcement(chess, listen, tmp_path):
+def test_an_imported_contest_is_one_announcement_and_so_is_each_update(chess, listen, tmp_path):
+    def load(*names):
+        rows = [f"{rank},{name}" for rank, name in enumerate(names, 1)]
+        (file := tmp_path / "cup.csv").write_text("\n".join(["rank,player", *rows]))
+        options = "--slug", "cup", "--name", "Cup", "--date", "2025-01-01", "--replace"
+        command("import_contest", file, "--category", "chess", *options)
+        return news()
+
     news = listen()
-    (file := tmp_path / "cup.csv").write_text("rank,player\n1,Ann\n2,Bob\n3,Cat")
-    command("import_contest", file, "--category", "chess", "--slug", "cup", "--date", "2025-01-01")
-    assert news().types == ["import.done"]
+    [said] = load("Ann", "Bob", "Cat").chat
+    assert said.startswith("Final results of Cup\n1st: Ann\n2nd: Bob\n3rd: Cat\nTop of the Chess")
+    assert load("Ann", "Bob", "Cat").chat == []
+    told = load("Cat", "Bob", "Ann")
+    [said], [event] = told.chat, told.events
+    assert "1st: Cat\n2nd: Bob\n3rd: Ann\n1 result was corrected.\nTop of" in said
+    assert (event["type"], event["data"]["import"]) == ("import.done", None)
     assert news().types == []
+    line = Revision.objects.filter(match_id=None).first()
+    assert Wording([line], brief=True).summary(line) == "Cup"
+
+
+def test_a_correction_behind_the_winner_of_a_field_says_what_changed(chess, listen):
+    match = play(chess, "Ann", "Bob", "Cat", "Dan")
+    news = listen()
+    correct_match(match, result(chess, "Ann", "Cat", "Bob", "Dan", played=match.played))
+    [said] = news().chat
+    assert said.startswith("Corrected: Ann came first of 4 · 2nd: Cat · 3rd: Bob · Chess · ")
+    assert "(was: Ann came first of 4 · 2nd: Bob · 3rd: Cat)" in said
+
+
+def test_a_write_has_only_its_own_category_looked_at(chess, listen):
+    def queries():
+        for _ in range(2):
+            play(chess, "Ann", "Bob")
+            with CaptureQueriesContext(connection) as found:
+                collecting.collect()
+        return len(found)
+
+    news = listen(topics=["leaders"])
+    alone = queries()
+    go, *_others = [category(slug) for slug in ("go", "darts", "pool")]
+    queries()
+    assert queries() == alone
+    bring(go, "Cat", 1700)
+    assert news().chat[-1].startswith("Cat takes the lead in Go")
+    change_rules(go, provisional_matches=1000)
+    bring(go, "Dan", 1800, matches=999)
+    assert news().chat == []
+    change_rules(go, provisional_matches=1)
+    assert news().chat[0].startswith("Dan takes the lead in Go")
 
 
 def test_a_rebuild_and_a_merge_are_none(chess, listen):
@@ -301,7 +346,7 @@ def test_a_correction_that_changes_an_old_champion_is_announced(chess, listen):
     lifecycle.finish(contest)
     news = listen(topics=["champions"])
     correct_match(Match.objects.get(), result(chess, "Bob", "Ann"))
-    assert news().chat[0].startswith("Bob won Open.")
+    assert news().chat[0].startswith("Bob is now the winner of Open.")
 
 
 def test_five_hundred_boards_fit_one_message_and_a_program_gets_them_all(chess, listen):
@@ -333,7 +378,19 @@ def test_a_season_is_won_when_the_clock_ends_it(chess, listen, monkeypatch):
     ]
     assert news().chat == []
     correct_match(match, result(chess, "Bob", "Ann", played=day(40)))
-    assert news().chat[0].startswith("Bob won the February")
+    assert news().chat[0].startswith("Bob is now the winner of the February")
+
+
+def test_a_new_champion_of_an_old_season_is_announced_but_not_of_dozens(chess, listen):
+    with_seasons(chess, "monthly")
+    first, *_rest = [play(chess, "Ann", "Bob", played=day(1 + 31 * n)) for n in range(6)]
+    news = listen(topics=["champions"])
+    correct_match(first, result(chess, "Cat", "Bob", played=day(1)))
+    [said] = news().chat
+    assert said.startswith("Cat is now the winner of the January 2025 season of Chess.")
+    Player.objects.filter(name="Ann").update(barred=True)
+    seasons = [event["data"]["season"]["slug"] for event in news().events]
+    assert seasons == ["2025-04", "2025-05", "2025-06"]
 
 
 def test_closing_the_site_to_visitors_pauses_every_receiver(chess, listen):

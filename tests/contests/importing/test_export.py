@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from contests.models import Category, Match, Player, Site, StartingRating
 from contests.results import Result, SideResult, record_match, result_of
 from ratings.engine.rules import PRESETS
+from ratings.models import CategoryRules
 from tests import league
 
 NAMES = [
@@ -112,10 +113,13 @@ def test_names_stay_text_in_a_spreadsheet_and_come_back(load, empty_database):
 def test_rules_travel_with_an_export_and_an_older_one_asks(load, refused):
     rounds = "date,p1,p2,score1,score2\n2025-03-01,Ann,Bob,68,72\n"
     load(rounds, "--lower-score-wins", "--system", "elo", "--provisional", 3, category="golf")
+    CategoryRules.objects.update(season_length="quarterly", season_matches=2)
     exported = league.command("export_results", "--category", "golf")
     load(exported, category="copy")
     golf, copy = (Category.objects.get(slug=slug) for slug in ("golf", "copy"))
     assert (copy.lower_score_wins, copy.rules.as_rules()) == (True, golf.rules.as_rules())
+    assert (copy.rules.season_length, copy.rules.season_matches) == ("quarterly", 2)
+    assert "Seasons are monthly" in refused(exported.replace("quarterly", "weekly"))
     older = "".join(",".join(row[:-1]) + "\n" for row in csv.reader(exported.splitlines()))
     assert "--lower-score-wins" in refused(older)
     assert "--system" in refused(exported.replace('""elo""', '""unheard-of""'))

@@ -1,9 +1,11 @@
 from datetime import UTC, date, datetime
+from types import SimpleNamespace
 from zoneinfo import ZoneInfo
 
 import pytest
 from django.core.management import CommandError
 from django.db import connection
+from django.db.models import F
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
@@ -214,6 +216,28 @@ def test_keeping_a_season_retires_cached_pages_only_if_they_would_change(chess, 
         keeping.keep_seasons()
         assert (Site.load().version != version) == retired
         assert not Season.objects.stale().exists()
+
+
+def test_the_worker_rests_from_a_long_season_and_meanwhile_keeps_short_ones(chess, monkeypatch):
+    clock, rate, sweep = SimpleNamespace(now=0), keeping.rate_season, keeping.SeasonSweep()
+
+    def rate_slowly(rules, history, barred):
+        clock.now += 20 if history.participants > 2 else 0
+        return rate(rules, history, barred)
+
+    def left_at(now):
+        clock.now = now
+        sweep.sweep_seasons()
+        return list(Season.objects.stale().values_list("key", flat=True))
+
+    for number in (1, 2, 40):
+        play(chess, "Ann", "Bob", played=day(number))
+    monkeypatch.setattr(keeping, "time", SimpleNamespace(monotonic=lambda: clock.now))
+    monkeypatch.setattr(keeping, "rate_season", rate_slowly)
+    monkeypatch.setattr(keeping, "MOST_AT_ONCE", 2)
+    for now, left in ((0, []), (79, ["2025-01"]), (80, [])):
+        Season.objects.update(changes=F("changes") + 1)
+        assert left_at(now) == left
 
 
 def test_the_admin_turns_seasons_on(admin_client, db):
