@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 # Comfortably under the number of parameters that SQLite allows in a statement.
 IDS_PER_QUERY = 10_000
+LOCK_WAIT_MS = 60_000  # as on SQLite. By itself PostgreSQL would wait for ever.
 RETIRE_PAGES = "UPDATE contests_site SET version = %s"
 
 
@@ -68,6 +69,9 @@ def writing() -> Iterator[Write]:
             yield outer
         return
     with transaction.atomic():
+        if connection.vendor == "postgresql":
+            with connection.wrap_database_errors:
+                connection.connection.execute(f"SET LOCAL lock_timeout = {LOCK_WAIT_MS}")
         with connection.cursor() as cursor:
             cursor.execute(RETIRE_PAGES, [new_token()])
         write = Write()

@@ -106,7 +106,10 @@ class ContestForm(forms.ModelForm[Contest]):
         super().clean()
         if self.declared_fields.keys() & self.errors.keys():
             return  # some are faulty, so they cannot be compared
-        settings = self.instance.settings | typed_settings(self.declared_fields, self.cleaned_data)
+        # A faulty setting that has no box here could never be repaired, so it goes.
+        faulty = setting_faults(self.instance.settings).keys() - self.declared_fields.keys()
+        kept = {name: each for name, each in self.instance.settings.items() if name not in faulty}
+        settings = kept | typed_settings(self.declared_fields, self.cleaned_data)
         faults = setting_faults(settings)
         for name, reason in faults.items():
             self.add_error(name if name in self.fields else None, gettext(reason))

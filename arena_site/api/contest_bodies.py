@@ -33,6 +33,10 @@ from contests.results import MAX_PARTICIPANTS
 from contests.running import lifecycle
 from contests.running.dates import day_of
 from contests.running.seeding import LIST_ORDER, set_order
+from contests.running.sign_up import set_checked_in
+from contests.running.substitutes import add_substitute
+from contests.running.tournaments import lineups
+from contests.running.withdrawals import rejoin
 
 MOMENTS = "planned_start", "entries_close", "check_in_opens"
 
@@ -60,6 +64,12 @@ class TeamIn(Request):
 
 class EntrantIn(TeamIn):
     substitutes: list[Name | PlayerIn] = Field(default=[], max_length=100)
+
+
+class Entry(EntrantIn):
+    """One entrant, who may be in the contest already."""
+
+    checked_in: bool | None = Field(default=None, description="Before the start. Null leaves it.")
 
 
 class Draft(Request):
@@ -106,6 +116,31 @@ def _distinct_teams(named: Sequence[Sequence[str | PlayerIn]], user: User) -> li
             raise ValidationError(message % player.name)
         seen.add(player.pk)
     return teams
+
+
+def store_entry(contest: Contest, entry: Entry, user: User) -> bool:
+    """Enter them, or bring them back if they have withdrawn. Says whether anything changed."""
+    [squad] = _distinct_teams([[*entry.players, *entry.substitutes]], user)
+    players, bench = squad[: len(entry.players)], squad[len(entry.players) :]
+    own = contest.entrants.filter(members__player=players[0])
+    known = next(iter(lineups(own)), None)
+    if known and not set(players) <= {*known.squad, *known.invited}:
+        raise ValidationError(_("%s is already in this contest.") % players[0].name)
+    name = clean_name(entry.name)
+    entrant = known.entrant if known else lifecycle.enter_team(contest, players, name)
+    changed = not known or entrant.withdrawn
+    if entrant.withdrawn:
+        rejoin(entrant)
+    if name and name != entrant.team:
+        changed = bool(own.update(team=name))
+    for player in bench:
+        if not (known and player in known.squad):
+            add_substitute(entrant, player)
+            changed = True
+    if entry.checked_in not in (None, entrant.checked_in):
+        set_checked_in(entrant, present=bool(entry.checked_in))
+        changed = True
+    return changed
 
 
 Roster = frozenset[tuple[int, bool]]  # each player's id, and whether they are a substitute

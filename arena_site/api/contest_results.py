@@ -4,11 +4,13 @@ Where a result may be one that is stored already, it is refused with a question,
 """
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import replace
+from datetime import datetime
 from typing import NamedTuple
 
 from django.core.exceptions import ValidationError
+from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from arena_site.api.access import Refused, Written, require
@@ -18,8 +20,9 @@ from contests.formats.ranks import ranks
 from contests.models import Contest, Match, Revision, User
 from contests.models.audit import Action
 from contests.names import clean_name
+from contests.reports.accounts import agree, matches_like
 from contests.reports.tables import filled
-from contests.results import Result, check_result, record_match, result_of
+from contests.results import Result, check_result, moment_of, record_match, result_of
 from contests.running.dates import UndatedRound, when_played
 from contests.running.recording import (
     Remedy,
@@ -27,7 +30,7 @@ from contests.running.recording import (
     as_match,
     checking_brackets,
     loose_match,
-    seated_match,
+    seated_matches,
     use_match,
 )
 from contests.running.series import entrants_in, read_series, record_game
@@ -55,6 +58,8 @@ def record_posted(body: NewMatch, user: User, *, has_key: bool) -> Written:
     if result.status == Match.Status.VOID:
         raise ValidationError(_("A void match cannot be a contest's result."))
     check_result(result)
+    if body.use_match:
+        require(user, "contests.change_match")
     posted = PostedGame(contest, body, result, has_key=has_key)
     if contest.is_tournament:
         return posted.record_at_table()
@@ -68,13 +73,31 @@ def _record_outside(body: NewMatch, user: User) -> Written:
         raise ValidationError(_("`round`, `table` and `use_match` need `contest`."))
     result = new_result(body, user)
     rated = result.status == Match.Status.PLAYED
-    if rated and not body.another_game and (seated := seated_match(result)):
+    if rated and not body.another_game and (seated := _entered_by_hand(result)):
         message = _(
-            "%s already has a match between these players. "
-            "If this is not that game, send it again with `another_game`."
+            "This result has been entered in %s already. "
+            "If it is another game, send it again with `another_game`."
         )
         raise Refused("maybe_stored", message % seated.pairing.contest, match_id=seated.pk)
     return Written(record_match(result).pk)
+
+
+def _entered_by_hand(result: Result) -> Match | None:
+    """A contest's game that is most likely this one. A ladder's many games must not be refused."""
+    for match in seated_matches(result):
+        posted = _entry_of(match.pk).exclude(token=None).exists()
+        if not posted and agree(result, result_of(match)):
+            meet_often = any(_outside_contests(result, match.played_at))
+            return None if meet_often else match
+    return None
+
+
+def _entry_of(match_id: int) -> QuerySet[Revision]:
+    return Revision.objects.filter(match_id=match_id, action=Action.ENTERED)
+
+
+def _outside_contests(result: Result, near: datetime) -> Iterator[tuple[Match, Result]]:
+    return matches_like(result, near, Match.objects.filter(pairing=None, contest=None))
 
 
 class PostedGame:
@@ -93,9 +116,19 @@ class PostedGame:
         is_open = self.contest.is_live and series.next_number is not None
         if repeat := self._repeat(stored, is_open=is_open):
             return repeat
-        if self.body.use_match:
-            raise ValidationError(_("`use_match` is for a table of a tournament."))
-        return Written(record_game(self.contest, self.result, self.body.round).pk)
+        number = self.body.round or series.next_number
+        if void := series.games.get(number or 0):
+            self._ask_if_voided(void.match.pk)
+        since = self.contest.started_at
+        loose = [
+            match
+            for match, told in _outside_contests(self.result, moment_of(self.result.played))
+            if agree(self.result, told)
+            and not (since and match.time_known and match.played_at < since)
+        ]
+        match = self._chosen(loose[-1] if loose else None)
+        result = result_of(match) if match else self.result
+        return Written(record_game(self.contest, result, number, stored=match).pk)
 
     def record_at_table(self) -> Written:
         tournament = read_tournament(self.contest)
@@ -116,6 +149,12 @@ class PostedGame:
             return repeat
         moved_first = self.result.first_side and self.entrants[self.result.first_side - 1]
         table = min(free, key=lambda each: (each.first.pk != moved_first, each.round))
+        earlier = tournament.stored.get(table.position)
+        if earlier and earlier.match_id and earlier.is_void:
+            self._ask_if_voided(earlier.match_id)
+        elif earlier and earlier in tournament.strays:
+            message = _("An earlier match at this table has lost its place. Void it first.")
+            raise Refused("not_open", message, match_id=earlier.match_id)
         try:
             return Written(self._fill(tournament, table).pk)
         except UndatedRound:
@@ -135,7 +174,7 @@ class PostedGame:
             message = _("%s has no such game waiting for a result.") % self.contest
             raise Refused("not_open", message, match_id=stored[-1].match_id if stored else None)
         for game in reversed(stored) if self.body.round is None else ():
-            if game.places == self.places and not self._is_surely_not(game):
+            if game.places == self.places and not self._is_surely_not(game.match_id):
                 message = _(
                     "Round %d has the same result, so this may be a repeat. "
                     "Give `round` to say which game it is."
@@ -144,33 +183,50 @@ class PostedGame:
         return None
 
     def _is_exactly(self, game: StoredGame) -> bool:
-        if game.places != self.places:
-            return False
         stored = result_of(Match.objects.get(pk=game.match_id))
-        return _particulars(stored) == _particulars(self.result)
+        return game.places == self.places and _particulars(stored) == _particulars(self.result)
 
-    def _is_surely_not(self, game: StoredGame) -> bool:
+    def _is_surely_not(self, match_id: int) -> bool:
         """A token that sent that game would repeat it word for word, and under the same key."""
         token = current_token()
-        entered = Revision.objects.filter(match_id=game.match_id, action=Action.ENTERED)
-        own = token is not None and entered.filter(token_id=token.pk).exists()
-        return own and (self.has_key or not self._is_exactly(game))
+        if token is None or not _entry_of(match_id).filter(token_id=token.pk).exists():
+            return False
+        stored = result_of(Match.objects.get(pk=match_id))
+        if stored.status == Match.Status.VOID:
+            stored = replace(stored, status=self.result.status)
+        return self.has_key or _particulars(stored) != _particulars(self.result)
 
-    def _fill(self, tournament: Tournament, table: Table) -> Match:
-        table = filled((tournament, table), self.result)
-        played = self.result.played or when_played(tournament, table.round)
-        match, loose_table = loose_match(tournament, table, played) or (None, table)
+    def _ask_if_voided(self, match_id: int) -> None:
+        """A late retry must not bring back a game that has been voided since."""
+        if self.body.another_game or self.body.use_match or self._is_surely_not(match_id):
+            return
+        if agree(self.result, result_of(Match.objects.get(pk=match_id))):
+            message = _(
+                "A game with this result has been voided here. "
+                "If it has been played again, send this again with `another_game`."
+            )
+            raise Refused("maybe_stored", message, match_id=match_id)
+
+    def _chosen(self, loose: Match | None) -> Match | None:
+        """The match from outside the contest, if the request says that it is this game."""
         if self.body.use_match:
-            if not match or match.pk != self.body.use_match:
-                message = _("Match %d cannot be this table's result.")
-                raise ValidationError(message % self.body.use_match)
-            table = loose_table
-        elif match and not self.body.another_game:
+            if not loose or loose.pk != self.body.use_match:
+                raise ValidationError(_("Match %d cannot be this game.") % self.body.use_match)
+            return loose
+        if loose and not self.body.another_game:
             message = _(
                 "A match between these players is already stored outside the contest. Send this "
                 "again with `use_match` if it is that game, or with `another_game` if it is not."
             )
-            raise Refused("maybe_stored", message, match_id=match.pk)
+            raise Refused("maybe_stored", message, match_id=loose.pk)
+        return None
+
+    def _fill(self, tournament: Tournament, table: Table) -> Match:
+        table = filled((tournament, table), self.result)
+        played = self.result.played or when_played(tournament, table.round)
+        loose, loose_table = loose_match(tournament, table, played) or (None, table)
+        if match := self._chosen(loose):
+            table = loose_table
         else:
             usual = as_match(tournament, table, played)
             first_side = usual.first_side and self.entrants.index(table.first.pk) + 1
@@ -204,13 +260,14 @@ def _particulars(result: Result) -> object:
 
 @contextmanager
 def minding_later_results(match: Match, answer: str | None, user: User) -> Iterator[None]:
-    """A change to a match. If a bracket has been played on from it, that needs an answer."""
+    """A change to a match, and the answer to what becomes of a bracket that rests on it."""
     remedy = Remedy.named(answer)
     # These decide who plays on, which is for an organiser to say.
     if remedy in (Remedy.HAND_OVER, Remedy.KEEP_DRAW, Remedy.REDRAW):
         require(user, "contests.change_contest")
     try:
-        with checking_brackets([match.pk], remedy):
+        # With no answer the match's own checks apply, under which a void just opens its slot.
+        with checking_brackets([match.pk], remedy) if remedy else nullcontext():
             yield
     except ResultsDependOnIt as question:
         advice = _("Give one of `choices` as `later_results`.")

@@ -114,8 +114,6 @@ class ContestRowOut(FaceOut):
     solved: int | None
     penalty: int | None
     out_in: int | None = Field(description="The round of elimination in a battle royale.")
-    group: str = Field(description="If there are groups. Points and tie-breaks are from there.")
-    group_place: int | None
     cells: dict[str, ProblemCellOut]
     games: dict[str, GameScoreOut | None] = Field(
         description="A series', by number. Null if missed."
@@ -359,8 +357,6 @@ def _row(row: StandingsRow) -> dict[str, Any]:
         **{name: getattr(row.face, name) for name in FaceOut.model_fields},
         **{name: getattr(row, name) for name in ("local_rank", "group", "group_place")},
         "entrant": _entrant(row.lineup),
-        "group": row.group,
-        "group_place": row.group_place,
         # The exact rating change would give a provisional rating away.
         "tie_breaks": {k: v for k, v in row.tie_breaks.items() if k != TieBreak.RATING_CHANGE},
         "cells": {label: cell._asdict() for label, cell in row.cells.items()},

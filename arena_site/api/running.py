@@ -11,7 +11,15 @@ from pydantic import BaseModel, Field
 
 from arena_site.api import contests
 from arena_site.api.access import REFUSALS, BearerToken, Key, Refused, Written, require, write_once
-from arena_site.api.contest_bodies import Draft, EntryList, Players, Scoreboard, store_scoreboard
+from arena_site.api.contest_bodies import (
+    Draft,
+    Entry,
+    EntryList,
+    Players,
+    Scoreboard,
+    store_entry,
+    store_scoreboard,
+)
 from arena_site.api.contests import FullContestOut, written_contest
 from arena_site.api.match_bodies import Request, teams_named
 from contests.formats import format_named
@@ -116,6 +124,16 @@ def _take_step(
     return write_once(request, key, body, write, written_contest)
 
 
+@router.post("/contests/{slug}/entrants", operation_id="enter", **WRITE)
+def enter(request: HttpRequest, slug: str, body: Entry, key: Key = None) -> JsonResponse:
+    """Enter one entrant or check them in. After the start, it is a late entry or a return."""
+
+    def step(contest: Contest, user: User) -> bool:
+        return store_entry(contest, body, user)
+
+    return _take_step(request, slug, key, body, step)
+
+
 @router.post("/contests/{slug}/start", operation_id="start_contest", **WRITE)
 def start(
     request: HttpRequest, slug: str, body: Start = PLAIN_START, key: Key = None
@@ -125,6 +143,8 @@ def start(
     def step(contest: Contest, user: User) -> bool:
         if contest.state != State.DRAFT:
             return False
+        # They gave their places up, so they must not leave walkovers in the draw.
+        contest.entrants.filter(withdrawn=True).delete()
         if body.drop_absent:
             drop_absent(contest)
         ratings = seeding_ratings(contest) if contest.seeding == Seeding.RATING else None

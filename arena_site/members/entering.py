@@ -18,7 +18,7 @@ from contests.models import Contest, Entrant, Member, Player
 from contests.names import search_key
 from contests.players.search import name_holds
 from contests.running import sign_up
-from contests.running.lifecycle import incomplete_teams, places_left
+from contests.running.lifecycle import incomplete_teams
 from contests.running.tournaments import Lineup, lineups
 from contests.transactions import reading, writing
 from ratings.queries.lookups import LONGEST_SEARCH
@@ -42,7 +42,7 @@ class OwnEntry:
 
     @property
     def obstacle(self) -> str:
-        full = _("This contest is full.") if places_left(self.contest) == 0 else ""
+        full = _("This contest is full.") if self.contest.places_left == 0 else ""
         return sign_up.why_closed(self.contest, self.player) or full
 
     @property

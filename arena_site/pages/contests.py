@@ -22,7 +22,6 @@ from arena_site.pages.query_params import address_with, affiliation_param, pagin
 from contests.core.page_cache import public_page
 from contests.models import Contest, Entrant, Player
 from contests.models.contests import State
-from contests.running.lifecycle import places_left
 from contests.running.tournaments import Tournament, lineups
 from ratings.queries.affiliations import choices
 from ratings.queries.lookups import LONGEST_SEARCH, is_updating, player_at, read_ledgers
@@ -124,7 +123,7 @@ def _upcoming_page(request: HttpRequest, contest: Contest) -> HttpResponse:
         "description": f"{_('Upcoming')} · {contest.category}",
         "section": "contests",
         "contest": contest,
-        "is_full": places_left(contest) == 0,
+        "is_full": contest.places_left == 0,
         "lineups": lineups(list(entrants[pager.rows])),
         "pager": pager,
     }

@@ -8,7 +8,7 @@ from django.core.exceptions import ValidationError
 from django.db import models
 from django.db.models import F, Q
 from django.urls import reverse
-from django.utils.translation import gettext
+from django.utils.translation import gettext, ngettext
 from django.utils.translation import gettext_lazy as _
 
 from contests.formats import FORMATS, format_named, setting_faults
@@ -205,6 +205,22 @@ class Contest(AnnouncedModel):
     def is_scoreboard(self) -> bool:
         """Whether it is rated as one match. Any other contest has a match for each pairing."""
         return issubclass(format_named(self.format), ScoreboardFormat)
+
+    @property
+    def places_left(self) -> int | None:
+        """None without a cap. Whoever withdraws gives their place up."""
+        if self.cap is None:
+            return None
+        return max(0, self.cap - self.entrants.filter(withdrawn=False).count())
+
+    def check_room(self, entrants: int) -> None:
+        left = self.places_left
+        if left == 0:
+            full = gettext("This contest is full: all %d places are taken.")
+            raise ValidationError(full % self.cap)
+        if left and entrants > left:
+            message = ngettext("Only %d place is left.", "Only %d places are left.", left)
+            raise ValidationError(message % left)
 
     @property
     def is_live(self) -> bool:

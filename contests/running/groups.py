@@ -6,6 +6,7 @@ from dataclasses import replace
 from django.core.exceptions import ValidationError
 from django.utils.translation import gettext as _
 
+from contests.formats import format_named
 from contests.models import Contest
 from contests.models.contests import State
 from contests.running.knock_on import KnockOn
@@ -35,7 +36,8 @@ def order_group(
 
 def admit_new_settings(old: Contest, new: Contest) -> None:
     """Groups are worked out from the settings, so these must not move anyone who is seated."""
-    if not old.rules.has_groups or old.state == State.DRAFT or old.rules == new.rules:
+    has_groups = format_named(old.format).has_groups
+    if not has_groups or old.state == State.DRAFT or old.rules == new.rules:
         return
     before = read_tournament(old)
     after = replace(before, contest=new)

@@ -8,7 +8,6 @@ from django.db.models import Count, Q, QuerySet, Value
 from django.db.models.functions import Concat, Left, Substr
 from django.utils import timezone
 from django.utils.translation import gettext as _
-from django.utils.translation import ngettext
 
 from contests.formats import FORMATS, format_named, plans
 from contests.formats.base import Format, TournamentFormat
@@ -252,7 +251,7 @@ def enter_teams(
         raise ValidationError(_("This contest takes no more entries."))
     check_size(format_named(contest.format), contest.entrants.count() + len(teams))
     if teams:
-        _check_cap(contest, len(teams))
+        contest.check_room(len(teams))
     entrants = Entrant.objects.bulk_create(Entrant(contest=contest, team=name) for _ in teams)
     Member.objects.bulk_create(
         Member(contest=contest, entrant=entrant, player=player)
@@ -260,22 +259,6 @@ def enter_teams(
         for player in team
     )
     return entrants
-
-
-def places_left(contest: Contest) -> int | None:
-    """None without a cap. Whoever withdraws gives their place up."""
-    if contest.cap is None:
-        return None
-    return max(0, contest.cap - contest.entrants.filter(withdrawn=False).count())
-
-
-def _check_cap(contest: Contest, wanted: int) -> None:
-    left = places_left(contest)
-    if left == 0:
-        raise ValidationError(_("This contest is full: all %d places are taken.") % contest.cap)
-    if left and wanted > left:
-        message = ngettext("Only %d place is left.", "Only %d places are left.", left)
-        raise ValidationError(message % left)
 
 
 def remove_entrant(entrant: Entrant) -> None:

@@ -17,6 +17,7 @@ from contests.formats import FORMATS
 from contests.formats.base import Position, TournamentFormat
 from contests.formats.best_of import games_needed
 from contests.formats.cards import NO_SCORES, Scores, TableResult
+from contests.formats.series import SeriesFormat
 from contests.models import Contest, Entrant, Match, Member, Pairing, Revision
 from contests.models.audit import Action
 from contests.models.contests import When
@@ -223,26 +224,29 @@ def loose_match(
 
 
 def seated_match(result: Result) -> Match | None:
-    """A match at a contest's table that may be the same game as this new result."""
+    return next(seated_matches(result), None)
+
+
+def seated_matches(result: Result) -> Iterator[Match]:
+    """A contest's games that may be the same one as this new result, the latest first."""
     sides = {frozenset(side.member_ids) for side in result.sides}
-    if len(sides) != 2 or not all(side and all(side) for side in sides):
-        return None
+    if len(sides) < 2 or not all(side and all(side) for side in sides):
+        return
     now = timezone.now()
     near = Q(played_at__date=day_of(result.played or now))
     if result.played is None:  # past midnight, or while a past round is typed up
         entered = Revision.objects.filter(match_id=OuterRef("pk"), action=Action.ENTERED)
         near |= Q(Exists(entered.filter(at__gte=now - ONE_SITTING)))
     # From the players' own tables: given the category, the planner would read all its matches.
-    own = Member.objects.filter(player__in=[side.players[0] for side in result.sides]).values(
-        "entrant"
-    )
-    tables = Pairing.objects.filter(first__in=own, second__in=own).exclude(match=None)
-    found = Match.objects.filter(near, pk__in=list(tables.values_list("match_id", flat=True)))
+    own = Member.objects.filter(player__in=[side.players[0] for side in result.sides[:2]])
+    filled = Pairing.objects.exclude(match=None).values_list("match_id", flat=True)
+    tables = filled.filter(first__in=own.values("entrant"), second__in=own.values("entrant"))
+    series = own.filter(contest__format=SeriesFormat.name).values("contest")
+    found = Match.objects.filter(near, pk__in=[*tables, *filled.filter(contest__in=series)])
     for match in found.exclude(status=Match.Status.VOID).order_by("-pk"):
         teams = {players for players, _place in match_lines(match.pk)}
         if (match.category_id, teams) == (result.category.pk, sides):
-            return match
-    return None
+            yield match
 
 
 def use_match(

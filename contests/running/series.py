@@ -85,15 +85,18 @@ def read_series(contest: Contest) -> Series:
     return Series(contest, {lineup.pk: lineup for lineup in field}, games)
 
 
-def record_game(contest: Contest, result: Result, number: int | None = None) -> Match:
+def record_game(
+    contest: Contest, result: Result, number: int | None = None, *, stored: Match | None = None
+) -> Match:
     """Store the series' next game or, given its number, enter or correct that one.
 
     Each side is one entrant, and its score is their kills. Entrants who are left out missed it.
+    A match that has this result `stored` outside the contest becomes the game.
     """
     with writing():
         contest.refresh_from_db()
         series = read_series(contest)
-        if number in series.games:
+        if number in series.games and not stored:
             old = series.games[number].match
             played, title = result.played or old.played, result.title or old.title
             return correct_match(old, replace(result, played=played, title=title))
@@ -111,7 +114,10 @@ def record_game(contest: Contest, result: Result, number: int | None = None) -> 
         names = {"contest": contest.name, "number": number}
         when = result.played or (None if contest.started_at else last_played(contest, number))
         title = result.title or _("%(contest)s: Game %(number)d") % names
-        match = record_match(replace(result, category=contest.category, played=when, title=title))
+        game = replace(result, category=contest.category, played=when, title=title)
+        if stored:  # undoing the import that brought it must not take the game away
+            Match.objects.filter(pk=stored.pk).update(source=None, title=title)
+        match = stored or record_match(game)
         Pairing.objects.update_or_create(
             contest=contest, round=number, table=1, defaults={"match": match}
         )

@@ -38,6 +38,7 @@ def rejoin(entrant: Entrant) -> None:
         contest = _unfinished_contest(entrant)
         if not entrant.withdrawn:
             return
+        contest.check_room(1)
         kept = []
         if contest.is_live and contest.is_tournament:
             kept = _standing_forfeits(read_tournament(contest), entrant)

@@ -32,12 +32,18 @@ Movements = dict[int, Movement]  # by player
 def seeding_ratings(contest: Contest) -> dict[int, float]:
     """Seeds are public, so a provisional player counts at the rating that they started with."""
     (ledger,) = read_ledgers(pk=contest.category_id)
+    players = contest.members.values_list("player_id", flat=True)
+    return dict.fromkeys(players, ledger.rules.start) | public_ratings(contest)
+
+
+def public_ratings(contest: Contest) -> dict[int, float]:
+    """Of the contest's players who are established, or who brought a starting rating."""
+    (ledger,) = read_ledgers(pk=contest.category_id)
     board = Boards([ledger]).of(ledger.pk)
     players = contest.members.values_list("player_id", flat=True)
     brought = contest.category.starting_ratings.filter(player__in=players)
-    ratings = dict.fromkeys(players, ledger.rules.start)
-    ratings.update(brought.values_list("player_id", "rating"))
-    standings = filter(None, map(board.standing, ratings))
+    ratings = dict(brought.values_list("player_id", "rating"))
+    standings = filter(None, map(board.standing, players))
     return ratings | {each.player_id: each.rating for each in standings if each.established}
 
 

@@ -126,7 +126,7 @@ def _tabs(contest: Contest) -> list[tuple[str, str]]:
     if contest.state == State.DRAFT:
         return [*tabs, ("seeding", _("Seeding")), ("check_in", _("Check-in"))]
     tabs.insert(0, ("standings", _("Standings")))
-    if contest.rules.has_groups:
+    if format_named(contest.format).has_groups:
         tabs.insert(0, ("groups", _("Groups")))
     if page := format_named(contest.format).results_page:
         tabs.insert(0, (page, _("Submissions") if page == "submissions" else _("Results")))

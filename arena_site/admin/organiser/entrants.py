@@ -42,7 +42,7 @@ from contests.running.seeding import LIST_ORDER
 from contests.running.sign_up import drop_absent, earlier_teams
 from contests.running.tournaments import Lineup, lineups
 from contests.running.withdrawals import rejoin, withdraw
-from ratings.queries.contest_ratings import seeding_ratings
+from ratings.queries.contest_ratings import public_ratings, seeding_ratings
 from ratings.queries.standings import entrants_called
 
 RECENT_MATCHES = 300
@@ -183,6 +183,8 @@ def show(request: HttpRequest, contest: Contest, form: EntryForm | None = None) 
         choices = _format_choices(contest, size, request.POST.get("format", ""))
         context |= {"choices": choices, "field": _field(contest), "seedings": Seeding.choices}
         context["seeding"] = request.POST.get("seeding", contest.seeding)
+        playing = contest.members.filter(is_substitute=False).values_list("player", flat=True)
+        context["unrated"] = len(set(playing) - public_ratings(contest).keys())
         context["present"] = contest.entrants.filter(checked_in=True).count()
     return render_page(request, contest, "entrants", context)
 

@@ -58,6 +58,8 @@ def test_no_seed_depends_on_a_provisional_players_results(boss):
         play(chess, winner, loser)
     contest = draft("ABCD")
     assert [seeding_ratings(contest)[pk] for pk in player_ids("B C")] == [1500, 1500]
+    page = boss.get(f"/admin/contests/contest/{contest.pk}/entrants/")
+    assert "2 players are new or provisional" in page.text
     assert seeds(boss, contest) == "DBCA"
 
 

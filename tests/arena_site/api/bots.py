@@ -11,6 +11,7 @@ class Bot:
     def __init__(self, user):
         self.token = Token(user=user, name="Game server")
         self.secret = self.token.issue()
+        self.client = Client()
 
     def send(self, method, path, body="", key=None):
         return self.request(method, f"matches{path}", body, key)
@@ -21,7 +22,7 @@ class Bot:
             headers["Idempotency-Key"] = key
         text = body if isinstance(body, str) else json.dumps(body)
         url = f"/api/v1/{path}"
-        return Client().generic(method, url, text, "application/json", headers=headers)
+        return self.client.generic(method, url, text, "application/json", headers=headers)
 
     def record(self, body, key=None):
         return self.send("POST", "", body, key)

@@ -8,8 +8,10 @@ from django.db import connection
 from django.test import Client
 
 from contests.models import Match
+from contests.transactions import writing
 from tests import league
 from tests.arena_site.api.bots import Bot, duel
+from tests.arena_site.api.test_writing import at_once
 from tests.arena_site.server.bots import prepare
 
 
@@ -66,6 +68,16 @@ def test_a_locked_database_says_to_try_again(bot, sqlite):
         reply = bot.record(duel(), key="game")
     assert (reply.status_code, reply["Retry-After"]) == (503, "5")
     assert "busy" in reply.json()["detail"]
+    assert (bot.record(duel(), key="game").status_code, Match.objects.count()) == (201, 1)
+
+
+def test_a_locked_postgresql_says_to_try_again(bot, monkeypatch):
+    if connection.vendor != "postgresql":
+        pytest.skip("it needs PostgreSQL")
+    monkeypatch.setattr("contests.transactions.LOCK_WAIT_MS", 10)
+    with writing():
+        [reply] = at_once(lambda: bot.record(duel(), key="game"), 1)
+    assert (reply.status_code, reply["Retry-After"]) == (503, "5")
     assert (bot.record(duel(), key="game").status_code, Match.objects.count()) == (201, 1)
 
 

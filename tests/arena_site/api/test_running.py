@@ -10,6 +10,7 @@ from contests.formats.swiss import Swiss
 from contests.models import Contest, Entrant, Match, Player
 from contests.players.anonymising import anonymise
 from contests.running.recording import enter_result
+from contests.running.series import record_game
 from contests.running.tournaments import read_tournament
 from tests import league
 from tests.arena_site.api.bots import Bot, duel
@@ -280,9 +281,10 @@ def test_a_correction_says_what_becomes_of_later_results(bot, answer, final, rea
     semi, _other, last = (
         f"/{bot.win(*pair).json()['id']}" for pair in [("Ann", "Di"), ("Bob", "Cy"), ("Ann", "Bob")]
     )
-    assert bot.send("POST", f"{semi}/void").json()["choices"] == ["void", "keep"]
     flipped = {"sides": duel("Di", "Ann")["sides"]}
-    assert refusal(bot.send("PATCH", semi, flipped)) == (422, "later_results")
+    asked = bot.send("PATCH", semi, flipped)
+    assert refusal(asked) == (422, "later_results")
+    assert asked.json()["choices"] == ["hand-over", "void", "keep"]
     for _time in range(2):
         assert bot.send("PATCH", semi, flipped | {"later_results": answer}).status_code == 200
     match = bot.send("PATCH", last, {}).json()
@@ -322,6 +324,85 @@ def test_a_voided_bracket_match_is_played_again(bot):
     assert bot.win("Cy", "Bob", round=1).status_code == 201
     assert bot.win("Cy", "Ann", round=2).status_code == 201
     assert bot.step("finish").json()["state"] == "finished"
+
+
+def test_a_plain_void_leaves_later_results_rated_until_their_table_is_needed(bot):
+    bot.start("knockout", 3)
+    semi, final = (bot.win(*pair).json()["id"] for pair in [("Bob", "Cy"), ("Bob", "Ann")])
+    assert bot.send("POST", f"/{semi}/void").status_code == 200
+    assert (bot.ready(), sorted(league.ratings())) == ([["Bob", "Cy"]], ["Ann", "Bob"])
+    bot.send("PATCH", f"/{semi}", {"status": "played"})
+    assert bot.ready() == []
+    assert bot.send("PATCH", f"/{semi}", {"status": "void"}).status_code == 200
+    bot.win("Cy", "Bob")
+    blocked = bot.win("Cy", "Ann")
+    assert (*refusal(blocked), blocked.json()["match"]["id"]) == (409, "not_open", final)
+    bot.send("POST", f"/{final}/void")
+    assert bot.win("Cy", "Ann").status_code == 201
+
+
+@pytest.mark.parametrize("name", ["knockout", "series"])
+@pytest.mark.parametrize("again", [{"another_game": True}, {"key": "replay"}])
+def test_a_retry_does_not_bring_back_a_voided_game(bot, name, again):
+    bot.start(name, 2)
+    match = bot.win("Ann", "Bob", round=1).json()["id"]
+    bot.send("POST", f"/{match}/void")
+    assert refusal(bot.win("Ann", "Bob", round=1)) == (409, "maybe_stored")
+    assert league.ratings() == {}
+    twice(lambda: bot.win("Ann", "Bob", round=1, **again))
+    assert league.ratings() == {"Ann": 1520, "Bob": 1480}
+
+
+def test_a_ladder_loses_no_game_to_a_contest_between_the_same_two(bot):
+    bot.start("double-round-robin", 2)
+    bot.win("Ann", "Bob", round=1)
+    tap((2, 1))
+    assert [bot.record(duel("Ann", "Bob")).status_code for _game in range(2)] == [201, 201]
+    assert bot.record(duel("Bob", "Ann")).status_code == 201
+
+
+def test_a_game_of_a_series_is_rated_once_whichever_way_it_comes_first(bot):
+    def race(*names):
+        return {"sides": [{"players": [name], "place": n} for n, name in enumerate(names, 1)]}
+
+    bot.start("series", 3)
+    typed = league.result(league.Category.objects.get(), "Ann", "Bob", "Cy")
+    record_game(Contest.objects.get(), typed)
+    outside = {"category": "chess"}
+    assert refusal(bot.record(race("Ann", "Bob", "Cy") | outside)) == (409, "maybe_stored")
+    loose = bot.record(race("Cy", "Bob", "Ann") | outside).json()["id"]
+    second = race("Cy", "Bob", "Ann") | {"contest": "cup", "round": 2}
+    assert refusal(bot.record(second)) == (409, "maybe_stored")
+    twice(lambda: bot.record(second | {"use_match": loose}))
+    assert (bot.get("games")[1]["match"], Match.objects.count()) == (loose, 2)
+    assert bot.ranks()["Bob"] == 3
+
+
+def test_entrants_join_leave_and_check_in_one_at_a_time(bot):
+    bot.put("swiss", 2, cap=3)
+    twice(lambda: bot.step("entrants", {"players": ["Cy"]}))
+    assert "is full" in bot.step("entrants", {"players": ["Di"]}).text
+    assert "already in" in bot.step("entrants", {"players": ["Ann", "Bob"]}).text
+    assert bot.step("withdrawals", {"players": ["Zed"]}).status_code == 422
+    bot.step("entrants", {"players": ["Bob"], "checked_in": True})
+    twice(lambda: bot.step("withdrawals", {"players": ["Bob"]}))
+    rooks = {"name": "Rooks", "players": ["Di"], "substitutes": ["Ed"], "checked_in": True}
+    twice(lambda: bot.step("entrants", rooks))
+    twice(lambda: bot.step("entrants", {"players": ["Ann"], "checked_in": True}))
+    bot.step("start", {"drop_absent": True})
+    assert bot.ready() == [["Ann", "Rooks"]]
+    twice(lambda: bot.step("entrants", {"players": ["Flo"]}))
+    bot.step("withdrawals", {"players": ["Ann"]})
+    twice(lambda: bot.step("entrants", {"players": ["Ann"]}))
+    listed = [(each["name"], each["withdrawn"]) for each in bot.get("entrants")]
+    assert listed == [("Ann", False), ("Rooks", False), ("Flo", False)]
+
+
+def test_a_return_needs_a_free_place(bot):
+    bot.start("swiss", 3, cap=3)
+    bot.step("withdrawals", {"players": ["Cy"]})
+    bot.step("entrants", {"players": ["Di"]})
+    assert "is full" in bot.step("entrants", {"players": ["Cy"]}).text
 
 
 def test_a_game_tapped_in_the_admin_is_not_rated_again_without_contest(bot):
@@ -404,6 +485,8 @@ def test_each_step_needs_its_permission(bot, staff, scorekeeper):
     assert "may not add players" in changer.put("knockout").text
     assert [each.step("start").status_code for each in (keeper, changer)] == [403, 200]
     match = keeper.win("Bob", "Cy").json()["id"]
+    adder = Organiser(staff("add_match").user)
+    assert adder.win("Ann", "Bob", use_match=match).status_code == 403
     assert keeper.send("PATCH", f"/{match}", {"later_results": "hand-over"}).status_code == 403
 
 
