@@ -64,6 +64,7 @@ def assert_stored_once_and_rated(site, bots):
         "SELECT m.id, m.title, player.name FROM contests_match m"
         " LEFT JOIN contests_participant p ON p.match_id = m.id AND p.place = 1"
         " LEFT JOIN contests_player player ON player.id = p.player_id WHERE m.title != ''"
+        " AND m.category_id IN (SELECT id FROM contests_category WHERE slug IN ('chess', 'go'))"
     )
     told = [(pk, *facts) for bot in bots for pk, facts in bot.acknowledged.items()]
     assert sorted(stored) == sorted(told)

@@ -16,6 +16,7 @@ from tests.arena_site.server.bots import (
     assert_stored_once_and_rated,
     prepare,
 )
+from tests.arena_site.server.club import busy_club
 from tests.arena_site.server.site import eventually
 
 pytestmark = pytest.mark.stress
@@ -42,8 +43,8 @@ def write_history(file, year):
 def skip_the_silence(site):
     """Spares the test the 15 seconds after which killed work is taken for dead."""
     site.sql("UPDATE contests_job SET seen_at = '2000-01-01 00:00:00' WHERE state = 'running'")
-    site.sql("UPDATE ratings_ledger SET seen_at = '2000-01-01 00:00:00' WHERE seen_at IS NOT NULL")
-    site.sql("UPDATE contests_import SET seen_at = '2000-01-01 00:00:00' WHERE seen_at IS NOT NULL")
+    for table in ("ratings_ledger", "contests_import", "announcements_receiver"):
+        site.sql(f"UPDATE {table} SET seen_at = '2000-01-01 00:00:00' WHERE seen_at IS NOT NULL")
 
 
 def test_killing_the_server_loses_nothing_acknowledged(site):
@@ -55,15 +56,23 @@ def test_killing_the_server_loses_nothing_acknowledged(site):
             if not bot.act():
                 return
 
-    for _ in range(KILLS):
-        server = site.serve()
-        with ThreadPoolExecutor(4) as pool:
-            writers = [pool.submit(until_unanswered, bot) for bot in bots]
-            time.sleep(draw.uniform(0.3, 1.5))
-            kill(server)
-        assert [writer.result() for writer in writers] == [None] * 4
-    site.serve()
-    assert all(bot.act() for bot in bots)
+    with busy_club(site, token) as club:
+        clients = bots + club
+        for _ in range(KILLS):
+            server = site.serve()
+            before = [len(client.acknowledged) for client in club]
+            with ThreadPoolExecutor(len(clients)) as pool:
+                writers = [pool.submit(until_unanswered, client) for client in clients]
+                try:
+                    for client, games in zip(club, before, strict=True):
+                        eventually(lambda c=client, games=games: len(c.acknowledged) > games)
+                    time.sleep(draw.uniform(0.3, 1.5))
+                finally:
+                    kill(server)
+            assert [writer.result() for writer in writers] == [None] * len(clients)
+            skip_the_silence(site)
+        site.serve()
+        assert all(bot.act() for bot in bots)
     assert_stored_once_and_rated(site, bots)
 
 

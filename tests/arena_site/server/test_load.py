@@ -11,18 +11,18 @@ from tests.arena_site.server.bots import (
     assert_stored_once_and_rated,
     prepare,
 )
+from tests.arena_site.server.club import busy_club
 
 pytestmark = pytest.mark.stress
 
 
-def test_eight_clients_post_and_correct_while_others_read(site):
+def test_bots_players_and_a_contest_write_while_others_read_and_listen(site):
     token = prepare(site)
     site.env["ARENA_WEB_PROCESSES"] = "2"
-    site.serve()
     bots = [Bot(site, token, number) for number in range(8)]
 
-    def write(bot):
-        while len(bot.acknowledged) < (250 if FULL_SIZE else 20):
+    def write(bot, games):
+        while len(bot.acknowledged) < games:
             assert bot.act()
 
     def read():
@@ -31,10 +31,12 @@ def test_eight_clients_post_and_correct_while_others_read(site):
         )
         return Counter(site.request(page)[0] for page in pages)
 
-    with ThreadPoolExecutor(10) as pool:
-        writers = [pool.submit(write, bot) for bot in bots]
+    with busy_club(site, token) as club, ThreadPoolExecutor(12) as pool:
+        site.serve()
+        writers = [pool.submit(write, bot, 250 if FULL_SIZE else 20) for bot in bots]
+        writers += [pool.submit(write, client, 60 if FULL_SIZE else 6) for client in club]
         readers = [pool.submit(read) for _ in range(2)]
-    assert [writer.result() for writer in writers] == [None] * 8
+        assert [writer.result() for writer in writers] == [None] * 10
     assert [set(reader.result()) for reader in readers] == [{200}, {200}]
     assert_stored_once_and_rated(site, bots)
     assert "ERROR" not in site.log.read_text()
