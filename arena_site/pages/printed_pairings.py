@@ -46,7 +46,7 @@ class Sheet:
         if isinstance(rules, PointsTournament) and round_ not in tournament.bracket_rounds:
             self.points = rules.points
         if rules.records_first_move:
-            self.sides = tournament.contest.category.side_names or (_("First"), _("Second"))
+            self.sides = tournament.side_names or (_("First"), _("Second"))
         self.boards = list(self._boards())
         labels = (tournament.best_of_label((round_, board.number)) for board in self.boards)
         self.best_of = " / ".join(filter(None, dict.fromkeys(labels)))

@@ -243,6 +243,11 @@ class TournamentFormat(Format):
     def records_first_move(self) -> bool:
         return False
 
+    @property
+    def usual_side_names(self) -> tuple[str, ...]:
+        """Untranslated. For a category that has no words of its own."""
+        return ()
+
     @abstractmethod
     def plan(self, entrants: int) -> Plan: ...
 

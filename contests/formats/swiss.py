@@ -79,6 +79,10 @@ class Swiss(ReportedTournament):
         ),
     )
 
+    @property
+    def usual_side_names(self) -> tuple[str, ...]:
+        return (WHITE, BLACK) if self.dutch else ()
+
     def plan(self, entrants: int) -> Plan:
         rounds = self.planned_rounds(entrants, 0)
         return Plan(self.name, rounds, rounds * (entrants // 2), suggested=entrants >= 8)

@@ -1,18 +1,20 @@
 """The categories that a file's results go to, whether or not they exist yet."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from django.utils.translation import gettext as _
 
+from contests.formats.swiss import BLACK, WHITE
 from contests.importing import limits
 from contests.importing.options import Options, Question, answer
 from contests.importing.problems import BadValue, Refused
 from contests.models import Category
 from contests.models.players import free_slug
 from contests.names import clean_name, name_key, slug_stem
+from contests.transactions import writing
 
 MAX_NAME_LENGTH = 100
 
@@ -89,6 +91,14 @@ class Categories:
             name = name[0].upper() + name[1:]
         self._new.append(Target(name, slug, self._lower_wins))
         return self._new[-1]
+
+
+def name_chess_sides(slugs: Iterable[str]) -> None:
+    """For the categories of a PGN or a TRF, unless they have words of their own."""
+    unnamed = Category.objects.filter(slug__in=slugs, first_side_name="")
+    if unnamed.exists():
+        with writing():
+            unnamed.update(first_side_name=_(WHITE), second_side_name=_(BLACK))
 
 
 def _key(text: str) -> str:

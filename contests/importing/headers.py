@@ -53,7 +53,7 @@ FACTS = {
     "fide_rating": "fiderating fideelo elofide fidertg ratingfide fidestandard rtgi srtng",
     "title": "fidetitle chesstitle title tit titel",
     "federation": "federation fidefederation fidefed fed",
-    "birth_date": "birthdate dateofbirth dob birthday bday born geburtsdatum birthyear "
+    "birth_date": "birthdate dateofbirth dob birthday bday birth born geburtsdatum birthyear "
     "yearofbirth yob geburtsjahr",
     "sex": "sex gender geschlecht mf",
 }

@@ -12,7 +12,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from contests.core.progress import Progress, no_progress
-from contests.importing.categories import Categories, CreateCategory
+from contests.importing.categories import Categories, CreateCategory, name_chess_sides
 from contests.importing.files import Source
 from contests.importing.import_lock import importing
 from contests.importing.layouts.duels import DuelReader
@@ -25,6 +25,7 @@ from contests.importing.layouts.roster import RosterReader
 from contests.importing.mapping import FIELDS, Layout, chosen_columns
 from contests.importing.options import Options, Question, asked_once
 from contests.importing.people import check_not_garbled
+from contests.importing.pgn import is_pgn
 from contests.importing.planning import Plan, plan_results, plan_roster
 from contests.importing.problems import Refused
 from contests.importing.report import Report
@@ -81,6 +82,8 @@ class Importer:
             source.headers, source.spec = self._headers, self.spec.to_remember()
             saver = Saver(plan, source, self.progress)
             saver.save(create_category, timezone.get_current_timezone_name())
+        if is_pgn(self.source):
+            name_chess_sides(self.category_slugs)
         return source
 
     def read(self) -> None:

@@ -219,6 +219,10 @@ class Tournament:
         assert isinstance(rules, TournamentFormat)
         return rules
 
+    @property
+    def side_names(self) -> tuple[str, ...]:
+        return self.contest.category.side_names or tuple(map(_, self.rules.usual_side_names))
+
     @cached_property
     def seeds(self) -> list[int]:
         return list(self.entrants)

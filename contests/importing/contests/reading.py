@@ -40,10 +40,10 @@ def read_contest(
     if source.is_json:
         record = _read_scoreboard(source, teams, options)
     elif is_trf(source):
-        record = read_trf(source, options.date_order)
+        record = replace(read_trf(source, options.date_order), is_chess=True)
     elif is_pgn(source):
         games = read_games(source, options.category, options.date_order, date_given=bool(when))
-        record = read_pgn_rounds(games, when)
+        record = replace(read_pgn_rounds(games, when), is_chess=True)
     else:
         record = _read_table(source, replace(options, date=when.isoformat() if when else ""))
     if len(record.entrants) > limits.SIDES:

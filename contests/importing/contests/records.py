@@ -48,5 +48,6 @@ class ContestRecord:
     round_dates: dict[int, date] = field(default_factory=dict)
     settings: dict[str, Any] = field(default_factory=dict)  # those of the format that it gives
     has_first_move: bool = True
+    is_chess: bool = False
     unfinished: str = ""  # why the file is not the final word, if it is not
     notes: list[str] = field(default_factory=list)

@@ -15,6 +15,7 @@ from django.utils.translation import gettext as _
 
 from contests.core.bulk import insert_rows, reserve_ids
 from contests.formats.scoring import JudgedFormat
+from contests.importing.categories import name_chess_sides
 from contests.importing.comparing import Team, stored_shapes
 from contests.importing.contests.fide_players import add_facts, match_players
 from contests.importing.contests.records import ContestRecord, EntrantRecord
@@ -106,6 +107,8 @@ def save_contest(
         if field.rules.is_judged:  # the lines were scored by these, even if they have just changed
             contest.settings |= field.rules.model_dump(mode="json")
         contest.save()
+        if record.is_chess:
+            name_chess_sides([contest.category.slug])
         entrant_ids = _insert_entrants(contest, record.entrants, teams, disqualified)
         if contest.is_tournament:
             save_rounds(contest, record, entrant_ids, held)

@@ -15,6 +15,7 @@ from contests.formats.base import MAX_ROUNDS, Format
 from contests.formats.cards import Meeting, Outcome, Points, SitOut, Turn
 from contests.formats.round_robin import DoubleRoundRobin, RoundRobin
 from contests.formats.swiss import Swiss
+from contests.importing import words
 from contests.importing.contests.records import ContestRecord, EntrantRecord, Person
 from contests.importing.contests.tournaments import RESULTS, tournament
 from contests.importing.files import Source
@@ -79,6 +80,12 @@ class Row:
     def number(self) -> int:
         return int(self.fields["number"])
 
+    @property
+    def stands_for_the_bye(self) -> bool:
+        """Some programs give the bye a line, as if it were a player."""
+        is_named = self.fields["name"].casefold() in {*words.BYE, "spielfrei"}
+        return is_named and not any(cell.opponent for cell in self.cells)
+
     def cell(self, round_: int) -> Cell:
         return self.cells[round_ - 1] if round_ <= len(self.cells) else NO_GAME
 
@@ -100,6 +107,7 @@ def read_trf(source: Source, date_order: str) -> ContestRecord:
     if (stated := header.count(columns.PLAYERS)) > len(rows):
         message = _("The file should list {stated} players, and has {found}. Is it cut short?")
         raise header.problem(columns.PLAYERS, message.format(stated=stated, found=len(rows)))
+    rows = {number: row for number, row in rows.items() if not row.stands_for_the_bye}
     games = [(n, cell) for row in rows.values() for n, cell in enumerate(row.cells, 1)]
     games = [(n, cell) for n, cell in games if cell.opponent]
     if not games:
@@ -212,6 +220,11 @@ def _check_games(rows: dict[int, Row]) -> None:
                 message = _("Round {round}: the colour does not fit that on line {line}.")
             elif (cell.outcome, reply.outcome) not in RESULTS:
                 message = _("Round {round}: the result does not fit that on line {line}.")
+                if {cell.outcome, reply.outcome} <= {Outcome.DRAW, Outcome.LOSS}:
+                    message += " " + _(
+                        "Arena cannot hold a game scored 0-0 or ½-0. If it was, write “0000 - Z” "
+                        "for no points and “0000 - H” for a half, in place of the game."
+                    )
             else:
                 continue
             text = message.format(round=round_, number=cell.opponent, line=other.line)
@@ -238,7 +251,10 @@ def _scoring(header: Header, rows: list[Row], played: int, paired: int) -> Scori
             if not wrong[scoring]:
                 return scoring
     nearest = min(wrong, key=lambda each: len(wrong[each]))
-    message = _("The results on this line add up to {total:g} points. Correct them or the total.")
+    message = _(
+        "The results on this line add up to {total:g} points. Correct them or the total. "
+        "Arena keeps no penalty points, so leave blank a total that includes some."
+    )
     raise Refused(
         Problem(
             message.format(total=nearest.total(row.cells)), row.line, value=row.fields["points"]

@@ -8,6 +8,7 @@ from django.test.utils import CaptureQueriesContext
 
 from arena_site.templatetags.faces import initials
 from contests.models import Player, Site
+from ratings.models import CategoryRules
 from tests import league
 from tests.arena_site.pages.visiting import bring, crowd, read, source, walk
 from tests.contests.running import hall
@@ -126,7 +127,12 @@ def round_robin(load):
     return [("Ann", 1, 1), ("Cy", 2, 3), ("Di", 3, 4), ("Flo", 4, 6)]
 
 
-@pytest.mark.parametrize("hold", [scoreboard, round_robin])
+def series(load):
+    hall.game(hall.started("series", PLAYERS), [[name] for name in PLAYERS])
+    return [("Ann", 1, 1), ("Cy", 2, 3), ("Di", 3, 4), ("Flo", 4, 6)]
+
+
+@pytest.mark.parametrize("hold", [scoreboard, round_robin, series])
 def test_standings_give_both_ranks_too(client, chess, load, hold):
     expected = hold(load)
     assert both_ranks(client, "/contests/open/?view=standings&country=DE") == expected
@@ -140,6 +146,7 @@ def test_standings_give_both_ranks_too(client, chess, load, hold):
 
 
 def test_no_page_download_or_api_reply_depends_on_a_birth_date_or_a_sex(client, chess):
+    CategoryRules.objects.update(season_length="yearly")
     hall.play_round(hall.started("swiss", list(PLAYERS)[:3]))
 
     def replies(**facts):
@@ -150,5 +157,8 @@ def test_no_page_download_or_api_reply_depends_on_a_birth_date_or_a_sex(client, 
 
     before = replies(birth_date="", sex="")
     assert {"/board.csv", "/api/v1/players/ann", "/contests/open/standings.csv"} <= before.keys()
+    assert {"/tv/", "/embed/contests/open/", "/players/ann/badge.svg"} <= before.keys()
+    assert {"/embed/categories/chess/season/", "/categories/chess/hall-of-fame/"} <= before.keys()
+    assert any(re.fullmatch(r"/categories/chess/seasons/\d+/", address) for address in before)
     after = replies(birth_date="1987-04-23", sex="w")
     assert [address for address in after if after[address] != before[address]] == []

@@ -71,3 +71,20 @@ def test_pages_and_forms_use_the_categorys_words(client, boss, swiss):
 def test_a_word_for_one_side_alone_is_refused(boss, swiss):
     address = f"/admin/contests/category/{swiss.category_id}/change/"
     assert "both sides" in send(boss, address, "category_form", second_side_name="").text
+
+
+def test_a_dutch_swiss_has_white_and_black_in_a_category_without_words(client, db):
+    hall.play_round(hall.started("swiss", NAMES, dutch=True))
+    assert "Open · Round 1 Board No. White Pts" in read(client, "/contests/open/rounds/1/print/")
+    assert "White Result Black" in read(client, "/contests/open/?view=pairings")
+    assert "○ White; ● Black." in read(client, "/contests/open/?view=crosstable")
+
+
+@pytest.mark.browser
+def test_the_result_forms_label_follows_the_category(open_page, admin_user, swiss):
+    league.category("darts")
+    page = open_page(admin_user)
+    page.goto("/admin/contests/match/add/")
+    for name, label in [("Darts", "At home or first"), ("Chess", "White")]:
+        page.select_option("[name=category]", label=name)
+        assert page.text_content("label[for=id_first_side]") == label

@@ -7,15 +7,16 @@ from django.core.management import CommandError
 from arena_site.imports.results import undo_import
 from contests.core.progress import no_progress
 from contests.formats.cards import TableResult
-from contests.models import Contest, Import, Match, Player
+from contests.models import Category, Contest, Import, Match, Player
 from contests.players.anonymising import anonymise
+from contests.players.facts import UNKNOWN, facts_of
 from contests.running import lifecycle
 from contests.running.rounds import pair_next_round
 from contests.running.withdrawals import withdraw
 from tests.contests.importing.logs import INPUTS
 from tests.contests.running import hall
 from tests.contests.running.hall import column, exported, pairs
-from tests.league import assert_exact, command, player, ratings
+from tests.league import assert_exact, category, command, player, ratings
 
 pytestmark = pytest.mark.django_db(transaction=True)
 
@@ -192,6 +193,64 @@ def test_players_are_matched_by_fide_id_and_then_by_name(load):
     assert (renamed.name, renamed.fide_rating, renamed.title) == ("Ada Married", 2300, "WIM")
     assert (by_name.fide_id, by_name.birth_date) == (1500002, "1985-02-03")
     assert "Ada Married                       2210" in report()
+
+
+@pytest.mark.parametrize(
+    ("known", "written"),
+    [
+        ("Jan Müller", "Mueller,Jan"),
+        ("Müller, Jan", "Muller, Jan"),
+        ("Mueller, Jan", "Müller, Jan"),
+        ("Åse Østby", "Oestby,Aase"),
+        ("Łukasz Wiśniewski", "Wisniewski, Lukasz"),
+        ("Jan Müller", "Mueller,Jan,Prof.Dr."),
+    ],
+)
+def test_a_name_is_found_as_fides_lists_spell_it(load, known, written):
+    member, junior = player(known), player(f"{known}, Jr")
+    entered = load(changed("Cole, Ben".ljust(33), written.ljust(33))).members
+    assert entered.filter(player=member).exists()
+    assert not entered.filter(player=junior).exists()
+
+
+def test_a_line_for_the_bye_is_no_player(load):
+    bye = f"001    6      {'spielfrei':66} 0.0    0  0000 - -\n"
+    load(changed("062 5", "062 6") + bye)
+    assert report() == REPORT
+
+
+def test_a_half_point_against_none_can_be_written_as_the_refusal_says(load):
+    totals = " 2.5 ", " 2.0 "
+    with pytest.raises(CommandError, match="0000 - H"):
+        load(changed("   3 w 1", "   3 w =", *totals))
+    load(changed("   3 w 1", "0000 - H", "   1 b 0", "0000 - Z", *totals))
+    assert column("points") == POINTS | {"Berg, Ada": 2}
+
+
+@pytest.mark.parametrize("kind", ["trf", "pgn", "results"])
+def test_a_chess_file_names_the_sides_of_a_category_that_has_no_words(load, tmp_path, kind):
+    pgn = '[Date "2025.03.14"]\n[Round "1"]\n[White "Al"]\n[Black "Bo"]\n[Result "1-0"]\n\n1-0\n'
+    (path := tmp_path / "games.pgn").write_text(pgn)
+    category("own")
+    Category.objects.update(first_side_name="Weiß", second_side_name="Schwarz")
+    for slug in ("own", "chess"):
+        if kind == "results":
+            command("import_results", path, "--category", slug)
+        else:
+            load(REPORT if kind == "trf" else pgn, slug=slug, category=slug)
+    assert {each.slug: each.side_names for each in Category.objects.all()} == {
+        "own": ("Weiß", "Schwarz"),
+        "chess": ("White", "Black"),
+    }
+
+
+def test_undoing_takes_back_the_facts_of_every_update(load):
+    known = player("Berg, Ada")
+    load(changed("1990/11/30", "1990/00/00", text=after_round(1)))
+    load()
+    assert facts_of([known.pk])[known.pk]["birth_date"] == "1990-11-30"
+    undo_import(no_progress, Import.objects.get().pk)
+    assert facts_of([known.pk]) == {known.pk: UNKNOWN}
 
 
 def test_a_membership_number_is_not_taken_for_a_fide_id(load):

@@ -35,7 +35,8 @@ from tests.league import command, player
 
 pytestmark = pytest.mark.django_db(transaction=True)
 
-EVENTS = 100 if os.environ.get("CI") else 4
+# They test the pairing and the file, so the full number runs on one database only.
+EVENTS = 100 if os.environ.get("CI") and connection.vendor == "sqlite" else 4
 PLAYED = [TableResult.FIRST_WINS, TableResult.DRAW, TableResult.SECOND_WINS]
 FORFEITS = [TableResult.FIRST_BY_FORFEIT, TableResult.SECOND_BY_FORFEIT, TableResult.DOUBLE_FORFEIT]
 
