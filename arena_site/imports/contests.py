@@ -144,7 +144,8 @@ def _check_not_a_copy(contest: Contest) -> None:
     if contest.is_tournament and (twin := _same_tournament(contest)):
         message = _(
             "This tournament is already here as {name}, and its games would count twice. To update "
-            "that one, replace its results from its standings page (--slug {slug} --replace)."
+            "that one, replace its results from its standings page (--slug {slug} --replace). "
+            "If this is another event, give it another name (--name)."
         )
         raise Refused(message.format(name=twin, slug=twin.slug))
 
