@@ -54,7 +54,7 @@ def profile(request: HttpRequest, slug: str) -> HttpResponse:
     if fragment_param(request) == "history":
         return render(request, "pages/history.html", context)
 
-    played = every_match(player.pk, histories.values())
+    played = every_match(career.played, histories.values())
     pager = paginate(request, len(played), HISTORY_PAGE_SIZE, anchor="matches")
     wins = best_wins(histories[ledger.pk], BEST_WINS_READ) if ledger else {}
     found = summaries([*played[pager.rows], *wins], ledgers, player.pk)

@@ -3,7 +3,7 @@
 import threading
 from bisect import bisect_left
 from collections import OrderedDict
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from operator import attrgetter
@@ -20,6 +20,7 @@ from ratings.ledger import rows
 from ratings.ledger.points import BEGINNING, Point
 from ratings.ledger.rows import CHECKPOINTS, ENTRIES, NEWEST_FIRST
 from ratings.models import Ledger
+from ratings.models.ledger import VISIBLE
 
 # The stored format of a checkpoint. `at` is the player's last match, or BEGINNING if none yet.
 _LAYOUT = {"player_id": "q", **STATE_FIELDS, "at": "q"}
@@ -28,6 +29,8 @@ _pack, _values = Struct("<" + "".join(_LAYOUT.values())).pack, attrgetter(*STATE
 States = NDArray[np.void]
 NOBODY: States = np.empty(0, STATE)
 REMEMBERED_BYTES = 64_000_000
+# A milestone is a checkpoint picked by its random stamp. The last one outlasts many writes.
+CHECKPOINTS_PER_MILESTONE = 64
 
 
 @cache
@@ -126,25 +129,44 @@ class Snapshot:
 
 EMPTY = Snapshot(NOBODY, NOBODY, None)
 
-# A checkpoint never changes, so a process may keep what it has unpacked for as long as it likes.
-_remembered: OrderedDict[int, States] = OrderedDict()
+# A checkpoint never changes, nor do the entries up to it. So a process may keep what it has made of
+# them for as long as it likes, under a key that has the checkpoint's stamp in it.
+_remembered: OrderedDict[Hashable, NDArray[np.void]] = OrderedDict()
 _lock = threading.Lock()
 
 
-def _recall(stamp: int) -> States | None:
+def recall(key: Hashable) -> NDArray[np.void] | None:
     with _lock:
-        if stamp in _remembered:
-            _remembered.move_to_end(stamp)
-        return _remembered.get(stamp)
+        if key in _remembered:
+            _remembered.move_to_end(key)
+        return _remembered.get(key)
 
 
-def _remember(stamp: int, states: States) -> States:
-    states.flags.writeable = False
+def remember(key: Hashable, array: NDArray[np.void]) -> NDArray[np.void]:
+    array.flags.writeable = False
     with _lock:
-        _remembered[stamp] = states
+        _remembered[key] = array
         while sum(kept.nbytes for kept in _remembered.values()) > REMEMBERED_BYTES:
             _remembered.popitem(last=False)
-    return states
+    return array
+
+
+def settled_milestones() -> list[tuple[int, Point, int]]:
+    """Each category with its last milestone's point and stamp, unless a replay is due there."""
+    ledger = "l.generation", "l.cut_at", "l.cut_match_id"
+    found = rows.fetch(f"""
+        SELECT c.category_id, c.at, c.match_id, c.stamp
+        FROM ratings_ledger l JOIN {CHECKPOINTS} c ON c.id = (
+            SELECT id FROM {CHECKPOINTS}
+            WHERE category_id = l.category_id AND stamp % {CHECKPOINTS_PER_MILESTONE:d} = 0
+            AND {VISIBLE.format("generation", "at", "match_id", *ledger)} {NEWEST_FIRST} LIMIT 1
+        )
+        WHERE NOT EXISTS (
+            SELECT 1 FROM ratings_stalemark
+            WHERE ledger_id = l.category_id AND (at, match_id) <= (c.at, c.match_id)
+        )
+    """)
+    return [(category_id, Point(at, match_id), stamp) for category_id, at, match_id, stamp in found]
 
 
 def snapshots(wanted: Sequence[tuple[Ledger, Point]]) -> list[Snapshot]:
@@ -157,7 +179,7 @@ def snapshots(wanted: Sequence[tuple[Ledger, Point]]) -> list[Snapshot]:
         found = rows.fetch_each([_head(ledger, point) for ledger, point in wanted])
         heads = [row[:4] if row[0] is not None else None for (row,) in found]
         starts = [Point(*head[:2]).next() if head else BEGINNING for head in heads]
-        bases = [_recall(head[2]) if head else NOBODY for head in heads]
+        bases = [recall(head[2]) if head else NOBODY for head in heads]
         missing = [n for n, base in enumerate(bases) if base is None]
         chains = rows.fetch_each([_chain(wanted[n][0], starts[n]) for n in missing])
         for n, chain in zip(missing, chains, strict=True):
@@ -208,4 +230,4 @@ def _unpack(chain: list[tuple[Any, ...]], kind: np.dtype[np.void]) -> States:
     chain.sort(key=lambda checkpoint: checkpoint[0])
     whole = np.frombuffer(chain[0][2], kind)
     partial = np.frombuffer(b"".join(states for _, _, states in chain[1:]), kind)
-    return _remember(chain[-1][1], overlaid(whole, latest(partial)))
+    return remember(chain[-1][1], overlaid(whole, latest(partial)))

@@ -23,7 +23,7 @@ from ratings.models import Ledger
 from ratings.queries.disclosure import PublicStanding, is_established, public_standing
 from ratings.queries.lookups import Named, names_of
 from ratings.queries.matchmaking import Suggestion, suggested_opponents
-from ratings.queries.rating_history import HISTORY, RatingHistory, public_histories
+from ratings.queries.rating_history import HISTORY, RatingHistory, matches_played, public_histories
 from ratings.queries.recent_results import FieldRecord, Record
 
 # In a larger field, being there together is not meeting.
@@ -62,7 +62,8 @@ class Career:
         # The most played first.
         self.positions = sorted(filter(None, found), key=lambda each: -each.standing.matches)
         self.overall = _position(player_id, self._boards.overall(), None)
-        self.histories = public_histories(player_id, ledgers)
+        self.played = matches_played(player_id)
+        self.histories = public_histories(player_id, ledgers, self.played)
 
     def suggested_opponents(self, ledger: Ledger) -> list[Suggestion]:
         match_ids = self.histories[ledger.pk]["match_id"].tolist()
@@ -127,11 +128,9 @@ def best_wins(history: RatingHistory, count: int) -> dict[int, Beaten]:
     return {pk: Beaten(rating, bool(settled)) for pk, rating, settled in columns}
 
 
-def every_match(player_id: int, histories: Iterable[RatingHistory]) -> list[int]:
+def every_match(played: Column, histories: Iterable[RatingHistory]) -> list[int]:
     """Rated or not, the latest first. The histories already give the time of nearly all of them."""
     rated = np.concatenate([np.empty(0, HISTORY), *histories])
-    own = Participant.objects.filter(player_id=player_id).values_list("match_id", flat=True)
-    played = np.array(list(own), np.int64)
     others: list[tuple[int, int]] = []
     # The 0 keeps the number of queries the same when all are rated.
     for batch in id_batches([0, *played[~np.isin(played, rated["match_id"])].tolist()]):
@@ -152,17 +151,18 @@ def companions(player_id: int, history: RatingHistory) -> tuple[list[Companion],
     """The opponents met most often, and the teammates with whom the player does best."""
     history = history[history["match_id"].argsort()]
     ids, met = history["match_id"], history["sides"] <= MOST_SIDES_MET
-    matches, seated = _others(player_id, ids[met], "match_id", OTHER)
-    turn = history["match_id"].searchsorted(matches)
-    opposed, results = np.ones(len(turn), dtype=bool), history["outcome"][turn]
-    # The index alone says who a duel was against. Only larger matches need their rows read.
-    crowded = np.bincount(turn)[turn] > 1
-    seated[crowded], opposed[crowded], results[crowded] = _others(
-        player_id, np.unique(matches[crowded]),
-        OTHER, "other.side - own.side", "other.place - own.place",
+    # The history says who a duel was against. Only larger matches need their rows read.
+    duels = history["opponent"] > 0
+    matches, seated, apart, behind = _others(
+        player_id, ids[met & ~duels],
+        "match_id", OTHER, "other.side - own.side", "other.place - own.place",
     )  # fmt: skip
+    opposed = apart != 0
 
-    players, records = _records(seated[opposed], np.sign(results[opposed]))
+    players, records = _records(
+        np.append(history["opponent"][duels], seated[opposed]),
+        np.append(history["outcome"][duels], np.sign(behind[opposed])),
+    )
     opponents = _leading(players, records, records.sum(axis=1))
     squads = _others(player_id, ids[~met], "match_id", OTHER, own_side=True)
     matches, seated = np.hstack([squads, [matches[~opposed], seated[~opposed]]])

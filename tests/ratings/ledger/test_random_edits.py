@@ -3,16 +3,17 @@ from dataclasses import replace
 
 import pytest
 
-from contests.models import Match, Participant, StartingRating
+from contests.models import Match, Participant, Player, StartingRating
 from contests.results import correct_match, record_match, with_sets
 from contests.set_scores import SetScore, points_won, stored_sets
 from ratings.engine.rater import Rater
 from ratings.engine.rules import PRESETS
 from ratings.engine.state import Side
 from ratings.engine.systems import adaptive
-from ratings.ledger import computing, replay
+from ratings.ledger import computing, replay, snapshots
 from ratings.ledger.points import Point, micros
 from ratings.models import CategoryRules, Entry
+from ratings.queries import rating_history
 from tests import league
 
 NAMES = "ABCDEFGHIJKL"
@@ -111,3 +112,38 @@ def test_any_sequence_of_edits_equals_a_replay_from_nothing(seed, run_jobs, monk
             snapshot = league.board(category, point=Point(micros(moment))).snapshot
             stored = {pk: snapshot.state_of(pk) for pk in snapshot.states["player_id"].tolist()}
             assert (stored, snapshot.beliefs or prior) == rated_plainly(category, moment)
+
+
+def assert_histories_are_the_ledgers(players):
+    columns = [name for name in rating_history.HISTORY.names if name != "opponent"]
+    for player in players:
+        stored = Entry.objects.of_player(player).credited().in_order().values_list(*columns)
+        assert rating_history.private_history(player)[columns].tolist() == list(stored)
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_a_remembered_history_follows_any_sequence_of_edits(seed, run_jobs, monkeypatch):
+    monkeypatch.setattr(computing, "ENTRIES_PER_CHECKPOINT", 5)
+    monkeypatch.setattr(replay, "MOST_ENTRIES", 25)
+    monkeypatch.setattr(snapshots, "CHECKPOINTS_PER_MILESTONE", 1 + seed)
+    monkeypatch.setattr(rating_history, "LONG_CAREER", 1)
+    draw, categories = random.Random(seed), [league.category("one"), league.category("two")]
+    for _ in range(30):
+        random_edit(draw, categories)
+        players = Player.objects.order_by("pk").values_list("pk", flat=True)[:3]
+        for player in players:
+            rating_history.private_history(player)  # while a long replay may be due
+        run_jobs()
+        assert_histories_are_the_ledgers(players)
+
+
+def test_a_long_career_is_read_only_from_the_last_milestone(db, monkeypatch):
+    monkeypatch.setattr(computing, "ENTRIES_PER_CHECKPOINT", 6)
+    monkeypatch.setattr(snapshots, "CHECKPOINTS_PER_MILESTONE", 1)
+    monkeypatch.setattr(rating_history, "LONG_CAREER", 3)
+    chess, ann, bob = league.category(), league.player("Ann").pk, league.player("Bob").pk
+    for number in range(4):
+        league.play(chess, "Ann", "Bob", played=league.day(number))
+    assert rating_history.private_history(ann)["opponent"].tolist() == [bob] * 4
+    Entry._base_manager.update(place=9)
+    assert rating_history.private_history(ann)["place"].tolist() == [1, 1, 1, 9]
