@@ -28,7 +28,7 @@ print(json.dumps([secret, played.isoformat(), slugs]))
 """
 
 
-def send_writes(site, matches_late):
+def send(site, matches_late):
     """Each goes out at its set time, however slow the replies before it."""
     secret, long_ago, slugs = site.python(PREPARE.format(back=matches_late, players=PLAYERS))
     draw, bodies = random.Random(1), []

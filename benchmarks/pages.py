@@ -26,12 +26,22 @@ def addresses():
         "overall board": "/",
         "search": f"{board}?q=marsa",
         "one-letter search": f"{board}?q=a",
+        "busiest profile, first view": lambda: forgetting_careers(busiest.get_absolute_url()),
         "busiest profile": busiest.get_absolute_url(),
         # A new date each time, so that no process has that board in memory.
         "past date": lambda: (
             f"{board}?date={timezone.localdate() - timedelta(days=random.randint(10, 300))}"
         ),
     }
+
+
+def forgetting_careers(address):
+    """As in a process that has shown boards, but not yet this player."""
+    from ratings.ledger.snapshots import _remembered
+
+    for key in [key for key in _remembered if isinstance(key, tuple)]:
+        del _remembered[key]
+    return address
 
 
 def random_duel():

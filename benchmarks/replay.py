@@ -3,6 +3,7 @@
 import json
 import random
 import resource
+import sys
 import time
 from dataclasses import replace
 from functools import cache
@@ -91,7 +92,7 @@ def correct_far_back():
     return milliseconds(correct_match, match, replace(result, sides=flipped))
 
 
-def measure():
+def measure(with_orm_loop):
     from contests.models import Match
     from contests.results import record_match
     from ratings.ledger.catching_up import rebuild
@@ -102,15 +103,16 @@ def measure():
         "matches": Match.objects.count(),
         "full replay": milliseconds(rebuild),
         "peak MB": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024,
-        "ORM loop": orm_matches_per_second(standing_model()),
-        "ORM loop, ledger only": orm_matches_per_second(None),
         "record": median(milliseconds(record_match, random_duel()) for _ in range(REPEATS)),
         "correct": median(correct_far_back() for _ in range(REPEATS)),
     }
+    if with_orm_loop:
+        figures["ORM loop"] = orm_matches_per_second(standing_model())
+        figures["ORM loop, ledger only"] = orm_matches_per_second(None)
     assert not StaleMark.objects.exists(), "a write was left unrated, and so not measured"
     return figures
 
 
 if __name__ == "__main__":
     start_django()
-    print(json.dumps(measure()))
+    print(json.dumps(measure("--orm-loop" in sys.argv)))

@@ -9,7 +9,7 @@ import sys
 import tempfile
 from contextlib import ExitStack, contextmanager
 
-from benchmarks import during_rebuild
+from benchmarks import during_rebuild, late_results
 from tests import postgres
 from tests.arena_site.server.site import Site
 
@@ -26,16 +26,25 @@ def empty_site(use_postgres):
         yield site
 
 
-def step(site, module, *arguments):
+def step(site, module, *arguments, given=None):
     """Each in a process of its own, so that its peak memory is its own."""
     command = [sys.executable, "-m", f"benchmarks.{module}", *arguments]
-    output = subprocess.run(command, env=site.env, check=True, stdout=subprocess.PIPE).stdout
-    return json.loads(output or "{}")
+    done = subprocess.run(
+        command, input=json.dumps(given).encode(), env=site.env, check=True, stdout=subprocess.PIPE
+    )
+    return json.loads(done.stdout or "{}")
+
+
+def settle(site):
+    """Do now what PostgreSQL would do by itself within minutes, in the middle of a measurement."""
+    if site.env["DATABASE_URL"]:
+        site.sql("VACUUM ANALYZE")
+        site.sql("CHECKPOINT")
 
 
 def requests_per_second(site, settings, path):
-    site.env["DJANGO_SETTINGS_MODULE"] = settings
-    server = site.serve("--no-worker")
+    usual, site.env = site.env, site.env | {"DJANGO_SETTINGS_MODULE": settings}
+    server, site.env = site.serve("--no-worker"), usual
     for seconds in (2, 8):  # the first warms every process
         command = ["wrk", "-t1", "-c16", f"-d{seconds}s", site.url + path]
         report = subprocess.run(command, check=True, capture_output=True, text=True).stdout
@@ -45,18 +54,32 @@ def requests_per_second(site, settings, path):
     return float(re.search(r"Requests/sec:\s+(\S+)", report)[1])
 
 
-def measure(matches, use_postgres):
+def cached_board(site):
+    if not shutil.which("wrk"):
+        print("wrk is not installed, so the cached board is not measured.", file=sys.stderr)
+        return {}
+    return {
+        "cached": requests_per_second(site, "arena_site.settings", "/categories/main/"),
+        "empty": requests_per_second(site, "benchmarks.empty_site", "/healthz"),
+    }
+
+
+def measure(matches, use_postgres, *, large):
+    """Only what a row compares is measured at both sizes."""
     with empty_site(use_postgres) as site:
         print(f"Generating {matches:,} matches…", file=sys.stderr)
         step(site, "large_site", "--matches", str(matches))
-        figures = step(site, "replay") | step(site, "pages") | during_rebuild.measure(site)
-        if shutil.which("wrk"):
-            figures["cached"] = requests_per_second(
-                site, "arena_site.settings", "/categories/main/"
-            )
-            figures["empty"] = requests_per_second(site, "benchmarks.empty_site", "/healthz")
+        settle(site)
+        figures = step(site, "replay", *["--orm-loop"] * large)
+        settle(site)
+        figures |= step(site, "pages")
+        if large:
+            figures |= cached_board(site) | during_rebuild.measure(site)
         else:
-            print("wrk is not installed, so the cached board is not measured.", file=sys.stderr)
+            figures |= step(site, "late_results", given=late_results.send(site, matches // 10))
+            site.run("rebuild_ratings", "--check")
+    # A later step may fail, minutes from now.
+    print(json.dumps(figures), file=sys.stderr)
     return figures
 
 
@@ -65,10 +88,11 @@ def home_page(categories, use_postgres):
         return step(site, "categories", str(categories))
 
 
-def comparisons(small, large):
+def comparisons(small, large, use_postgres):
     """Each is a name, a figure, its yardstick, their unit, and the target for their ratio."""
     rate = 1000 * large["matches"] / large["full replay"]
-    yield "full replay / ORM loop", rate, large["ORM loop"], "matches/s", "≥ 25"
+    goal = "≥ 25" if use_postgres else "≥ 30"
+    yield "full replay / ORM loop", rate, large["ORM loop"], "matches/s", goal
     yield (
         "the same, the loop saving no standings",
         rate,
@@ -79,14 +103,25 @@ def comparisons(small, large):
     yield "full replay, peak memory / 1 GB", large["peak MB"], 1000, "MB", "< 1"
     for name, limit in [("full replay", 12), ("record", 2), ("correct", 2), ("first page", 2)]:
         yield f"{name}, large / small", large[name], small[name], "ms", f"≤ {limit}"
-    for name in ("middle page", "overall board", "search", "one-letter search", "busiest profile"):
-        yield f"{name} / first page", large[name], large["first page"], "ms", "≤ 5"
-    yield "past date / first page", large["past date"], large["first page"], "ms", "≤ 25"
+    pages = dict.fromkeys(["middle page", "overall board", "search", "one-letter search"], "≤ 5")
+    pages |= {"busiest profile": "≤ 3", "busiest profile, first view": "", "past date": "≤ 25"}
+    for name, goal in pages.items():
+        yield f"{name} / first page", large[name], large["first page"], "ms", goal
     for step_name in ("login", "entry"):
         slowest, usual = large[f"{step_name}, rebuilding"], large[f"{step_name}, quiet"]
         yield f"slowest admin {step_name} during a rebuild / without", slowest, usual, "ms", ""
     if "cached" in large:
-        yield "cached board / empty view", large["cached"], large["empty"], "requests/s", "≥ 0.33"
+        goal = "≥ 0.33" if use_postgres else "≥ 0.45"
+        yield "cached board / empty view", large["cached"], large["empty"], "requests/s", goal
+    exact, replies = small["exact replies"], small["replies"]
+    yield "API writes with late results, exact rating / all", exact, replies, "replies", "≥ 0.9"
+    yield (
+        "the same, slowest reply / median",
+        small["slowest reply"],
+        small["median reply"],
+        "ms",
+        "",
+    )
 
 
 def main():
@@ -94,11 +129,15 @@ def main():
     parser.add_argument("--matches", type=int, default=1_000_000)
     parser.add_argument("--postgres", action="store_true", help="on a throwaway cluster")
     options = parser.parse_args()
-    small, large = (measure(options.matches // part, options.postgres) for part in (10, 1))
+    small = measure(options.matches // 10, options.postgres, large=False)
+    large = measure(options.matches, options.postgres, large=True)
     many, few = (home_page(count, options.postgres) for count in (200, 5))
     home = "home page, 200 categories / 5", many, few, "ms", "≤ 5"
     print("| work | figures | ratio | target |\n| --- | --- | --- | --- |")
-    for name, figure, yardstick, unit, target in (*comparisons(small, large), home):
+    for name, figure, yardstick, unit, target in (
+        *comparisons(small, large, options.postgres),
+        home,
+    ):
         both = " / ".join(f"{value:,.{int(value < 100)}f}" for value in (figure, yardstick))
         print(f"| {name} | {both} {unit} | {figure / yardstick:.2f} | {target} |")
 
