@@ -4,8 +4,10 @@ Run it once for each release. What it saved for an earlier release is never made
 """
 
 import gzip
+import io
 import json
 import random
+import sys
 import tempfile
 import tomllib
 from dataclasses import replace
@@ -17,23 +19,15 @@ FOLDER = Path(__file__).parent
 NAMES = ["Zoë", "Björn", "李雷", "=1+1", 'O\'Neil "Jr"', "Dmitri", "Chloé", "Ann"]
 PRESETS = ["glicko2", "elo", "elo-steady", "expected-rank"]
 CONTESTS = ["swiss", "knockout", "sprint"]
+LATER_CONTESTS = ["double-elimination", "groups-then-knockout"]
+# Their rows are made by migrations, and a later release adds to them.
+NOT_COUNTED = {"auth", "contenttypes"}
 EXPORTS = [
     ["export_ratings", "--all"],
     *(["export_ratings", "--all", "--category", slug] for slug in ["chess", *PRESETS]),
-    *(["export_standings", slug] for slug in CONTESTS),
-]
-COUNTED = [
-    "Player",
-    "Alias",
-    "Match",
-    "Participant",
-    "StartingRating",
-    "Import",
-    "Revision",
-    "Merge",
-    "Token",
-    "User",
-    "Submission",
+    *(["export_standings", slug] for slug in CONTESTS + LATER_CONTESTS),
+    ["export_results", "--category", "ladder"],
+    ["export_ratings", "--all", "--category", "ladder", "--season", "2025-01"],
 ]
 
 
@@ -48,6 +42,7 @@ def fill(scratch):
 
     site, draw = Site.load(), random.Random(1)
     site.name, site.time_zone = "Kept Club", "Europe/Oslo"
+    site.is_set_up = True
     site.save()
     Token(user=User.objects.create_superuser("admin"), name="bot").issue()
     for preset in PRESETS:
@@ -83,37 +78,78 @@ def fill(scratch):
     league.command(
         "import_contest", file, "--category=expected-rank", "--slug=sprint", "--date=2025-04-01"
     )
+    fill_in_the_rest()
 
 
-def print_contents():
+def fill_in_the_rest():
+    """A row or two of what the first release could not store."""
+    from PIL import Image
+
+    from arena_site.announcements.models import Receiver
+    from contests.models import Player
+    from contests.players.pictures import set_picture, square_picture
+    from ratings.categories import create_category
+    from tests import league, reporting
+    from tests.contests.running import hall
+
+    ladder = create_category(name="Ladder", slug="ladder", preset="elo", seasons="monthly")
+    for number in range(12):
+        league.play(ladder, *NAMES[number % 3 :][:2], played=league.day(10 * number + 1))
+    league.play(ladder, ["Ann", None], ["Zoë", "Björn"], played=league.day(130))
+    reporting.with_logins("Ann", "Zoë")
+    reporting.set_policy(ladder, "confirm")
+    reporting.report("Ann", ladder, "Ann", "Zoë")
+    Player.objects.filter(name="Ann").update(country="NO", fide_id=1234567)
+    Image.new("RGB", (64, 64), "teal").save(picture := io.BytesIO(), "PNG")
+    set_picture(league.player("Ann"), square_picture(io.BytesIO(picture.getvalue())))
+    Receiver.objects.create(name="Chat", paused=True)
+    for format_ in LATER_CONTESTS:
+        hall.play_round(hall.started(format_, NAMES, slug=format_))
+
+
+def print_contents(exports, counted):
     """Runs in the site's own shell."""
     from django.apps import apps
 
+    from arena_site.backups.tables import kept_tables
     from tests.league import command
 
-    exports = {" ".join(export): command(*export).splitlines() for export in EXPORTS}
-    rows = {name: apps.get_model("contests", name)._base_manager.count() for name in COUNTED}
-    print(json.dumps({"exports": exports, "rows": rows}))
+    ours = [m for m in kept_tables(apps).values() if m._meta.app_label not in NOT_COUNTED]
+    rows = {model.__name__: model._base_manager.count() for model in ours}
+    found = {
+        "exports": {export: command(*export.split()).splitlines() for export in exports},
+        "rows": {name: rows[name] for name in counted or rows.keys() - {"Job"}},
+    }
+    print(json.dumps(found))
 
 
-def contents(site):
-    return site.python("from tests.releases.keep import print_contents; print_contents()")
+def contents(site, like=None):
+    """`like` is what an earlier release kept, which has fewer tables and exports."""
+    exports = list(like["exports"]) if like else [" ".join(export) for export in EXPORTS]
+    counted = list(like["rows"]) if like else None
+    return site.python(
+        f"from tests.releases.keep import print_contents; print_contents({exports}, {counted})"
+    )
 
 
-def main():
-    project = tomllib.loads(MANAGE.with_name("pyproject.toml").read_text())["project"]
-    kept = FOLDER / project["version"]
-    kept.mkdir()
+def keep(kept):
     with tempfile.TemporaryDirectory() as scratch:
         site = Site(scratch)
-        site.run("export_ratings")
+        site.run("migrate")
         site.python(f"from tests.releases.keep import fill; fill({scratch!r})")
-        (kept / "expected.json").write_text(
-            json.dumps(contents(site), indent=1, ensure_ascii=False) + "\n"
-        )
+        expected = json.dumps(contents(site), indent=1, ensure_ascii=False, sort_keys=True)
+        kept.mkdir()
+        (kept / "expected.json").write_text(expected + "\n")
         site.run("backup", kept / "backup.zip")
         site.sql(f"VACUUM INTO '{scratch}/kept'")
         (kept / "arena.sqlite3.gz").write_bytes(gzip.compress(Path(scratch, "kept").read_bytes()))
+
+
+def main():
+    version = tomllib.loads(MANAGE.with_name("pyproject.toml").read_text())["project"]["version"]
+    if (FOLDER / version).exists():
+        sys.exit(f"Release {version} is kept already. Raise the version in pyproject.toml first.")
+    keep(FOLDER / version)
 
 
 if __name__ == "__main__":

@@ -6,11 +6,12 @@ import json
 import sqlite3
 from collections import defaultdict
 from contextlib import closing
+from copy import deepcopy
 
 import pytest
 
 from tests.arena_site.server.site import Site, eventually
-from tests.releases.keep import FOLDER, contents
+from tests.releases.keep import FOLDER, contents, keep
 
 OVERALL = "export_ratings --all"
 every_release = pytest.mark.parametrize(
@@ -40,8 +41,12 @@ def overall_from_categories(exports):
 
 
 def assert_whole(site, kept):
-    found, expected = contents(site), json.loads((kept / "expected.json").read_text())
-    if kept.name == "0.1.0":
+    assert_as_expected(site, json.loads((kept / "expected.json").read_text()), kept.name)
+
+
+def assert_as_expected(site, expected, release):
+    found, expected = contents(site, expected), deepcopy(expected)
+    if release == "0.1.0":
         # It counted provisional ratings toward the overall one. Nothing else may differ.
         overall = csv.DictReader(found["exports"].pop(OVERALL))
         overall = [row | {"rating": float(row["rating"])} for row in overall]
@@ -63,6 +68,7 @@ def unpack_database(kept, folder):
 def test_its_database_migrates_and_keeps_its_ratings(tmp_path, kept):
     unpack_database(kept, tmp_path)
     with closing(Site(tmp_path)) as site:
+        site.run("migrate")
         assert_whole(site, kept)
 
 
@@ -70,6 +76,12 @@ def test_its_database_migrates_and_keeps_its_ratings(tmp_path, kept):
 def test_its_backup_restores_to_the_same_ratings(new_site, kept):
     new_site.run("restore", kept / "backup.zip")
     assert_whole(new_site, kept)
+
+
+def test_this_release_can_be_kept(new_site, tmp_path):
+    keep(tmp_path / "next")
+    new_site.run("restore", tmp_path / "next" / "backup.zip")
+    assert_whole(new_site, tmp_path / "next")
 
 
 def test_every_kind_of_job_that_was_left_in_the_queue_gets_done(tmp_path):
