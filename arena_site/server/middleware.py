@@ -84,7 +84,7 @@ class SiteMiddleware:
             if sender and request.user.pk != sender:
                 # Logging out, or in as somebody else, has thrown the sender's session away.
                 logins.end(logins.one_device_logins().filter(pk=sender))
-        except (Error, OSError) as error:
+        except Exception as error:
             return _answer_or_raise(request, error)
         return keep_if_logged_out(request, answer)
 
