@@ -168,6 +168,8 @@ class EntryList:
 
     def store(self, contest: Contest) -> None:
         """An entrant who stays keeps their check-in, byes and outside rating."""
+        for roster in self.teams:
+            lifecycle.check_team_size(contest, sum(not benched for _pk, benched in roster))
         stored = _by_roster(contest)
         gone = [entrant.pk for roster, entrant in stored.items() if roster not in self.teams]
         contest.entrants.filter(pk__in=gone).delete()

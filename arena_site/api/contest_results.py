@@ -113,11 +113,11 @@ class PostedGame:
             StoredGame(n, game.match.pk, {pk: each.place for pk, each in game.finishes.items()})
             for n, game in series.played.items()
         ]
-        is_open = self.contest.is_live and series.next_number is not None
+        number = self.body.round or series.next_number or 0
+        is_open = self.contest.is_live and series.is_open(number) and self.body.table in (None, 1)
         if repeat := self._repeat(stored, is_open=is_open):
             return repeat
-        number = self.body.round or series.next_number
-        if void := series.games.get(number or 0):
+        if void := series.games.get(number):
             self._ask_if_voided(void.match.pk)
         since = self.contest.started_at
         loose = [

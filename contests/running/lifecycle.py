@@ -240,7 +240,15 @@ def enter_team(contest: Contest, players: Sequence[Player], name: str = "") -> E
             raise ValidationError(_("A team needs at least one player."))
         if member := contest.members.filter(player__in=players).first():
             raise ValidationError(_("%s is already in this contest.") % member.player.name)
+        check_team_size(contest, len(set(players)))
         return enter_teams(contest, [list(dict.fromkeys(players))], name)[0]
+
+
+def check_team_size(contest: Contest, players: int) -> None:
+    """A size of 1 is the default, and leaves teams to the organiser."""
+    if 1 < contest.team_size < players:
+        message = _("A team here has %d players. Add any others as substitutes.")
+        raise ValidationError(message % contest.team_size)
 
 
 def enter_teams(

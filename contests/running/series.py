@@ -57,6 +57,11 @@ class Series:
             return None
         return latest + 1 if latest < most else min(set(range(1, latest)) - set(self.played))
 
+    def is_open(self, number: int) -> bool:
+        """The next game, or an earlier one that was left out or voided."""
+        following = self.next_number
+        return following is not None and 1 <= number <= max([following, *self.games])
+
     @cached_property
     def standings(self) -> list[SeriesStanding]:
         barred = [pk for pk, lineup in self.entrants.items() if lineup.entrant.disqualified]
@@ -105,7 +110,7 @@ def record_game(
         if series.next_number is None:
             raise ValidationError(_("All the games of %s have been played.") % contest)
         number = series.next_number if number is None else number
-        if not 1 <= number <= max([series.next_number, *series.games]):
+        if not series.is_open(number):
             raise ValidationError(_("Game %d is not open.") % number)
         for entrant in entrants_in(contest, result.sides):
             lineup = series.entrants[entrant]

@@ -75,7 +75,7 @@ def tap(position, result=TableResult.FIRST_WINS):
 @pytest.mark.parametrize("name", FORMATS)
 def test_every_format_runs_by_api_with_each_request_sent_twice_and_no_key(bot, name):
     draw, games = random.Random(1), 0
-    size = 6 if name.startswith("groups") else 4
+    size = {"groups-then-knockout": 6, "round-robin": 3, "double-round-robin": 3}.get(name, 4)
     contest = twice(lambda: bot.put(name, size, settings={"games": 3, "rounds": 3}))
     rules = Contest.objects.get().rules
     while step := contest["next_step"]:
@@ -127,6 +127,7 @@ def test_a_draft_is_seeded_as_listed_and_keeps_what_a_change_leaves_out(bot):
     ("details", "reason"),
     [
         ({"cap": 3}, "3 places are left"),
+        ({"field": [["Ann", "Bob", "Cy"]], "team_size": 2}, "has 2 players"),
         ({"field": [[f"P{n}"] for n in range(101)]}, "limit is 100"),
         ({"field": [["Ann"], ["ann"]]}, "entered twice"),
         ({"field": [[{"external_id": "a@example.org"}]]}, "needs a name"),
@@ -379,7 +380,9 @@ def test_a_game_of_a_series_is_rated_once_whichever_way_it_comes_first(bot):
 
 
 def test_entrants_join_leave_and_check_in_one_at_a_time(bot):
-    bot.put("swiss", 2, cap=3)
+    bot.put("swiss", 2, team_size=2)
+    assert "has 2 players" in bot.step("entrants", {"players": ["Cy", "Di", "Ed"]}).text
+    bot.put("swiss", 2, team_size=1, cap=3)
     twice(lambda: bot.step("entrants", {"players": ["Cy"]}))
     assert "is full" in bot.step("entrants", {"players": ["Di"]}).text
     assert "already in" in bot.step("entrants", {"players": ["Ann", "Bob"]}).text
@@ -436,6 +439,7 @@ def test_a_withdrawal_forfeits_what_is_left(bot):
 def test_a_series_shows_its_games_and_warns_before_an_early_finish(bot):
     bot.start("series", 3, settings={"games": 2, "kill_points": 1})
     sides = [{"players": ["Bob"], "place": 1, "score": 4}, {"players": ["Ann"], "place": 2}]
+    assert refusal(bot.record({"contest": "cup", "sides": sides, "round": 2})) == (409, "not_open")
     match = bot.record({"contest": "cup", "sides": sides}).json()["id"]
     assert bot.get("games") == [{"round": 1, "match": match, "status": "played"}]
     score = {"place": 1, "kills": 4, "points": 6, "dropped": False}

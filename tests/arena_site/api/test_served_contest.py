@@ -10,18 +10,21 @@ from concurrent.futures import ThreadPoolExecutor
 from itertools import count
 from pathlib import Path
 
+from contests.models import Contest
+from tests import league
+from tests.arena_site.api.bots import Bot
 from tests.arena_site.server.bots import NAMES, prepare
 
 MANUAL = Path(__file__).resolve().parents[3] / "docs/contest-api.md"
 
 
-def test_the_manuals_example_runs(site):
-    env = {"ARENA_URL": site.url, "ARENA_TOKEN": prepare(site)}
-    site.serve()
+def test_the_manuals_example_runs(live_server, boss):
+    league.category()
+    env = {"ARENA_URL": live_server.url, "ARENA_TOKEN": Bot(boss.user).secret}
     [example] = re.findall(r"```python\n(.*?)```", MANUAL.read_text(), re.DOTALL)
     run = subprocess.run([sys.executable, "-c", example], env=env, capture_output=True, text=True)
     assert re.fullmatch(r"(Ann|Bob|Cy|Di|Ed) wins\n", run.stdout), run.stderr
-    assert site.sql("SELECT state FROM contests_contest") == [("finished",)]
+    assert Contest.objects.get().state == "finished"
 
 
 def run_double_elimination(site, token, category, *, with_keys):
