@@ -13,16 +13,17 @@ from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from contests.formats import FORMATS
-from contests.formats.cards import PLAYED, TableResult
+from contests.formats.cards import NO_SCORES, PLAYED, TableResult
 from contests.models import Contest, Match, Revision, Submission
 from contests.results import correct_match, result_of
 from contests.running import lifecycle
 from contests.running.dates import UndatedRound, date_round, day_of
+from contests.running.groups import order_group
 from contests.running.recording import Remedy, checking_brackets
 from contests.running.rounds import pair_next_round
 from contests.running.series import read_series
 from contests.running.substitutes import field_players, remove_substitute, set_regulars
-from contests.running.tournaments import lineups
+from contests.running.tournaments import SECOND_WON, lineups
 from contests.running.withdrawals import rejoin, withdraw
 from contests.transactions import writing
 from ratings.queries.standings import read_standings
@@ -195,8 +196,27 @@ class Organiser:
             return pair_next_round(contest, tournament.last_round + 1)
         position = self.rng.choice(tables).position
         result = self.rng.choice([*list(TableResult)[:3] * 3, *TableResult, None])
-        enter(contest, position, result, remedy=self.rng.choice([None, *Remedy]))
+        scores = NO_SCORES
+        if result and (games := tournament.best_of(position)):
+            winner_first = games // 2 + 1, self.rng.randint(0, games // 2 + 1)  # at times too many
+            scores = winner_first[::-1] if result in SECOND_WON else winner_first
+        enter(contest, position, result, scores=scores, remedy=self.rng.choice([None, *Remedy]))
         return position
+
+    def best_of(self):
+        contest, games = self.contest, self.rng.choice([1, 3, 5])
+        name = self.rng.choice(["best_of", "final_best_of", "best_of_by_round"])
+        contest.settings[name] = {"2": games} if name == "best_of_by_round" else games
+        lifecycle.change_settings(contest)
+
+    def group_order(self):
+        if self.contest.rules.has_groups:
+            group = self.rng.choice(now_is(self.contest).groups)
+            places = {each.entrant: self.rng.random() for each in group.standings}
+            ruling = self.rng.choice([places, None])
+            order_group(self.contest, group.name, ruling, self.rng.choice([None, *Remedy]))
+            return 0, 0  # before the knockout, all of which it may change
+        return None
 
     def game(self, *, again):
         series = read_series(self.contest)
@@ -316,7 +336,7 @@ def test_a_played_result_leaves_the_standings_only_with_one_that_it_depends_on(f
     begin = teams if seed == "teams" else started
     organiser = Organiser(begin(format_, "ABCDEF"[: rng.randint(5, 6)]), rng)
     actions = ["result"] * 6 + ["withdrawal", "rejoining"] * 2
-    actions += ["correction", "void", "late_entry", "finish"]
+    actions += ["correction", "void", "late_entry", "finish", "best_of", "group_order"]
     if seed == "teams":
         actions += ["result", "result", "substitution", "new_regulars"] * 3 + ["release"]
     most = 0
