@@ -31,7 +31,8 @@ from arena_site.admin.organiser import (
 from arena_site.admin.organiser import round as round_page
 from arena_site.admin.organiser.base import first_page
 from arena_site.admin.setting_fields import setting_fields, typed_settings
-from contests.formats import FORMATS, setting_faults
+from contests.formats import FORMATS, format_named, setting_faults
+from contests.formats.base import Format
 from contests.models import Contest, Match
 from contests.models.contests import SignUp, State
 from contests.running import lifecycle
@@ -54,11 +55,18 @@ PAGES: dict[str, Callable[..., HttpResponse]] = {
 }
 
 
-def setting_fieldsets() -> list[Any]:
+def open_formats(contest: Contest | None) -> list[type[Format]]:
+    """Those whose settings can still matter. A draft may become any."""
+    if contest is None or contest.state == State.DRAFT:
+        return list(FORMATS.values())
+    return [format_named(contest.format)]
+
+
+def setting_fieldsets(formats: Sequence[type[Format]]) -> list[Any]:
     """Each setting once, under its own heading or that of the first format that has it."""
     sections: dict[str, list[tuple[str, ...]]] = {}
-    unplaced = set(setting_fields(*FORMATS.values()))
-    for each in FORMATS.values():
+    unplaced = set(setting_fields(*formats))
+    for each in formats:
         schemas = each.model_json_schema()["properties"]
         for row in (*each.settings_rows, *((name,) for name in each.model_fields)):
             if unplaced.issuperset(row):
@@ -69,7 +77,7 @@ def setting_fieldsets() -> list[Any]:
 
 
 class ContestForm(forms.ModelForm[Contest]):
-    """The admin adds a field for each setting of each format."""
+    """The admin adds a field for each setting that can still matter."""
 
     class Meta:
         widgets = {
@@ -160,13 +168,13 @@ class ContestAdmin(WritingAdmin[Contest]):
             (None, {"fields": ["players_report"]}),
             (_("Sign-up"), {"classes": folded, "fields": sign_up}),
             (_("Details"), {"classes": ["collapse"], "fields": ["description", "date", "slug"]}),
-            *setting_fieldsets(),
+            *setting_fieldsets(open_formats(obj)),
         ]
 
     def get_form(
         self, request: HttpRequest, obj: Contest | None = None, change: bool = False, **kwargs: Any
     ) -> type[ModelForm[Contest]]:
-        fields = setting_fields(*FORMATS.values())
+        fields = setting_fields(*open_formats(obj))
         if obj and not self.has_change_permission(request):
             # Django reads what it shows to a viewer from the object's attributes.
             vars(obj).update({name: each.initial for name, each in fields.items()} | obj.settings)

@@ -1,4 +1,4 @@
-"""One contest of each kind for the demo. The Swiss and the double elimination are still under way."""
+"""One contest of each kind for the demo. The Swiss and the double elimination are under way."""
 
 from datetime import datetime, time, timedelta
 from random import Random

@@ -59,7 +59,7 @@ class Format(BaseModel):
     # The settings form: a heading (by default the label), and rows that come before the rest.
     settings_heading: ClassVar[str] = ""
     settings_rows: ClassVar[tuple[tuple[str, ...], ...]] = ()
-    # Yes-or-no settings that are also offered beside Start, with their wording there.
+    # Whole numbers and yes-or-no settings that are also offered beside Start, with their wording.
     start_options: ClassVar[Mapping[str, str]] = {}
     # The organiser's page for entering results. Without one, places are typed under Entrants.
     results_page: ClassVar[str] = ""

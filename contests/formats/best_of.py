@@ -6,6 +6,7 @@ from contests.formats.base import Position, Slot, TournamentFormat, gettext_noop
 from contests.formats.cards import Scores, TableResult
 
 PLAYED_OUT = TableResult.FIRST_WINS, TableResult.DRAW, TableResult.SECOND_WINS
+BEST_OF_OPTION = {"best_of": gettext_noop("Each table is a best of (empty for one game)")}
 
 TOO_MANY = gettext_noop(
     "That is too many games for a best of %(games)d. "

@@ -14,6 +14,7 @@ from contests.formats.base import (
     TournamentFormat,
     gettext_noop,
 )
+from contests.formats.best_of import BEST_OF_OPTION
 from contests.formats.brackets import (
     WAITING,
     Column,
@@ -38,6 +39,9 @@ class DoubleElimination(TournamentFormat):
     most_entrants = 1024
     has_bracket = True
     views = ("bracket",)
+    start_options = BEST_OF_OPTION | {
+        "reset_final": gettext_noop("With a reset of the grand final, if it is needed")
+    }
 
     reset_final: bool = Field(
         default=True,

@@ -46,7 +46,11 @@ class GroupsThenKnockout(PointsTournament):
     most_entrants = 256
     has_bracket = has_groups = True
     views = "groups", "pairings", "bracket"
-    start_options = Knockout.start_options
+    start_options = {
+        "groups": gettext_noop("Groups (empty for about four in each)"),
+        "qualifiers": gettext_noop("Go through from each group"),
+        **Knockout.start_options,
+    }
     totals = ()
     exported_tie_breaks = ()
     usual_tie_breaks = ROUND_ROBIN_ORDER

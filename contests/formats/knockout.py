@@ -16,6 +16,7 @@ from contests.formats.base import (
     Win,
     gettext_noop,
 )
+from contests.formats.best_of import BEST_OF_OPTION
 from contests.formats.brackets import decide, in_bracket_order, in_pairs, rounds_for
 from contests.formats.ranks import SortKey, shared_ranks
 from contests.formats.tiebreaks import EntrantStanding
@@ -31,7 +32,7 @@ class Knockout(TournamentFormat):
     most_entrants = 2048
     has_bracket = True
     views = ("bracket",)
-    start_options = {"third_place": gettext_noop("With a third-place match")}
+    start_options = BEST_OF_OPTION | {"third_place": gettext_noop("With a third-place match")}
 
     third_place: bool = Field(default=False, title=gettext_noop("third-place match"))
 

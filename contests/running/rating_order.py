@@ -111,8 +111,13 @@ def keep_in_order(tournament: Tournament, match_ids: Collection[int]) -> None:
 
 
 def check_new_times(tournament: Tournament, before: list[Dated], after: list[Dated]) -> None:
-    """Refuse a correction that dates a match out of its order."""
+    """Refuse a correction that dates a match out of its order.
+
+    Those that are stored out of order are let be, or they could not be put right one at a time.
+    """
     times = {table.match_id: table.played_at for table in before}
     moved = [t.match_id for t in after if times.get(t.match_id, t.played_at) != t.played_at]
+    known = {table.match_id for table, *_rest in _too_early(tournament, before, times)}
     for table, feeder, _placed in _too_early(tournament, after, moved):
-        raise _refusal(tournament, table, feeder)
+        if table.match_id not in known:
+            raise _refusal(tournament, table, feeder)

@@ -71,8 +71,10 @@
       if (fresh.dataset.layout !== sheet.dataset.layout && !tables.some(unsaved)) {
         return location.assign(sheet.getAttribute("action"));
       }
-      const [steps, next] = [sheet, fresh].map((each) => each.querySelector("#steps"));
-      if (steps.innerHTML !== next.innerHTML) steps.innerHTML = next.innerHTML;
+      for (const part of document.querySelectorAll("#rounds, #steps")) {
+        const next = fresh.querySelector(`#${part.id}`)?.innerHTML ?? "";
+        if (part.innerHTML !== next) part.innerHTML = next;
+      }
       report("");
     }
 

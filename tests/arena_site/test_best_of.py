@@ -68,6 +68,15 @@ def test_the_final_and_semi_finals_are_set_before_the_field_is_known(admin_clien
     assert list(by_round(double).values()) == [3, 3, 5, 5, 7, 7]
 
 
+def test_the_closing_rounds_after_groups_have_their_own_number():
+    settings = {"best_of": 2, "semi_final_best_of": 3, "final_best_of": 5, "third_place": True}
+    cup = started("groups-then-knockout", "ABCDEFGHI", groups=3, **settings)
+    assert by_round(cup) == {"Quarter-finals": 2, "Semi-finals": 3, "Final": 5, "Third place": 3}
+    assert now_is(cup).best_of((3, 1)) == 2
+    with pytest.raises(ValidationError, match="too many games"):
+        beats(cup, "A", "F", scores=(2, 1) if str(table_of(cup, "A", "F").first) == "A" else (1, 2))
+
+
 def told(contest, text):
     sides = [SideResult([player(name)], 1) for name in "AB"]
     result = Result(category=contest.category, sides=sides)

@@ -9,7 +9,7 @@ from tests.arena_site.admin.pages import LIST, page_of, said, send
 from tests.arena_site.admin.test_knockout_matches import answer, match_of
 from tests.arena_site.admin.test_organiser import act, url
 from tests.arena_site.api.bots import Bot
-from tests.contests.running.hall import beats, entrant, now_is, pairs, started, table_of
+from tests.contests.running.hall import beats, draft, entrant, now_is, pairs, started, table_of
 from tests.contests.running.test_brackets import DOUBLE, GROUPS, play_rounds
 from tests.league import assert_exact
 
@@ -118,3 +118,19 @@ def test_next_round_leads_to_one_with_an_open_table(admin_client):
 def test_a_players_own_page_calls_them_to_their_table(member, format_, where):
     started(format_, "ABCD")
     assert where in said(member("A").get("/me/"))
+
+
+def test_groups_and_games_are_chosen_beside_start(admin_client):
+    contest = draft("ABCDEF", rounds=7)
+    typed = {f"{GROUPS}-groups": 3, f"{GROUPS}-best_of": 3, "knockout-best_of": 5, "format": GROUPS}
+    for qualifiers, message in ((3, "More would go through"), (0, "Go through from each group: ")):
+        typed[f"{GROUPS}-qualifiers"] = qualifiers
+        page = act(admin_client, contest, "entrants", "start", **typed).text
+        assert message in page
+        assert f'name="{GROUPS}-groups" value="3"' in page
+    act(admin_client, contest, "entrants", "start", **typed | {f"{GROUPS}-qualifiers": 1})
+    tournament = now_is(contest)
+    assert (len(tournament.groups), len(tournament.slots), tournament.best_of((1, 1))) == (3, 2, 3)
+    settings = admin_client.get(url(contest, "change")).text
+    assert 'name="qualifiers"' in settings
+    assert 'name="rounds"' not in settings

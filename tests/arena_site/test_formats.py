@@ -169,7 +169,7 @@ def test_no_write_stores_bad_settings_or_an_unknown_format(values):
 def test_staff_who_may_only_view_see_the_settings(client):
     contest = started("swiss", "AB", rounds=7)
     page = staff(client, "view_contest").get(url(contest, "change")).text
-    assert {"Swiss", "7", "20"} <= set(re.findall(r'class="readonly">([^<]*)<', page))
+    assert {"Swiss", "7"} <= set(re.findall(r'class="readonly">([^<]*)<', page))
 
 
 def test_the_migration_carries_the_columns_into_the_settings(tmp_path):

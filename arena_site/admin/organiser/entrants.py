@@ -1,6 +1,7 @@
 """The entrants page. For a draft it is the whole screen, and ends with the start."""
 
 from collections import Counter
+from typing import NamedTuple
 
 from django import forms
 from django.contrib import messages
@@ -24,8 +25,10 @@ from arena_site.admin.organiser.base import (
     refused_row,
     render_page,
 )
+from arena_site.admin.setting_fields import setting_fields, typed_settings
 from arena_site.pages.query_params import paginate
 from contests.formats import FORMATS, plans
+from contests.formats.base import Format
 from contests.models import Bye, Contest, Entrant, Participant, Player
 from contests.models.contests import Seeding, State
 from contests.names import clean_name, search_key
@@ -180,7 +183,7 @@ def show(request: HttpRequest, contest: Contest, form: EntryForm | None = None) 
         context["earlier_teams"] = earlier_teams(contest)
         context["ticked_teams"] = request.POST.getlist("teams")
     if contest.state == State.DRAFT:
-        choices = _format_choices(contest, size, request.POST.get("format", ""))
+        choices = _format_choices(contest, size, request.POST)
         context |= {"choices": choices, "field": _field(contest), "seedings": Seeding.choices}
         context["seeding"] = request.POST.get("seeding", contest.seeding)
         playing = contest.members.filter(is_substitute=False).values_list("player", flat=True)
@@ -189,10 +192,10 @@ def show(request: HttpRequest, contest: Contest, form: EntryForm | None = None) 
     return render_page(request, contest, "entrants", context)
 
 
-def _format_choices(contest: Contest, size: int, chosen: str) -> list[dict[str, object]]:
+def _format_choices(contest: Contest, size: int, posted: QueryDict) -> list[dict[str, object]]:
     planned = {plan.format: plan for plan in plans(size, contest.settings) if size > 1}
     names = [*planned, *(name for name, each in FORMATS.items() if not each.is_tournament)]
-    chosen = chosen or contest.format or (names[0] if size > 1 else "")
+    chosen = posted.get("format") or contest.format or (names[0] if size > 1 else "")
     return [
         {
             "format": rules.name,
@@ -200,13 +203,41 @@ def _format_choices(contest: Contest, size: int, chosen: str) -> list[dict[str, 
             "plan": planned.get(rules.name),
             "is_series": Contest(format=rules.name).is_series,
             "chosen": rules.name == chosen,
-            "options": [
-                (name, gettext(label), getattr(rules, name))
-                for name, label in rules.start_options.items()
-            ],
+            "options": _options(rules, posted),
         }
         for rules in (FORMATS[name].model_validate(contest.settings) for name in names)
     ]
+
+
+class Option(NamedTuple):
+    """A setting beside Start. Formats share settings, so each box also names its format."""
+
+    setting: str
+    box: str
+    label: str
+    is_tick: bool
+    value: object
+
+
+def _options(rules: Format, posted: QueryDict) -> list[Option]:
+    options = []
+    for name, label in rules.start_options.items():
+        value = getattr(rules, name)
+        if is_tick := isinstance(value, bool):
+            box, value = name, rules.name in posted.getlist(name) if "format" in posted else value
+        else:
+            box = f"{rules.name}-{name}"
+            value = posted.get(box, value)
+        options.append(Option(name, box, gettext(label), is_tick, value))
+    return options
+
+
+def _started_with(rules: Format, posted: QueryDict) -> dict[str, object]:
+    """The settings that were chosen beside Start."""
+    typed = {o.setting: o.value for o in _options(rules, posted) if o.is_tick or o.box in posted}
+    form = forms.Form(typed)
+    form.fields = {name: f for name, f in setting_fields(type(rules)).items() if name in typed}
+    return typed_settings(form.fields, cleaned(form))
 
 
 def enter(request: HttpRequest, contest: Contest) -> HttpResponse:
@@ -227,8 +258,9 @@ def start(request: HttpRequest, contest: Contest) -> HttpResponse:
     _field(contest).check(request)
     if contest.state == State.DRAFT:
         format_ = request.POST.get("format") or contest.format
-        for name in FORMATS[format_].start_options if format_ in FORMATS else ():
-            contest.settings[name] = format_ in request.POST.getlist(name)
+        if format_ in FORMATS:
+            rules = FORMATS[format_].model_validate(contest.settings)
+            contest.settings |= _started_with(rules, request.POST)
         contest.seeding = SEEDING.clean(request.POST.get("seeding", contest.seeding))
         contest.save()
         dropped = drop_absent(contest) if "drop_absent" in request.POST else []

@@ -123,6 +123,20 @@ def test_a_table_is_dated_after_its_feeders_whatever_its_round_says():
         correct_match(final, replace(result_of(final), played=first_day))
 
 
+def test_a_knockout_that_was_stored_out_of_order_can_be_corrected_and_put_right():
+    contest = started("knockout", "ABCD")
+    play_rounds(contest)
+    *semi_finals, final = Match.objects.order_by("pk")
+    Match.objects.filter(pk=final.pk).update(played_at=timezone.now() - timedelta(days=2))
+    final.refresh_from_db()
+    correct_match(final, replace(result_of(final), title="Decider"))
+    for match in semi_finals:
+        correct_match(match, replace(result_of(match), played=final.played_at - timedelta(days=1)))
+    assert_rated_in_order(contest)
+    with pytest.raises(ValidationError, match="which leads to it"):
+        correct_match(match, replace(result_of(match), played=timezone.now()))
+
+
 def test_a_walkover_that_turns_out_to_have_been_played_is_rated_before_the_next_table():
     contest = started("knockout", "ABCD")
     withdraw(entrant(contest, "D"))
