@@ -53,7 +53,7 @@ def _may_compress(request: HttpRequest, response: HttpResponse) -> bool:
         and response.status_code == 200
         and "ETag" in response
         and response.get("Content-Type", "").startswith(TEXT)
-        and int(response.get("Content-Length", 0)) >= SMALLEST
+        and int(response.get("Content-Length", "0")) >= SMALLEST
     )
 
 
