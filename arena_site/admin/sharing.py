@@ -51,6 +51,10 @@ class ViewLinkAdmin(WritingAdmin[ViewLink]):
     def get_readonly_fields(self, request: HttpRequest, obj: ViewLink | None = None) -> list[str]:
         return ["view", "address", "created_at", "revoked_at"] if obj else []
 
+    def has_delete_permission(self, request: HttpRequest, obj: ViewLink | None = None) -> bool:
+        # A revoked link's row keeps it shut when an earlier backup is restored.
+        return False
+
     def save_model(self, request: HttpRequest, obj: ViewLink, form: Any, change: bool) -> None:
         if change:
             obj.save(update_fields=["name"])

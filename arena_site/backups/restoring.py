@@ -26,6 +26,7 @@ from arena_site.backups.restore_lock import check_no_long_work
 from arena_site.backups.saving import write_backup
 from arena_site.backups.schema import lock_schema
 from arena_site.backups.tables import continue_ids, load_tables
+from arena_site.sharing.models import ViewLink
 from contests.core.bulk import refresh_statistics
 from contests.core.progress import Progress
 from contests.models import Category, Job, Player, Site, Token, User
@@ -56,6 +57,9 @@ def restore_backup(path: Path, progress: Progress, *, overwrite: bool) -> Manife
                 "To replace all of it with the backup, add --overwrite."
             )
         was_closed = Site.objects.filter(visibility=Visibility.MEMBERS).exists()
+        revoked = [
+            each for model in (Token, ViewLink) for each in model.objects.exclude(revoked_at=None)
+        ]
         everything = list(tables.all_tables(apps))
         connection.ops.execute_sql_flush(connection.ops.sql_flush(no_style(), everything))
         load_tables(backup, apps, progress)
@@ -64,6 +68,9 @@ def restore_backup(path: Path, progress: Progress, *, overwrite: bool) -> Manife
         logins.end(logins.one_device_logins())
         if was_closed:
             Site.objects.update(visibility=Visibility.MEMBERS)
+        for each in revoked:
+            same = type(each).objects.filter(secret_hash=each.secret_hash)
+            same.update(revoked_at=each.revoked_at)
         # A trial copy must not write to the real site's chats.
         Receiver.objects.update(paused=True, failures=0, seen_at=None)
         # This site's folder may hold none of the backups that these jobs made.

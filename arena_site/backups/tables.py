@@ -13,7 +13,7 @@ from contests.core.bulk import insert_rows
 from contests.core.progress import Progress
 
 # The ledger, seasons and trophies follow from the results. The rest belongs to the running site.
-# An invitation or a link that has since been used or revoked must not come back open.
+# An invitation that has since been used or revoked must not come back open.
 LEFT_OUT = {
     "axes",
     "django_tasks_database",
@@ -33,7 +33,6 @@ LEFT_OUT = {
     "ratings.Season",
     "ratings.SeasonTrophy",
     "ratings.StaleMark",
-    "sharing.ViewLink",
 }
 # JSON holds these as they are.
 _PLAIN = (

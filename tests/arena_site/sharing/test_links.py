@@ -6,7 +6,7 @@ from django.core.cache import cache
 from django.test import Client
 
 from arena_site.sharing.models import ViewLink
-from contests.models import Category, Picture
+from contests.models import Category, Picture, Token
 from contests.players.anonymising import anonymise
 from ratings.models import CategoryRules
 from tests import league
@@ -116,3 +116,24 @@ def test_a_member_needs_no_link_and_cannot_make_one(closed, member, scorekeeper)
 def test_a_public_site_ignores_links(chess):
     assert "pass=" not in Client().get("/tv/?key=old").text
     assert "Ann" in Client().get("/tv/?key=old").text
+
+
+def test_a_link_outlasts_a_move_to_a_new_site(closed, boss, client, tmp_path, empty_database):
+    link = make(boss, f"board:{closed.pk}")
+    league.command("backup", tmp_path / "site.zip")
+    empty_database()
+    league.command("restore", tmp_path / "site.zip")
+    assert "Ann" in client.get(link).text
+
+
+def test_a_restore_reopens_no_revoked_link_or_token(closed, boss, client, tmp_path):
+    link = make(boss, "tv")
+    (token,) = league.command("create_token", "--user", boss.user.username).splitlines()
+    league.command("backup", tmp_path / "site.zip")
+    assert boss.get(f"{LINKS}{ViewLink.objects.get().pk}/delete/").status_code == 403
+    revoke(boss)
+    Token.objects.update(revoked_at=league.day(1))
+    league.command("restore", tmp_path / "site.zip", "--overwrite")
+    assert client.get(link).status_code == 403
+    assert Token.objects.exists()
+    assert not Token.with_secret(token)
