@@ -27,6 +27,8 @@ from ratings.trophies import award_missing_trophies
 logger = logging.getLogger(__name__)
 
 POLL_SECONDS = 0.5
+# No new result is rated while its category waits for a replay.
+REPLAY_POLL_SECONDS = 0.1
 SWEEP_SECONDS = 2
 ANNOUNCE_SECONDS = 1
 PRUNE_SECONDS = 60
@@ -38,7 +40,7 @@ TIDY_SECONDS = 6 * 3600
 def work(queue: str, *, until_empty: bool = False) -> None:
     Worker(
         queue_names=[queue],
-        interval=POLL_SECONDS,
+        interval=REPLAY_POLL_SECONDS if queue == "replay" else POLL_SECONDS,
         batch=until_empty,
         backend_name="default",
         startup_delay=False,

@@ -13,6 +13,7 @@ from ratings.engine.state import GUEST, Side, State
 from ratings.ledger.history import History
 from ratings.ledger.points import BEGINNING, Point
 from ratings.ledger.snapshots import (
+    PackedStates,
     Snapshot,
     States,
     floats,
@@ -20,6 +21,7 @@ from ratings.ledger.snapshots import (
     layout,
     overlaid,
     pack_state,
+    placed_by_id,
 )
 
 ENTRY_FIELDS = ("category_id", "generation", "at", "match_id", "player_id", "side", *Change._fields)
@@ -70,7 +72,11 @@ class Replay:
         self._pack_own = floats(system.own_values).pack
         self._pack_beliefs = floats(len(system.prior)).pack
         self._checkpoints = Checkpoints(start)
+        # Only the states in use since the last checkpoint are objects. The rest stay packed, as
+        # objects for a whole large site would miss the processor's cache at every match.
         self._states: dict[int, State] = {}
+        self._table: States = np.empty(0, self._layout)
+        self._resting = PackedStates(self._table)
         self._newcomers = 0
         self._has_guests = False  # the match in hand
         # The times of the first and the latest match replayed.
@@ -145,7 +151,7 @@ class Replay:
         if player == GUEST:
             self._has_guests = True
             return self._rater.guest()
-        state = self._start.state_of(player)
+        state = self._resting.at(player) or self._start.state_of(player)
         if state is None:
             state, self._newcomers = self._rater.newcomer(), self._newcomers + 1
         self._states[player] = state
@@ -154,10 +160,10 @@ class Replay:
     def _checkpoint(self, point: Point) -> tuple[Any, ...]:
         known, load = self._states.get, self._load_state
         packed = [pack_state(pk, known(pk) or load(pk)) for pk in sorted(set(self._changed))]
+        changed = np.frombuffer(b"".join(packed), self._layout)
+        self._table = placed_by_id(self._table, changed)
+        self._resting = PackedStates(self._table)
         self._changed.clear()
+        self._states.clear()
         players = len(self._start.states) + self._newcomers
-        return (
-            *self._owner,
-            *point,
-            *self._checkpoints.pack(np.frombuffer(b"".join(packed), self._layout), players),
-        )
+        return *self._owner, *point, *self._checkpoints.pack(changed, players)

@@ -2,6 +2,7 @@
 
 import gc
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from operator import itemgetter
@@ -205,11 +206,16 @@ def _build(claim: Claim, category_id: int, progress: Progress) -> Point:
             return END
         plan = read_plan(ledger, marks)
     replay, done = Replay(category_id, claim.generation, plan.rules, plan.start), 0
-    for batch in replay.batches(plan.history):
-        with claim.batch():
-            store(batch)
-        done += len(batch.entries)
-        progress(stage, done, plan.history.participants)
+    batches = replay.batches(plan.history)
+    with ThreadPoolExecutor(1, "rating") as rating:
+        coming = rating.submit(next, batches, None)
+        while batch := coming.result():
+            with claim.batch():
+                store(batch)
+                # The next is rated while this one's commit waits for the disk.
+                coming = rating.submit(next, batches, None)
+            done += len(batch.entries)
+            progress(stage, done, plan.history.participants)
     with writing():
         ledger = claim.ledger()
         ledger.generation, ledger.seen_at = claim.generation, None

@@ -6,7 +6,6 @@ from collections import OrderedDict
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
-from operator import attrgetter
 from struct import Struct
 from typing import Any
 
@@ -25,7 +24,8 @@ from ratings.models.ledger import VISIBLE
 # The stored format of a checkpoint. `at` is the player's last match, or BEGINNING if none yet.
 _LAYOUT = {"player_id": "q", **STATE_FIELDS, "at": "q"}
 STATE = np.dtype([(name, f"<{code}") for name, code in _LAYOUT.items()])
-_pack, _values = Struct("<" + "".join(_LAYOUT.values())).pack, attrgetter(*STATE_FIELDS)
+_ROW = Struct("<" + "".join(_LAYOUT.values()))
+_pack_row, _unpack_row, _NEVER = _ROW.pack, _ROW.unpack_from, BEGINNING.at
 States = NDArray[np.void]
 NOBODY: States = np.empty(0, STATE)
 REMEMBERED_BYTES = 64_000_000
@@ -53,10 +53,42 @@ def unpack_floats(packed: bytes) -> tuple[float, ...]:
 
 
 def pack_state(player_id: int, state: State) -> bytes:
-    """One row of the `layout`. `Snapshot.state_of` is the inverse."""
-    at = BEGINNING.at if state.last_played is None else state.last_played
-    packed, own = _pack(player_id, *_values(state), at), state.own
-    return packed + floats(len(own)).pack(*own) if own else packed
+    """One row of the `layout`. `PackedStates.at` is the inverse."""
+    packed = _pack_row(
+        player_id, state.rating, state.deviation, state.volatility, state.matches, state.peak,
+        state.floor, _NEVER if state.last_played is None else state.last_played,
+    )  # fmt: skip
+    return packed + floats(len(state.own)).pack(*state.own) if state.own else packed
+
+
+class PackedStates:
+    """Reads single rows of an array, far quicker than NumPy does."""
+
+    def __init__(self, states: States) -> None:
+        self._bytes, self._width = states.view(np.uint8).data, states.itemsize
+        self._own = floats((states.itemsize - _ROW.size) // 8)
+
+    def at(self, spot: int) -> State | None:
+        """None past the end, and for a row of zeros."""
+        start = spot * self._width
+        if start >= len(self._bytes):
+            return None
+        pk, rating, deviation, sigma, matches, peak, floor, at = _unpack_row(self._bytes, start)
+        if not pk:
+            return None
+        own = self._own.unpack_from(self._bytes, start + _ROW.size) if self._own.size else ()
+        last_played = None if at == _NEVER else at
+        return State(rating, deviation, sigma, matches, peak, floor, last_played, own)
+
+
+def placed_by_id(table: States, newer: States) -> States:
+    """The table with each of these in the row of its player's id: the same one, if long enough."""
+    needed = int(newer["player_id"].max(initial=0)) + 1
+    if len(table) < needed:
+        shorter, table = table, np.zeros(2 * needed, newer.dtype)
+        _opaque(table)[: len(shorter)] = _opaque(shorter)
+    _opaque(table)[newer["player_id"]] = _opaque(newer)
+    return table
 
 
 def latest(history: States) -> States:
@@ -111,19 +143,16 @@ class Snapshot:
         return None if at == BEGINNING.at else at
 
     @cached_property
-    def _searchable(self) -> list[tuple[States, memoryview]]:
+    def _searchable(self) -> list[tuple[PackedStates, memoryview]]:
         # A replay looks up thousands of players, and an array itself is slow to bisect.
-        return [(part, part["player_id"].astype(int).data) for part in (self.recent, self.base)]
+        parts = (part for part in (self.recent, self.base) if len(part))
+        return [(PackedStates(part), part["player_id"].astype(int).data) for part in parts]
 
     def state_of(self, player_id: int) -> State | None:
         for states, players in self._searchable:
             spot = bisect_left(players, player_id)
             if spot < len(players) and players[spot] == player_id:
-                row = states.item(spot)
-                _, *values, at = row[: len(_LAYOUT)]
-                values.append(None if at == BEGINNING.at else at)
-                values += map(unpack_floats, row[len(_LAYOUT) :])
-                return State(*values)
+                return states.at(spot)
         return None
 
 
