@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, TypeVar, cast
 from zoneinfo import ZoneInfo
 
 from django.core.cache import cache
-from django.db import OperationalError, connection
+from django.db import connection
 from django.http import HttpRequest, HttpResponse, HttpResponseNotAllowed, HttpResponseNotModified
 from django.http.response import HttpResponseBase
 from django.utils import timezone
@@ -42,32 +42,48 @@ class SiteState(NamedTuple):
         return self.visibility != Visibility.PUBLIC
 
 
+# The only query behind a cached page, so it goes round the ORM.
+_STATE = (
+    "SELECT version, name, time_zone, logo_type, visibility,"
+    " EXISTS (SELECT 1 FROM contests_user WHERE player_id IS NOT NULL AND is_active)"
+    " FROM contests_site"
+)
+
+
 def read_site_state() -> SiteState:
-    # The only query behind a cached page, so it goes round the ORM.
     with connection.cursor() as cursor:
-        cursor.execute(
-            "SELECT version, name, time_zone, logo_type, visibility,"
-            " EXISTS (SELECT 1 FROM contests_user WHERE player_id IS NOT NULL AND is_active)"
-            " FROM contests_site"
-        )
-        version, name, zone, *rest = cursor.fetchone()
+        cursor.execute(_STATE)
+        return _state_from(*cursor.fetchone())
+
+
+def _state_from(version: str, name: str, zone: str, *rest: Any) -> SiteState:
     # A season ends with no write, so the turn of a month makes a new version too.
     month = timezone.now().astimezone(ZoneInfo(zone)).month
     return SiteState(f"{version}{month:x}", name, zone, *rest)
 
 
 def _reach_site_state() -> SiteState:
-    """A request's first query also checks its pooled connection, which saves a round trip."""
-    try:
+    """A request's first query, which also checks PostgreSQL's pool and so saves a round trip.
+
+    It goes straight to libpq: Django's connecting and a cursor would cost more than the query.
+    """
+    pool = getattr(connection, "pool", None)
+    if pool is None or connection.connection is not None:
         return read_site_state()
-    except OperationalError:
-        pool = getattr(connection, "pool", None)
-        if pool is None or connection.connection is None or connection.in_atomic_block:
-            raise
-        # PostgreSQL has restarted, so the other idle connections are broken too.
-        connection.close()
+    with connection.wrap_database_errors:
+        pool.open()
+        borrowed = pool.getconn()
+        try:
+            found = borrowed.pgconn.exec_(_STATE.encode())
+        finally:
+            pool.putconn(borrowed)
+    if not found.ntuples:
+        # If PostgreSQL has restarted, the other idle connections are broken too.
         pool.check()
         return read_site_state()
+    row = [found.get_value(0, column).decode() for column in range(found.nfields)]
+    row[-1] = row[-1] == "t"
+    return _state_from(*row)
 
 
 def site_state(request: HttpRequest) -> SiteState:
