@@ -7,7 +7,9 @@ import time
 from datetime import timedelta
 from statistics import median
 
-from benchmarks.large_site import start_django
+import numpy as np
+
+from benchmarks.large_site import add_duels, start_django
 
 PLAYERS, MATCHES, REPEATS = 30, 3000, 15
 
@@ -20,10 +22,9 @@ def measure(count):
 
     from arena_site.management.base import migrate_if_needed
     from contests.models import Player
-    from contests.results import Result, SideResult, record_match
     from contests.transactions import writing
     from ratings.categories import create_category
-    from ratings.ledger.catching_up import catch_up_fully
+    from ratings.ledger.catching_up import rebuild
 
     migrate_if_needed()
     draw, now = random.Random(1), timezone.now()
@@ -32,13 +33,10 @@ def measure(count):
         games = [
             create_category(name=f"Game {n}", slug=f"game-{n}", provisional=1) for n in range(count)
         ]
-        for n in range(MATCHES):
-            sides = [
-                SideResult([one], place) for place, one in enumerate(draw.sample(players, 2), 1)
-            ]
-            played = now - timedelta(hours=MATCHES - n)
-            record_match(Result(category=games[n % count], sides=sides, played=played))
-    catch_up_fully()
+    duels = np.array([[*(one.pk for one in draw.sample(players, 2)), 1, 2] for _ in range(MATCHES)])
+    category_ids, hour = [games[n % count].pk for n in range(MATCHES)], timedelta(hours=1)
+    add_duels(duels, category_ids, now - MATCHES * hour, hour)
+    rebuild()
     client, times = Client(headers={"host": "localhost"}), []
     for _ in range(REPEATS):
         cache.clear()

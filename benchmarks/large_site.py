@@ -48,32 +48,16 @@ def draw_duels(matches, players, draw):
     return np.column_stack([one, other, 1 + (lead < -0.2), 1 + (lead > 0.2)])
 
 
-def generate(matches):
+def add_duels(duels, category_ids, first, gap):
+    """Each duel is two players' ids and their places. They are left for `rebuild` to rate."""
     from django.db import connection, transaction
-    from django.utils import timezone
 
-    from arena_site.management.base import migrate_if_needed
     from contests.core.bulk import insert_rows, refresh_statistics, reserve_ids
     from contests.models import Match, Participant, Player
-    from ratings.categories import create_category
 
-    migrate_if_needed()
-    if Player.everything.exists():
-        sys.exit("This site already has players. Benchmarks need an empty one.")
-    draw = np.random.default_rng(1)
-    categories = [
-        create_category(name=s.title(), slug=s, preset="glicko2", provisional=1).pk
-        for s in CATEGORIES
-    ]
-    with transaction.atomic():
-        players = add_players(matches // 10, draw)
-    duels = draw_duels(matches, len(players), draw)
-    duels[:, :2] = players[duels[:, :2]]
-    category_ids = draw.choice(categories, matches, p=list(CATEGORIES.values())).tolist()
-    first, gap = timezone.now() - timedelta(days=361), timedelta(days=360) / matches
     adapt = connection.ops.adapt_datetimefield_value
     fields = ("id", "category_id", "played_at", "time_known", "status", "neutral", "title")
-    for start in range(0, matches, MATCHES_PER_BATCH):
+    for start in range(0, len(duels), MATCHES_PER_BATCH):
         batch = duels[start : start + MATCHES_PER_BATCH].tolist()
         with transaction.atomic():
             ids = reserve_ids(Match, len(batch))
@@ -89,6 +73,32 @@ def generate(matches):
             )
             insert_rows(Participant, ("match_id", "player_id", "side", "place"), sides)
     refresh_statistics(Player, Match, Participant)
+
+
+def generate(matches):
+    from django.db import transaction
+    from django.utils import timezone
+
+    from arena_site.management.base import migrate_if_needed
+    from contests.models import Player
+    from ratings.categories import create_category
+
+    migrate_if_needed()
+    if Player.everything.exists():
+        sys.exit("This site already has players. Benchmarks need an empty one.")
+    draw = np.random.default_rng(1)
+    categories = [
+        create_category(name=s.title(), slug=s, preset="glicko2", provisional=1).pk
+        for s in CATEGORIES
+    ]
+    with transaction.atomic():
+        players = add_players(matches // 10, draw)
+    duels = draw_duels(matches, len(players), draw)
+    duels[:, :2] = players[duels[:, :2]]
+    category_ids = draw.choice(categories, matches, p=list(CATEGORIES.values())).tolist()
+    add_duels(
+        duels, category_ids, timezone.now() - timedelta(days=361), timedelta(days=360) / matches
+    )
 
 
 def main():

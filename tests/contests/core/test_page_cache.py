@@ -3,13 +3,14 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from django.core.cache import cache
 from django.db import connection
-from django.http import HttpResponse
+from django.http import HttpRequest, HttpResponse
 from django.urls import path
 from django.utils import timezone
 
 from contests.core import page_cache
-from contests.core.page_cache import public_page
-from contests.models import Player, Site
+from contests.core.page_cache import public_page, read_site_state, site_state
+from contests.models import Player, Site, User
+from tests import league
 
 pytestmark = pytest.mark.urls(__name__)
 
@@ -69,3 +70,13 @@ def test_a_page_is_drawn_in_the_time_zone_of_the_moment_that_it_shows(db, rf):
     with timezone.override("UTC"):
         Site.objects.update(time_zone="Asia/Tokyo")
         assert page(rf.get("/zone/")).text == "Asia/Tokyo"
+
+
+@pytest.mark.parametrize("has_members", [False, True])
+def test_a_request_with_no_connection_yet_reads_the_same_state(db, has_members):
+    Site.objects.update(name="Schachfreunde Köln ♞", time_zone="Europe/Berlin")
+    User.objects.create_user("ann", player=league.player("Ann") if has_members else None)
+    expected = read_site_state()
+    connection.close()
+    assert site_state(HttpRequest()) == expected
+    assert (expected.name, expected.has_members) == ("Schachfreunde Köln ♞", has_members)
