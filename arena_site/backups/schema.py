@@ -27,7 +27,8 @@ class Schema:
             return apps
         graph = self._loader.graph
         nodes = [key for key in self.applied if key in graph.nodes]
-        return graph.make_state(nodes, real_apps=self._loader.unmigrated_apps).apps
+        then: Apps = graph.make_state(nodes, real_apps=self._loader.unmigrated_apps).apps
+        return then
 
 
 def lock_schema(*, to_change: bool) -> None:
