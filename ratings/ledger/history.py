@@ -28,6 +28,12 @@ TIME_SQL = {
     "postgresql": "(extract(epoch FROM m.played_at) * 1000000)::bigint",
     "sqlite": "m.played_at || '+00:00'",
 }
+# In a series' game, which is a pairing without entrants, scores are kills and so no margin.
+SCORE_SQL = (
+    "CASE WHEN p.score IS NULL"
+    " OR m.id IN (SELECT match_id FROM contests_pairing WHERE first_id IS NULL)"
+    " THEN NULL ELSE p.score END"
+)
 
 MATCHES_PER_REPORT = 2000
 
@@ -124,8 +130,8 @@ def read_history(
             cursor.execute(
                 f"SELECT m.id, {TIME_SQL[connection.vendor]},"
                 " CASE WHEN m.neutral THEN 0 ELSE m.first_side END,"
-                f" m.sets, p.side, coalesce(p.player_id, {GUEST:d}), p.place, p.score {source}"
-                " ORDER BY m.played_at, m.id",
+                f" m.sets, p.side, coalesce(p.player_id, {GUEST:d}), p.place, {SCORE_SQL}"
+                f" {source} ORDER BY m.played_at, m.id",
                 params,
             )
             while fetched := cursor.fetchmany(ROWS_PER_FETCH):

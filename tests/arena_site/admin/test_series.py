@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 from datetime import date
+from itertools import product
 
 import pytest
 from django.core.exceptions import ValidationError
@@ -12,11 +13,13 @@ from contests.audit.restoring import restore_match
 from contests.models import Match, Revision
 from contests.results import correct_match, result_of
 from contests.running import lifecycle
+from contests.running.series import record_game
 from contests.running.withdrawals import withdraw
+from ratings.engine.systems.adaptive import FEWEST_MARGINS
 from ratings.models import ContestTrophy
 from tests.arena_site.admin.test_organiser import act, url
 from tests.contests.running.hall import column, draft, entrant, exported, game, started
-from tests.league import assert_exact, player
+from tests.league import assert_exact, category, day, play, player, ratings, result
 
 pytestmark = pytest.mark.django_db
 
@@ -120,6 +123,18 @@ def test_the_match_form_takes_more_kills_from_a_lower_place(admin_client):
     assert "a number of kills" in admin_client.post(address, form | {"side1_score": 0.5}).text
     admin_client.post(address, form)
     assert column("points") == {"C": 9, "B": 4, "A": 3}
+
+
+def test_kills_are_no_margin_of_victory():
+    karts, twin = (category(slug, "adaptive-scores") for slug in ("chess", "twin"))
+    for each, _game in product((karts, twin), range(FEWEST_MARGINS)):
+        play(each, "X", "Y", scores=(3, 1), played=day(1))
+    contest = started("series", "AB", kill_points=1)
+    match = record_game(contest, result(karts, "A", "B", scores=(0, 9)))
+    play(twin, "A", "B", played=match.played_at)
+    assert ratings(karts) == ratings(twin)
+    assert column("points") == {"B": 10, "A": 2}
+    assert_exact()
 
 
 def test_a_team_is_one_side_and_its_games_follow_the_contest(client):
