@@ -6,6 +6,7 @@ from typing import NamedTuple
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
+from arena_site.pages.formatting import plain_number
 from contests.formats.base import TIE_BREAK_NAMES, PointsTournament
 from contests.formats.cards import NO_SCORES, PLAYED, Outcome, Points, TableResult, Turn
 from contests.formats.scoring import Cell
@@ -73,7 +74,7 @@ class Mark(NamedTuple):
 
 def figure(value: float | None) -> str:
     """3, 3.5 or 9.25."""
-    return "" if value is None else f"{value:.6f}".rstrip("0").rstrip(".").replace("-", "−")
+    return "" if value is None else plain_number(value)
 
 
 def problem_mark(cell: Cell | None) -> Mark:

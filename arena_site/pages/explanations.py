@@ -4,7 +4,7 @@ from math import copysign
 
 from django.utils.translation import gettext as _
 
-from arena_site.pages.formatting import plain_number, signed
+from arena_site.pages.formatting import plain_number, signed, typeset
 from ratings.engine.rules import SYSTEMS, Rules
 from ratings.engine.systems.base import Text
 from ratings.engine.tiers import shown, shown_change
@@ -22,7 +22,7 @@ def score_or_rank(change: PublicChange, rules: Rules) -> str:
 
 
 def expectation(change: PublicChange, rules: Rules) -> str:
-    return f"{change.expected:.{_decimals(change, rules)}f}"
+    return typeset(f"{change.expected:.{_decimals(change, rules)}f}")
 
 
 def _tenths(points: float) -> float:
@@ -51,7 +51,7 @@ def _points(change: PublicChange, start: float, end: float) -> str:
 
 def _signed_tenths(points: float) -> str:
     points = _tenths(points)
-    return f"{points:+.1f}".replace("-", "−") if points else "0.0"
+    return typeset(f"{points:+.1f}" if points else "0.0")
 
 
 def explain(change: PublicChange, rules: Rules) -> str:
@@ -92,7 +92,7 @@ def _cause(change: PublicChange, rules: Rules) -> str:
     system = SYSTEMS[rules.system](rules)
     causes = [translate(cause) for cause in system.causes(change.k, change.deviation_before)]
     if change.margin not in {None, 1}:
-        margin = f"{change.margin:.{max(2, _decimals(change, rules))}f}"
+        margin = typeset(f"{change.margin:.{max(2, _decimals(change, rules))}f}")
         causes.append(_("with ×%s for the margin of victory") % margin)
     return ", ".join(causes)
 

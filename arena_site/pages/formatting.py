@@ -7,6 +7,7 @@ from urllib.parse import quote
 from django.contrib.humanize.templatetags.humanize import ordinal
 from django.urls import reverse
 from django.utils.dateformat import format as format_date
+from django.utils.formats import get_format
 from django.utils.translation import get_language, gettext_noop
 from django.utils.translation import gettext as _
 
@@ -23,8 +24,15 @@ TIER_LABELS = [
 OUTCOME_STYLES = {WIN: "win", DRAW: "draw", LOSS: "loss"}
 
 
+def typeset(number: str) -> str:
+    """With a true minus and the language's decimal mark. For people to read, not for programs."""
+    if "." in number:
+        number = number.replace(".", get_format("DECIMAL_SEPARATOR"))
+    return number.replace("-", "−")
+
+
 def signed(change: float) -> str:
-    return f"{change:+g}".replace("-", "−") if change else "0"
+    return typeset(f"{change:+g}") if change else "0"
 
 
 def direction(change: float | None) -> str:
@@ -34,7 +42,7 @@ def direction(change: float | None) -> str:
 
 def plain_number(value: float, decimals: int = 6) -> str:
     """With no trailing zeros, and no exponent."""
-    return f"{round(value, decimals) + 0.0:.{decimals}f}".rstrip("0").rstrip(".").replace("-", "−")
+    return typeset(f"{round(value, decimals) + 0.0:.{decimals}f}".rstrip("0").rstrip("."))
 
 
 def day_text(day: date) -> str:

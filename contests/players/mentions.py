@@ -7,8 +7,6 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from enum import StrEnum
 from functools import cache, cached_property, lru_cache
 
-from django.utils.translation import gettext as _
-
 from contests import names
 from contests.models import Alias, Contest, Match, Player, Site
 from contests.models.players import digest
@@ -80,7 +78,7 @@ def is_plain_word(phrase: str, text: str) -> bool:
 
 def stand_in(player_id: int | None = None) -> str:
     """Numbered only as a player's name. In the title of a cup, that would tell who they were."""
-    return _("Anonymous %d") % player_id if player_id else _("Anonymous")
+    return f"Anonymous {player_id}" if player_id else "Anonymous"
 
 
 def bearers() -> dict[str, set[int]]:

@@ -13,6 +13,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from contests import results
+from contests.core.language import in_english
 from contests.formats import FORMATS
 from contests.formats.base import Position, TournamentFormat
 from contests.formats.best_of import games_needed
@@ -104,6 +105,7 @@ def stage(tournament: Tournament, table: Table) -> str:
     return tournament.stage(table.position)
 
 
+@in_english()
 def match_title(tournament: Tournament, table: Table) -> str:
     return f"{tournament.contest.name}: {stage(tournament, table)}"
 

@@ -116,9 +116,8 @@ def record_game(
             lineup = series.entrants[entrant]
             if lineup.entrant.withdrawn or lineup.entrant.disqualified:
                 raise ValidationError(_("%s has left the contest.") % lineup)
-        names = {"contest": contest.name, "number": number}
         when = result.played or (None if contest.started_at else last_played(contest, number))
-        title = result.title or _("%(contest)s: Game %(number)d") % names
+        title = result.title or f"{contest.name}: Game {number}"
         game = replace(result, category=contest.category, played=when, title=title)
         if stored:  # undoing the import that brought it must not take the game away
             Match.objects.filter(pk=stored.pk).update(source=None, title=title)

@@ -268,8 +268,8 @@ class Tournament:
 
     @cached_property
     def stages(self) -> dict[Position, str]:
-        """The matches that have a name of their own."""
-        return {slot.position: _(slot.stage) for slot in self.slots if slot.stage}
+        """The matches that have a name of their own, in English: `stage` translates it."""
+        return {slot.position: slot.stage for slot in self.slots if slot.stage}
 
     @cached_property
     def tables(self) -> dict[Position, Table]:
@@ -353,7 +353,7 @@ class Tournament:
         if self.groups and table and round_ not in self.bracket_rounds:
             names = {"group": self.group_of[table.first.pk].name, "round": round_}
             return _("Group %(group)s, round %(round)d") % names
-        return self.stages.get(position) or self.round_name(round_)
+        return _(self.stages[position]) if position in self.stages else self.round_name(round_)
 
     def tables_of(self, round_: int) -> list[Table]:
         return [table for table in self.tables.values() if table.round == round_]
