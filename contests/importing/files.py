@@ -174,6 +174,12 @@ class Table:
     recognised: int = 0
     last_line: int = 0  # known once the rows have been read through
     other_sheets: list[str] = field(default_factory=list)
+    english_keys: list[str] = field(default_factory=list)  # if the header is in another language
+
+    @property
+    def keys(self) -> list[str]:
+        """What each header is known by."""
+        return self.english_keys + list(map(header_key, self.header[len(self.english_keys) :]))
 
     def rows(self, problems: list[Problem] | None = None) -> Iterator[Row]:
         """The rows below the header, each as wide as it, read afresh on every call.

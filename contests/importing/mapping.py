@@ -26,6 +26,10 @@ SEVERAL_COLUMNS = {
 }
 
 
+class UnknownHeaders(Refused):
+    """No column is known to hold something that every file needs."""
+
+
 class Layout(Enum):
     DUEL = auto()
     PARTICIPANT = auto()
@@ -58,7 +62,7 @@ def chosen_columns(table: Table, mapping: dict[str, str], fields: Collection[str
 def free_keys(table: Table, chosen: Fields) -> list[str]:
     """Each column's header, or nothing for one that has been given a field."""
     taken = {column for name in chosen.keys() - {"match", "title"} for column in chosen[name]}
-    return ["" if index in taken else header_key(name) for index, name in enumerate(table.header)]
+    return ["" if index in taken else key for index, key in enumerate(table.keys)]
 
 
 def as_map(table: Table, field: str, columns: Columns = ()) -> str:
@@ -83,7 +87,9 @@ def _found(table: Table) -> str:
 def missing(table: Table, what: str, usage: str, *answers: tuple[str, str]) -> Refused:
     message = _("No column is known to hold {what}. Found: {found}.")
     text = message.format(what=what, found=_found(table))
-    return Refused(Question(text, answers=tuple(answer(*each) for each in answers), usage=usage))
+    return UnknownHeaders(
+        Question(text, answers=tuple(answer(*each) for each in answers), usage=usage)
+    )
 
 
 def _columns(table: Table, choice: str) -> Columns:

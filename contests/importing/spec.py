@@ -17,7 +17,7 @@ from typing import Any
 
 from django.utils.translation import gettext as _
 
-from contests.importing import headers, words
+from contests.importing import headers, languages, words
 from contests.importing.dates import (
     DateColumn,
     check_not_half_converted,
@@ -39,6 +39,7 @@ from contests.importing.mapping import (
     FIELDS,
     Fields,
     Layout,
+    UnknownHeaders,
     as_map,
     check_one_each,
     chosen_columns,
@@ -78,7 +79,7 @@ class Spec:
 
     @property
     def keys(self) -> list[str]:
-        return [header_key(name) for name in self.table.header]
+        return self.table.keys
 
     @property
     def unused(self) -> Columns:
@@ -118,7 +119,24 @@ def headers_digest(table: Table, *, is_roster: bool) -> str:
 def open_remembered(
     source: Source, options: Options, category_id: int | None, *, is_roster: bool
 ) -> tuple[Source, Table, dict[str, Any]]:
-    """The file's table, and what was last said of such headers in this category."""
+    """The file's table, and what was last said of such headers in this category.
+
+    Its headers are read as German or Spanish only if they are not enough as English.
+    """
+    opened = partial(_open_remembered, source, options, category_id, is_roster=is_roster)
+    _source, table, remembered = found = opened(translate=False)
+    try:
+        propose_columns(table, recalled(options, remembered), is_roster=is_roster)
+    except Refused as refusal:
+        if isinstance(refusal, UnknownHeaders):
+            translation = opened(translate=True)
+            return translation if translation[1].recognised > table.recognised else found
+    return found
+
+
+def _open_remembered(
+    source: Source, options: Options, category_id: int | None, *, is_roster: bool, translate: bool
+) -> tuple[Source, Table, dict[str, Any]]:
     earlier = Import.objects.filter(state=Import.State.DONE, category=category_id)
     earlier = earlier.exclude(headers="")
     if options.afresh or (options.category and not category_id):
@@ -135,7 +153,13 @@ def open_remembered(
         sources = [*(Source(source.path, encoding) for encoding in named), source]
     for each in sources:
         try:
-            table = _open(each, options, lambda t: last_said(t) is not None, is_roster=is_roster)
+            table = _open(
+                each,
+                options,
+                lambda t: last_said(t) is not None,
+                is_roster=is_roster,
+                translate=translate,
+            )
         except Refused:
             if each is source:
                 raise
@@ -159,7 +183,12 @@ def recalled(options: Options, remembered: dict[str, Any]) -> Options:
 
 
 def _open(
-    source: Source, options: Options, is_familiar: Callable[[Table], bool], *, is_roster: bool
+    source: Source,
+    options: Options,
+    is_familiar: Callable[[Table], bool],
+    *,
+    is_roster: bool,
+    translate: bool,
 ) -> Table:
     if not is_roster and is_pgn(source):
         return pgn_table(source, options.category, options.date_order, options.date)
@@ -173,7 +202,11 @@ def _open(
     known = headers.is_about_a_player if is_roster else headers.is_about_a_match
 
     def recognise(cells: list[str]) -> int:
-        return sum(key in chosen or known(key) for key in set(map(header_key, cells)))
+        keys = list(map(header_key, cells))
+        english = languages.english_keys(cells) if translate else keys
+        return sum(
+            key in chosen or known(meant) for key, meant in set(zip(keys, english, strict=True))
+        )
 
     table = open_table(source, recognise, options, is_familiar)
     # Columns chosen by number suggest that there is no header, unless a row is clearly one.
@@ -184,7 +217,7 @@ def _open(
         )
         if not is_header:
             return open_table(source, recognise, replace(options, header_line=NO_HEADER))
-    return table
+    return languages.translated(table) if translate else table
 
 
 def _has_numbers(cells: list[str]) -> bool:

@@ -1,0 +1,85 @@
+"""Files with German and Spanish headers."""
+
+from datetime import date
+
+import pytest
+
+from contests.models import Match, Player, StartingRating
+from tests.contests.importing.logs import log
+
+CHESS, AJEDREZ = "Datum;Weiß;Schwarz;Ergebnis", "Fecha;Blancas;Negras;Resultado"
+
+
+def file(header, *rows):
+    return "\n".join([header, *(f"14.03.2025;{row}" for row in rows)])
+
+
+@pytest.mark.parametrize(
+    ("header", "row", "expected"),
+    [
+        (CHESS, "Ann;Bob;0:1", "Bob > Ann"),
+        (CHESS, "Ann;Bob;½-½", "Ann = Bob"),
+        (CHESS, "Ann;Bob;Unentschieden", "Ann = Bob"),
+        (CHESS, "Ann;Bob;1-0 kampflos", "Ann > Bob (forfeit)"),
+        (CHESS, "Ann;Bob;Schwarz gewinnt", "Bob > Ann"),
+        ("DATUM;WEISS;SCHWARZ;SIEGER", "Ann;Bob;Schwarz", "Bob > Ann"),
+        ("Datum;Weiß;Schwarz;Sieger", "Schwarz;Bob;Schwarz", "Schwarz > Bob"),
+        ("Datum;Gast;Heim;Tore Heim;Tore Gast", "Ann;Bob;3;1", "Bob > Ann"),
+        ("Datum;Heimmannschaft;Auswärtsmannschaft;Ergebnis", "Ann;Bob;2:3", "Bob > Ann"),
+        ("Datum;Verlierer;Sieger", "Ann;Bob", "Bob > Ann"),
+        ("Datum;Spieler 1;Spieler 2;Sätze 1;Sätze 2", "Ann;Bob;1;3", "Bob > Ann"),
+        ("Datum;Spieler;Gegner;Ergebnis", "Ann;Bob;Niederlage", "Bob > Ann"),
+        (AJEDREZ, "Ann;Bob;Tablas", "Ann = Bob"),
+        (AJEDREZ, "Ann;Bob;Ganan negras", "Bob > Ann"),
+        (AJEDREZ, "Victoria;Bob;0-1", "Bob > Victoria"),
+        ("Fecha;Ganadora;Perdedora", "Victoria;Blanco", "Victoria > Blanco"),
+        ("Fecha;Local;Visitante;Goles local;Goles del visitante", "Ann;Bob;0;2", "Bob > Ann"),
+        ("Fecha;Jugador A;Jugador B;Ganador", "Ann;Bob;Empate", "Ann = Bob"),
+        ("Fecha;Jugador;Rival;Resultado", "Ann;Bob;Derrota", "Bob > Ann"),
+    ],
+)
+def test_duels(outcomes, header, row, expected):
+    assert outcomes(file(header, row)) == [expected]
+
+
+@pytest.mark.parametrize("header", ["Datum;Spiel;Spieler;Platz", "Fecha;Partida;Jugador;Posición"])
+def test_a_row_for_each_player(outcomes, header):
+    assert outcomes(file(header, "1;Ann;2.", "1;Bob;1º", "1;Cy;3")) == ["Bob > Ann > Cy"]
+
+
+def test_byes_and_postponed_games_are_left_out(outcomes):
+    rows = "Ann;spielfrei;1-0", "Ann;Bob;verschoben", "Cy;Di;1-0"
+    assert outcomes("Vereinsmeisterschaft\n\n" + file(CHESS, *rows)) == ["Cy > Di"]
+
+
+@pytest.mark.parametrize("letter", "DVL")
+def test_a_letter_with_two_meanings_is_asked_about(refusal, outcomes, letter):
+    content = file("Fecha;Local;Visitante;Resultado", f"Ann;Bob;{letter}")
+    assert "does not say who won" in refusal(content)
+    assert outcomes(content, answers=[f"means=result:{letter.lower()}?=loss"]) == ["Bob > Ann"]
+
+
+@pytest.mark.parametrize("day", ["14. März 2025", "14 de marzo de 2025", "14-mar-2025"])
+def test_months(load, day):
+    load(f"{CHESS}\n{day};Ann;Bob;1-0".encode("cp1252"))
+    assert Match.objects.get().played_at.date() == date(2025, 3, 14)
+
+
+def test_a_file_that_is_enough_as_english_is_not_translated(outcomes):
+    english = log("white,black,result,Bemerkung,Sieger", "Ann,Bob,1-0,kampflos,Bob")
+    assert outcomes(english) == ["Ann > Bob"]
+    mapped = file(f"{CHESS};Bemerkung", "Ann;Bob;1-0;kampflos")
+    assert outcomes(mapped, map=["side1=Weiß", "side2=Schwarz", "result=Ergebnis"]) == ["Ann > Bob"]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "Nachname;Vorname;Verein;DWZ\nLee;Ann;SC Nord;1850",
+        "Nombre;Apellidos;Club;Elo\nAnn;Lee;SC Nord;1850",
+    ],
+)
+def test_rosters(load, content):
+    load(content, command="import_players")
+    assert Player.objects.values_list("name", "organisation").get() == ("Ann Lee", "SC Nord")
+    assert StartingRating.objects.get().rating == 1850
