@@ -12,6 +12,7 @@ from django.db import connection
 from django.http import HttpRequest, HttpResponse, HttpResponseNotAllowed, HttpResponseNotModified
 from django.http.response import HttpResponseBase
 from django.utils import timezone
+from django.utils.translation import get_language
 
 from contests.models.site import Visibility
 from contests.transactions import reading
@@ -132,7 +133,7 @@ def public_page(view: View) -> View:
 def _address(request: HttpRequest) -> str:
     meta = request.META
     parts = [request.scheme, meta.get("HTTP_HOST"), request.path, meta.get("QUERY_STRING")]
-    parts += [meta.get(key) for key in _HTMX_KEYS]
+    parts += [get_language(), *(meta.get(key) for key in _HTMX_KEYS)]
     return blake2b(ascii(parts).encode(), digest_size=16).hexdigest()
 
 

@@ -142,7 +142,7 @@ def test_a_public_sites_cached_board_still_costs_one_query(db, client, django_as
         with django_assert_num_queries(1):
             board = client.get(address)
         assert NAMES[0] in board.text
-        assert "Cookie" not in board["Vary"]
+        assert not board.wsgi_request.session.accessed
         assert "X-Robots-Tag" not in board
 
 
