@@ -45,6 +45,13 @@ def award_missing_trophies() -> None:
             award_trophies(contest.pk)
 
 
+def award_trophies_again() -> None:
+    """One contest at a time, so that a rebuild never leaves the hall of fame empty."""
+    for pk in list(Contest.objects.values_list("pk", flat=True)):
+        with writing():
+            award_trophies(pk)
+
+
 def trophy_differences(category_id: int) -> Iterator[str]:
     with reading():
         for contest in Contest.objects.filter(category_id=category_id):

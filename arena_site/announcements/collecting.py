@@ -7,12 +7,14 @@ found by comparing the present with what is `Known`.
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from datetime import datetime
+from functools import cached_property
 from typing import Any
 
 from django.db import transaction
 from django.utils import timezone
 
 from arena_site.announcements.events import (
+    MOST_DETAILED,
     champion_ids,
     champions_by_season,
     leader_ids,
@@ -97,14 +99,17 @@ class Collector:
         # Nothing can be new until a write replaces the version, or a day begins.
         self.today = f"{timezone.localdate()} {timezone.get_current_timezone_name()}"
         self.moment = f"{Site.load().version} {self.today}"
-        self.ledgers = {ledger.pk: ledger for ledger in read_ledgers()}
         self.receivers = list(Receiver.objects.active())
         # Those still to be looked at.
         self.contests: set[int] = set(self.last_look.get("contests", ()))
         # By category: all that its leader and champions rested on when they were last looked at.
         self.seen: dict[int, str] = dict(self.last_look.get("seen", ()))
         self.learnt: dict[str, Any] = {}
-        self.deliveries: list[Delivery] = []
+        self.deliveries: dict[int, list[Delivery]] = defaultdict(list)  # by receiver
+
+    @cached_property
+    def ledgers(self) -> dict[int, Ledger]:
+        return {ledger.pk: ledger for ledger in read_ledgers()}
 
     def read_change(self, change: Change) -> None:
         def tell(event: Event, **subject: Any) -> None:
@@ -246,16 +251,22 @@ class Collector:
         among: Sequence[int] | None = None,
     ) -> None:
         shared = {"event_id": new_token(), "at": at or timezone.now()}
-        self.deliveries += [
-            Delivery(receiver_id=receiver.pk, event=event, subject=subject, **shared)
-            for receiver in self.receivers
-            if TOPIC_OF[event] in receiver.topics and (among is None or receiver.pk in among)
-        ]
+        for receiver in self.receivers:
+            if TOPIC_OF[event] not in receiver.topics or (among and receiver.pk not in among):
+                continue
+            queue = self.deliveries[receiver.pk]
+            # Sent one by one, a busy arena's results would come faster than they can go.
+            if queue and queue[-1].event == event == Event.RESULTS:
+                joined = queue[-1].subject["revisions"] + subject["revisions"]
+                if len(joined) <= MOST_DETAILED:
+                    queue[-1].subject = {"revisions": joined}
+                    continue
+            queue.append(Delivery(receiver_id=receiver.pk, event=event, subject=subject, **shared))
 
     def save(self) -> None:
         """Call it under the site's lock."""
-        remaining = set(Receiver.objects.values_list("pk", flat=True))
-        Delivery.objects.bulk_create(d for d in self.deliveries if d.receiver_id in remaining)
+        remaining = Receiver.objects.values_list("pk", flat=True)
+        Delivery.objects.bulk_create([each for pk in remaining for each in self.deliveries[pk]])
         count_writes_everywhere()
         look = {
             "turn": new_token(),

@@ -84,6 +84,7 @@ class EventReader:
         self.site_url = (settings.ARENA_PUBLIC_URL or receiver.site_url).rstrip("/")
         # Later lines of the audit trail that what was read already reflects.
         self.covers: list[int] = []
+        self._ledgers: dict[int, Ledger] = {}
         self._boards: dict[int, Leaderboard] = {}
 
     def read(self, event: str, subject: Data) -> Data | None:
@@ -183,7 +184,7 @@ class EventReader:
         podium = period and season_podiums(category, season__key=season).get(period)
         if not (period and podium) or champions.get(season) != players:
             return None
-        found = self._ledgers[category].category
+        found = Category.objects.get(pk=category)
         url = self.site_url + season_address(found, period)
         return {
             "category": self._link(found),
@@ -234,12 +235,13 @@ class EventReader:
         covering = Delivery.objects.filter(receiver=self.receiver, covers__isnull=False)
         return {pk for covers in covering.values_list("covers", flat=True) for pk in covers or ()}
 
-    @cached_property
-    def _ledgers(self) -> dict[int, Ledger]:
-        return {ledger.pk: ledger for ledger in read_ledgers()}
+    def _ledger(self, category_id: int) -> Ledger | None:
+        if category_id not in self._ledgers:
+            self._ledgers |= {each.pk: each for each in read_ledgers(pk=category_id)}
+        return self._ledgers.get(category_id)
 
     def _rated(self, category_id: int) -> Ledger | None:
-        ledger = self._ledgers.get(category_id)
+        ledger = self._ledger(category_id)
         if ledger and is_updating([ledger]):
             raise NotRatedYet
         return ledger
@@ -257,7 +259,8 @@ class EventReader:
         marks = StaleMark.objects.filter(ledger_id=match.category_id)
         if marks.filter(Q(at__lt=at) | Q(at=at, match_id__lte=match.pk)).exists():
             raise NotRatedYet
-        ledger = self._ledgers[match.category_id]
+        ledger = self._ledger(match.category_id)
+        assert ledger
         detail, sides = MatchDetail(match, ledger), dict[int, Data]()
         for line in detail.lines(slice(MOST_NAMED)):
             side = sides.setdefault(line.side, _side(line.place, line.score, line.team))
@@ -300,7 +303,7 @@ class EventReader:
         ordered = sorted(enumerate(version["sides"]), key=lambda each: each[1]["place"])
         listed = ordered[:MOST_NAMED]
         names = names_of(pk for _number, side in listed for pk in side["players"][:MOST_NAMED])
-        ledger = self._ledgers.get(version["category"])
+        ledger = self._ledger(version["category"])
         return {
             "category": ledger and self._link(ledger.category),
             "played": version["played"],

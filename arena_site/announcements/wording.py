@@ -216,8 +216,9 @@ def _outcome(result: Data) -> str:
         )
         winners = [member for side in first for member in _members(side)]
         text %= {"names": _joined(winners), "count": result["side_count"]}
-        behind = sides[len(first) : PODIUM]
-        text = _parts(text, *(f"{ordinal(s['place'])}: {_joined(_members(s))}" for s in behind))
+        for place in range(2, PODIUM + 1):
+            if level := [each for s in sides if s["place"] == place for each in _members(s)]:
+                text = _parts(text, f"{ordinal(place)}: {_joined(level)}")
     status = "" if result["status"] == Status.PLAYED else str(Status(result["status"]).label)
     return _parts(text, result["sets"], status)
 

@@ -20,10 +20,10 @@ from contests.models.jobs import UNFINISHED
 from contests.transactions import writing
 from ratings.ledger.points import BEGINNING, Point
 from ratings.ledger.replay import Replayed, replay_if_short, replay_in_batches
-from ratings.models import ContestTrophy, Ledger, StaleMark
+from ratings.models import Ledger, StaleMark
 from ratings.queries.contest_ratings import fix_rating_changes
 from ratings.seasons.keeping import keep_seasons, retire_seasons_since
-from ratings.trophies import award_missing_trophies
+from ratings.trophies import award_missing_trophies, award_trophies_again
 
 logger = logging.getLogger(__name__)
 
@@ -119,8 +119,8 @@ def rebuild(progress: Progress = no_progress) -> None:
         for category_id in Ledger.objects.values_list("pk", flat=True):
             StaleMark.objects.create(ledger_id=category_id, at=BEGINNING.at, match_id=0)
             retire_seasons_since(category_id)
-        ContestTrophy.objects.all().delete()
     catch_up_fully(progress)
+    award_trophies_again()
 
 
 def sweep_marks() -> None:

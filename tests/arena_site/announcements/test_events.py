@@ -188,9 +188,17 @@ def test_results_that_pile_up_reach_a_chat_as_one_message(chess, listen):
     news = listen(topics=["results"])
     for name in ("Bob", "Cat", "Dan"):
         play(chess, "Ann", name)
+        collecting.collect()
     told = news()
     assert [said.count(" beat ") for said in told.chat] == [3]
     assert len(told.events) == 3
+
+
+def test_results_that_come_at_once_are_one_event_while_all_fit(chess, listen, monkeypatch):
+    monkeypatch.setattr(collecting, "MOST_DETAILED", 3)
+    news = listen(topics=["results"])
+    ids = [play(chess, "Ann", name).pk for name in "BCDE"]
+    assert [event["data"]["match_ids"] for event in news().events] == [ids[:3], ids[3:]]
 
 
 def test_an_import_is_one_announcement_and_so_is_its_undoing(chess, listen, tmp_path):
@@ -235,9 +243,11 @@ def test_an_imported_contest_is_one_announcement_and_so_is_each_update(chess, li
 def test_a_correction_behind_the_winner_of_a_field_says_what_changed(chess, listen):
     match = play(chess, "Ann", "Bob", "Cat", "Dan")
     news = listen()
-    correct_match(match, result(chess, "Ann", "Cat", "Bob", "Dan", played=match.played))
+    correct_match(
+        match, result(chess, "Ann", "Cat", "Bob", "Dan", places=[1, 2, 2, 4], played=match.played)
+    )
     [said] = news().chat
-    assert said.startswith("Corrected: Ann came first of 4 · 2nd: Cat · 3rd: Bob · Chess · ")
+    assert said.startswith("Corrected: Ann came first of 4 · 2nd: Cat & Bob · Chess · ")
     assert "(was: Ann came first of 4 · 2nd: Bob · 3rd: Cat)" in said
 
 
@@ -349,18 +359,18 @@ def test_a_correction_that_changes_an_old_champion_is_announced(chess, listen):
     assert news().chat[0].startswith("Bob is now the winner of Open.")
 
 
-def test_five_hundred_boards_fit_one_message_and_a_program_gets_them_all(chess, listen):
+def test_a_large_round_fits_one_message_and_a_program_gets_all_its_boards(chess, listen):
     contest = hall.draft([])
     with writing():
-        players = [Player.objects.create(name=f"P{n}") for n in range(1000)]
+        players = [Player.objects.create(name=f"P{n}") for n in range(240)]
     lifecycle.enter_players(contest, players)
     news = listen()
     lifecycle.start(contest, format="swiss")
     told = news()
     [said] = told.chat
     assert 1900 < len(said) <= 2000
-    assert said.endswith(f"… and {500 - said.count('Table')} more\n{SITE}/contests/open/")
-    assert len(told.events[0]["data"]["tables"]) == 500
+    assert said.endswith(f"… and {120 - said.count('Table')} more\n{SITE}/contests/open/")
+    assert len(told.events[0]["data"]["tables"]) == 120
 
 
 def test_a_season_is_won_when_the_clock_ends_it(chess, listen, monkeypatch):

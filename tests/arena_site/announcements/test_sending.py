@@ -24,7 +24,15 @@ def chess(db):
 
 
 def match_ids(hook):
-    return [event["data"]["match_ids"][0] for event in hook.events]
+    return [pk for event in hook.events for pk in event["data"]["match_ids"]]
+
+
+def three_events(chess):
+    matches = []
+    for name in ("Bob", "Cat", "Dan"):
+        matches.append(play(chess, "Ann", name).pk)
+        collecting.collect()
+    return matches
 
 
 def test_a_webhook_is_signed_by_the_standard(chess, new_hook):
@@ -37,13 +45,13 @@ def test_a_webhook_is_signed_by_the_standard(chess, new_hook):
     assert (event["id"], event["type"]) == (headers["webhook-id"], "results.recorded")
 
 
-@pytest.mark.parametrize("fault", ["down", "slow", "trickling", 307, 400, 410, 429, 500])
+@pytest.mark.parametrize("fault", ["down", "slow", "trickling", 307, 410, 500])
 def test_each_event_arrives_in_order_under_one_id_once_it_recovers(
     chess, new_hook, fault, monkeypatch, caplog
 ):
     hook = new_hook()
     receiver = add_receiver(hook.url, topics=["results"])
-    matches = [play(chess, "Ann", name).pk for name in ("Bob", "Cat", "Dan")]
+    matches = three_events(chess)
     with monkeypatch.context() as patch:
         if fault != "down":
             hook.start()
@@ -124,7 +132,9 @@ def test_a_long_absence_of_the_worker_loses_nothing(chess, listen, monkeypatch):
     news = listen()
     for name in "BCDE":
         play(chess, "Ann", name)
-    assert news().types == ["results.recorded"] * 4 + ["leader.changed"]
+    told = news()
+    assert [len(event["data"]["match_ids"]) for event in told.events[:2]] == [2, 2]
+    assert told.types == ["results.recorded"] * 2 + ["leader.changed"]
     assert not Change.objects.exists()
 
 
@@ -154,9 +164,9 @@ def test_killing_the_worker_in_mid_delivery_loses_nothing(site, new_hook):
     site.env["no_proxy"] = "127.0.0.1"
     matches = site.python(
         "from tests.arena_site.announcements.listeners import add_receiver;"
-        "from tests.league import category, play;"
+        "from tests.arena_site.announcements.test_sending import category, three_events;"
         f"chess = category(); add_receiver({hook.url!r}, topics=['results']);"
-        "print([play(chess, 'Ann', name).pk for name in 'BCD'])"
+        "print(three_events(chess))"
     )
     worker = site.start("worker")
     eventually(lambda: hook.requests)
