@@ -210,13 +210,11 @@ class Organiser:
         lifecycle.change_settings(contest)
 
     def group_order(self):
-        if self.contest.rules.has_groups:
-            group = self.rng.choice(now_is(self.contest).groups)
-            places = {each.entrant: self.rng.random() for each in group.standings}
-            ruling = self.rng.choice([places, None])
-            order_group(self.contest, group.name, ruling, self.rng.choice([None, *Remedy]))
-            return 0, 0  # before the knockout, all of which it may change
-        return None
+        group = self.rng.choice(now_is(self.contest).groups)
+        places = {each.entrant: self.rng.random() for each in group.standings}
+        ruling = self.rng.choice([places, None])
+        order_group(self.contest, group.name, ruling, self.rng.choice([None, *Remedy]))
+        return 0, 0  # before the knockout, all of which it may change
 
     def game(self, *, again):
         series = read_series(self.contest)
@@ -336,7 +334,9 @@ def test_a_played_result_leaves_the_standings_only_with_one_that_it_depends_on(f
     begin = teams if seed == "teams" else started
     organiser = Organiser(begin(format_, "ABCDEF"[: rng.randint(5, 6)]), rng)
     actions = ["result"] * 6 + ["withdrawal", "rejoining"] * 2
-    actions += ["correction", "void", "late_entry", "finish", "best_of", "group_order"]
+    actions += ["correction", "void", "late_entry", "finish"]
+    if FORMATS[format_].is_tournament:
+        actions += ["result", "result", "best_of"] + ["group_order"] * FORMATS[format_].has_groups
     if seed == "teams":
         actions += ["result", "result", "substitution", "new_regulars"] * 3 + ["release"]
     most = 0
