@@ -15,6 +15,7 @@ from contests.running import lifecycle
 from contests.transactions import reading, writing
 from ratings.categories import create_category
 from ratings.engine.tiers import shown
+from ratings.ledger.catching_up import rebuild
 from ratings.models import CategoryRules, ContestTrophy, Season
 from ratings.queries.honours import Period, contest_champions
 from ratings.queries.lookups import read_ledgers
@@ -212,6 +213,14 @@ def test_a_contests_podium_follows_its_results_and_its_state(client, january):
     lifecycle.finish(contest)
     lifecycle.delete_contest(contest)
     assert not ContestTrophy.objects.exists()
+
+
+def test_a_rebuild_mends_a_podium_and_never_takes_it_away(january):
+    contest, seen = finished("knockout", ["Ann", "Bob"]), set()
+    champions = contest_champions(contest)
+    ContestTrophy.objects.update(place=3)
+    rebuild(lambda *progress: seen.add(ContestTrophy.objects.count()))
+    assert (seen, contest_champions(contest)) == ({2}, champions)
 
 
 def test_trophies_follow_a_merge_and_come_back_from_a_backup(client, january, tmp_path):
