@@ -62,3 +62,4 @@ urlpatterns = [
 ]
 handler400 = "arena_site.pages.site.bad_request"
 handler404 = "arena_site.pages.site.not_found"
+handler500 = "arena_site.pages.site.failure"

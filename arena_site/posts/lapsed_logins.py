@@ -25,15 +25,18 @@ def keep_if_logged_out(request: HttpRequest, response: HttpResponse) -> HttpResp
 
 def csrf_failure(request: HttpRequest, reason: str = "") -> HttpResponse:
     """Logging in retires the token of every open page. Only our own pages get a second chance."""
-    is_ours = request.headers.get("Origin") == f"{request.scheme}://{request.get_host()}"
     may_resume = _is_for_staff(request.path) or request.user.is_authenticated
-    if is_ours and is_from_a_form(request) and may_resume:
+    if is_from_this_site(request) and is_from_a_form(request) and may_resume:
         return _keep(request)
     return csrf.csrf_failure(request, reason)
 
 
 def _is_for_staff(address: str) -> bool:
     return address.startswith(reverse("admin:index"))
+
+
+def is_from_this_site(request: HttpRequest) -> bool:
+    return request.headers.get("Origin") == f"{request.scheme}://{request.get_host()}"
 
 
 def is_from_a_form(request: HttpRequest) -> bool:

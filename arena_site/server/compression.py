@@ -36,11 +36,13 @@ class CompressionMiddleware:
             # WhiteNoise knows only the strong form of its tags.
             meta["HTTP_IF_NONE_MATCH"] = meta["HTTP_IF_NONE_MATCH"].removeprefix("W/")
         response = self.get_response(request)
-        if _may_compress(request, response):
+        may_compress = _may_compress(request, response)
+        # A cache replaces its page's headers with those of a 304.
+        if may_compress or response.status_code == 304:
             vary = response.get("Vary")
             response["Vary"] = f"{vary}, Accept-Encoding" if vary else "Accept-Encoding"
-            if ACCEPTS_GZIP.search(meta.get("HTTP_ACCEPT_ENCODING", "")):
-                _compress_body(response)
+        if may_compress and ACCEPTS_GZIP.search(meta.get("HTTP_ACCEPT_ENCODING", "")):
+            _compress_body(response)
         return response
 
 

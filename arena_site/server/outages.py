@@ -9,6 +9,8 @@ from django.utils.translation import gettext as _
 
 # As the system, SQLite and PostgreSQL say it. SQLite cannot even read without room for its index.
 NO_ROOM = {errno.ENOSPC, errno.EDQUOT, errno.EFBIG, "SQLITE_FULL", "SQLITE_IOERR_SHMSIZE", "53100"}
+# Python says this, with no such code, when it cannot write a test file to any temporary folder.
+NO_TEMPORARY_FOLDER = "No usable temporary directory"
 # SQLite calls a bad statement operational too.
 BAD_STATEMENT = "SQLITE_ERROR"
 
@@ -29,7 +31,11 @@ def outage_of(error: BaseException) -> Outage | None:
 
 
 def is_disk_full(error: BaseException) -> bool:
-    return any(_code(each) in NO_ROOM for each in _chain(error))
+    return any(
+        _code(each) in NO_ROOM
+        or (isinstance(each, FileNotFoundError) and NO_TEMPORARY_FOLDER in str(each))
+        for each in _chain(error)
+    )
 
 
 def _chain(error: BaseException | None) -> Iterator[BaseException]:

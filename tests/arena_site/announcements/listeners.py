@@ -38,7 +38,10 @@ class Hook:
 
         class Handler(BaseHTTPRequestHandler):
             def do_POST(self):
-                body = self.rfile.read(int(self.headers["Content-Length"] or 0))
+                length = int(self.headers["Content-Length"] or 0)
+                body = self.rfile.read(length)
+                if len(body) < length:
+                    return  # its sender was killed
                 status = hook.status
                 hook.requests.append((dict(self.headers), body))
                 hook.hold.wait(60)

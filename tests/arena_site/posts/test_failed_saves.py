@@ -1,5 +1,6 @@
 """A post that meets a full disk, or a database that is locked or lost."""
 
+import errno
 import re
 import sqlite3
 from contextlib import closing, contextmanager
@@ -7,13 +8,14 @@ from html import unescape
 
 import psycopg
 import pytest
+from django.contrib.sessions.models import Session
+from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import OperationalError, connection
-from django.test import Client
 
 from contests.models import Match, Player, Report
 from tests import league
 
-PAGE = {"Accept": "text/html"}
+PAGE = {"Accept": "text/html", "Origin": "http://testserver"}
 DUEL = "/report/?category=chess&side=ann&side=bob"
 NEW_PLAYER = "/admin/contests/player/add/"
 
@@ -118,18 +120,66 @@ def test_a_password_is_not_kept(boss):
     assert (refusal.status_code, list(hidden(refusal))) == (503, ["csrfmiddlewaretoken"])
 
 
-def lose_the_database(*args):
+def lose_the_database(*args, **options):
     raise OperationalError("the connection is lost")
 
 
-def test_a_forged_post_is_given_no_token(ann, monkeypatch):
-    forger = Client(enforce_csrf_checks=True)
-    forger.cookies = ann.cookies
+def test_a_forged_post_is_not_offered_for_sending(ann, monkeypatch):
+    monkeypatch.setattr("arena_site.server.middleware.site_state", lose_the_database)
+    forged = {"csrfmiddlewaretoken": "x", "ending": "won"}
+    refusal = ann.post(DUEL, forged, headers=PAGE | {"Origin": "http://elsewhere.example"})
+    assert (refusal.status_code, hidden(refusal)) == (503, {})
+
+
+def test_a_failed_commit_leaves_no_word_of_success(boss, monkeypatch):
+    form = hidden(boss.get(NEW_PLAYER)) | {"name": "Zoe"}
+    with monkeypatch.context() as patch:
+        patch.setattr(connection, "commit", lose_the_database)
+        assert boss.post(NEW_PLAYER, form, headers=PAGE).status_code == 503
+    assert not Player.objects.exists()
+    assert "Zoe" not in boss.get(NEW_PLAYER).text
+
+
+def test_a_second_click_whose_first_got_through_stays_in_doubt_and_counts_once(ann, monkeypatch):
+    form = hidden(ann.get(DUEL)) | {"ending": "won"}
+    ann.post(DUEL, form)
+    with locked():
+        first = ann.post(DUEL, form, headers=PAGE)
     with monkeypatch.context() as patch:
         patch.setattr("arena_site.server.middleware.site_state", lose_the_database)
-        refusal = forger.post(DUEL, {"csrfmiddlewaretoken": "x", "ending": "won"}, headers=PAGE)
-    assert hidden(refusal) == {"csrfmiddlewaretoken": "x", "ending": "won"}
-    assert forger.post(DUEL, hidden(refusal)).status_code == 403
+        connection.close()
+        second = ann.post(DUEL, hidden(first), headers=PAGE)
+    assert all("may have been saved" in reply.text for reply in (first, second))
+    assert "It counts once" in ann.post(DUEL, hidden(second), follow=True).text
+    assert Report.objects.count() == 1
+
+
+def test_a_session_that_cannot_be_saved_is_no_bad_request(ann, monkeypatch):
+    session = ann.session
+    session["renewed"] = "2020-01-01"
+    session.save()
+    monkeypatch.setattr(Session, "save", lose_the_database)
+    assert ann.get("/me/").status_code == 503
+
+
+@pytest.mark.parametrize(
+    "error",
+    [
+        OSError(errno.ENOSPC, "No space left on device"),
+        FileNotFoundError(errno.ENOENT, "No usable temporary directory found in ['/tmp']"),
+    ],
+)
+def test_an_upload_may_fill_the_temporary_folder(boss, monkeypatch, settings, error):
+    def no_room(*args):
+        raise error
+
+    settings.FILE_UPLOAD_MAX_MEMORY_SIZE = 0
+    monkeypatch.setattr("django.core.files.uploadhandler.TemporaryUploadedFile", no_room)
+    form = hidden(boss.get(NEW_PLAYER)) | {"new_picture": SimpleUploadedFile("a.png", b"picture")}
+    boss.handler.enforce_csrf_checks, boss.raise_request_exception = True, False
+    refusal = boss.post(NEW_PLAYER, form, headers=PAGE)
+    assert refusal.status_code == 507
+    assert "Nothing was saved" in refusal.text
 
 
 def test_a_failure_after_the_commit_does_not_say_that_nothing_was_saved(boss, monkeypatch):
@@ -140,13 +190,6 @@ def test_a_failure_after_the_commit_does_not_say_that_nothing_was_saved(boss, mo
     reply = boss.post(address, form, headers=PAGE)
     assert (reply.status_code, Match.objects.count()) == (503, 0)
     assert "may have been saved" in reply.text
-
-
-def test_nor_does_a_second_click_whose_first_got_through(ann):
-    form = hidden(ann.get(DUEL)) | {"ending": "won"}
-    ann.post(DUEL, form)
-    with locked():
-        assert "may have been saved" in ann.post(DUEL, form, headers=PAGE).text
 
 
 def test_a_member_can_still_read_on_the_day_s_first_visit(ann):

@@ -19,8 +19,9 @@ def test_what_is_the_same_for_all_is_compressed_once(client, db, address):
     assert gzip.decompress(packed) == plain.getvalue()
     assert (second.getvalue(), compress_once.cache_info().misses) == (packed, 1)
     assert (first["Content-Encoding"], first["Content-Length"]) == ("gzip", str(len(packed)))
-    assert all("Accept-Encoding" in reply["Vary"] for reply in (plain, first))
-    assert client.get(address, headers=GZIP | {"If-None-Match": first["ETag"]}).status_code == 304
+    unchanged = client.get(address, headers=GZIP | {"If-None-Match": first["ETag"]})
+    assert unchanged.status_code == 304
+    assert all("Accept-Encoding" in reply["Vary"] for reply in (plain, first, unchanged))
 
 
 @pytest.mark.parametrize(

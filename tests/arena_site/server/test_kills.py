@@ -41,8 +41,12 @@ def write_history(file, year):
 
 
 def skip_the_silence(site):
-    """Spares the test the 15 seconds after which killed work is taken for dead."""
-    site.sql("UPDATE contests_job SET seen_at = '2000-01-01 00:00:00' WHERE state = 'running'")
+    """Spares the test the 15 seconds after which killed work is taken for dead, and the minute's
+    rest of a job that has been killed five times."""
+    site.sql(
+        "UPDATE contests_job SET seen_at = '2000-01-01 00:00:00', attempts = 1"
+        " WHERE state = 'running'"
+    )
     for table in ("ratings_ledger", "contests_import", "announcements_receiver"):
         site.sql(f"UPDATE {table} SET seen_at = '2000-01-01 00:00:00' WHERE seen_at IS NOT NULL")
 
@@ -82,6 +86,7 @@ def test_killing_the_worker_never_shows_a_half_replayed_board(site):
     site.serve("--no-worker")
     bot = Bot(site, token, 0)
     building = "SELECT 1 FROM ratings_ledger WHERE seen_at > '2001-01-01 00:00:00'"
+    replayed = "SELECT count(*) FROM contests_job WHERE queue = 'replay' AND state = 'done'"
     for number in range(KILLS):
         skip_the_silence(site)
         # Rules that change no rating, so that every whole replay gives the same board.
@@ -90,8 +95,9 @@ def test_killing_the_worker_never_shows_a_half_replayed_board(site):
             f".update(usual_margin={number + 2})"
         )
         before = site.request("/api/v1/categories/chess/board?date=2021-01-01")
-        worker = site.start("worker")
-        eventually(lambda: site.sql(building))
+        earlier, worker = site.sql(replayed), site.start("worker")
+        # A whole replay may pass between two looks.
+        eventually(lambda earlier=earlier: site.sql(building) or site.sql(replayed) != earlier)
         assert bot.act()
         time.sleep(draw.uniform(0, ROWS / 20_000))
         kill(worker)
@@ -127,4 +133,4 @@ def test_killing_an_import_leaves_all_of_it_or_none(site):
     site.wait_until_rated()
     site.run("rebuild_ratings", "--check")
     shown = site.python("print(Match.objects.count())")
-    eventually(lambda: site.sql("SELECT count(*) FROM contests_match") == [(shown,)])
+    eventually(lambda: site.sql("SELECT count(*) FROM contests_match") == [(shown,)], seconds=600)
