@@ -74,7 +74,9 @@ def measure(matches, use_postgres, *, large):
         settle(site)
         figures |= step(site, "pages")
         if large:
-            figures |= cached_board(site) | during_rebuild.measure(site)
+            figures |= during_rebuild.measure(site)
+            settle(site)
+            figures |= cached_board(site)
         else:
             figures |= step(site, "late_results", given=late_results.send(site, matches // 10))
             site.run("rebuild_ratings", "--check")

@@ -64,7 +64,7 @@ def private_history(
     for (owner, point, stamp), part in zip(milestones, recalled, strict=True):
         if part is None and len(history) >= LONG_CAREER:
             own = history[history["category_id"] == owner]
-            settled = own[: bisect_right(own[["at", "match_id"]], point, key=np.void.item)]
+            settled = own[: bisect_right(own[["at", "match_id"]].tolist(), point)]
             if len(settled) >= LONG_CAREER:
                 remember((stamp, player_id), settled.copy())
     return history if category_id is None else history[history["category_id"] == category_id]
