@@ -26,14 +26,19 @@ ENGLISH_ONLY = (
     *("ratings/backtests", "ratings/models/backtests", "ratings/fair_play", "ratings/models/flags"),
     *("ratings/ledger/", "arena_site/sharing/models", "arena_site/sharing/cross_origin"),
     *("ratings/models/rules", "contests/models/categories", "contests/models/site"),
-    *(f"arena_site/announcements/{name}" for name in ("models", "chats", "webhooks", "failures")),
+    *(
+        f"arena_site/announcements/{x}"
+        for x in ("models", "chats", "webhook", "failures", "sending")
+    ),
 )
 KEYWORDS = (
     *("gettext_noop", "gettext_lazy", "ngettext_lazy:1,2"),
     *("pgettext:1c,2", "pgettext_lazy:1c,2", "npgettext:1c,2,3", "npgettext_lazy:1c,2,3"),
 )
-# No places and no wrapping, so that a catalogue changes only when its strings do.
+# No places, no wrapping, nor the date that xgettext puts in a header, so that a
+# catalogue changes only when its strings do.
 LAYOUT = ("--no-location", "--no-wrap")
+HEADER = 'msgid ""\nmsgstr "Content-Type: text/plain; charset=UTF-8\\n"\n\n'
 
 
 def run(*command, cwd=None):
@@ -66,8 +71,8 @@ def extract(folder):
     keywords = (f"--keyword={keyword}" for keyword in KEYWORDS)
     run("xgettext", *options, *keywords, "--output=public.pot", *names, cwd=folder)
     template = folder / "public.pot"
-    lines = template.read_text(encoding="utf-8").splitlines(keepends=True)
-    template.write_text("".join(x for x in lines if not x.startswith('"POT-Creation')), "utf-8")
+    entries = template.read_text(encoding="utf-8").partition("\n\n")[2]
+    template.write_text(HEADER + entries, "utf-8")
     return template
 
 

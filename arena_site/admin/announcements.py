@@ -53,7 +53,7 @@ class ReceiverForm(forms.ModelForm[Receiver]):
 
     class Meta:
         model = Receiver
-        fields = ["name", "kind", "topics", "paused"]
+        fields = ["name", "kind", "topics", "language", "paused"]
 
     def __init__(self, *args: Any, **options: Any) -> None:
         super().__init__(*args, **options)
@@ -89,7 +89,7 @@ class ReceiverAdmin(WritingAdmin[Receiver]):
     has_change_permission = has_delete_permission = has_module_permission
 
     def get_fields(self, request: HttpRequest, obj: Receiver | None = None) -> list[Any]:
-        fields = ["name", "kind", "new_address", "topics"]
+        fields = ["name", "kind", "new_address", "topics", "language"]
         if obj is None:
             return fields
         return ["status", *fields, "paused", *([] if obj.is_chat else ["secret", "replace_secret"])]
@@ -118,7 +118,7 @@ class ReceiverAdmin(WritingAdmin[Receiver]):
             obj.signing_secret = new_signing_secret()
         obj.due_at = timezone.now()
         # The lease is the worker's to write.
-        own = "name topics paused site_url address signing_secret failures due_at"
+        own = "name topics language paused site_url address signing_secret failures due_at"
         obj.save(update_fields=own.split() if change else None)
         if TEST_BUTTON in request.POST:
             # Not waiting, or the worker would send it too.

@@ -153,8 +153,9 @@ class EventReader:
             "tables": [
                 {
                     "round": table.round,
-                    "round_name": tournament.stages.get(table.position)
-                    or tournament.round_name(table.round),
+                    "round_name": tournament.stage(table.position)
+                    if table.position in tournament.stages
+                    else tournament.round_name(table.round),
                     "table": table.number,
                     "first": _entrant(table.first),
                     "second": _entrant(table.second),

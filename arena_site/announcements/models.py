@@ -2,9 +2,10 @@ import secrets
 from base64 import b64encode
 from typing import Self
 
+from django.conf import settings
 from django.db import models
 from django.db.models import Q
-from django.utils import timezone
+from django.utils import timezone, translation
 from django.utils.translation import gettext_lazy as _
 
 from contests.transactions import new_token
@@ -47,6 +48,10 @@ def all_topics() -> list[str]:
     return list(Topic.values)
 
 
+def languages() -> list[tuple[str, str]]:
+    return settings.LANGUAGES
+
+
 def new_signing_secret() -> str:
     return f"whsec_{b64encode(secrets.token_bytes(32)).decode()}"
 
@@ -68,6 +73,14 @@ class Receiver(models.Model):
     address = models.TextField(editable=False)
     signing_secret = models.CharField(max_length=60, default=new_signing_secret, editable=False)
     topics = models.JSONField(default=all_topics)
+    language = models.CharField(
+        _("language"),
+        max_length=10,
+        choices=languages,
+        default=settings.LANGUAGE_CODE,
+        blank=True,
+        help_text=_("Of a chat’s messages. A program is always sent English."),
+    )
     paused = models.BooleanField(
         _("paused"),
         default=False,
@@ -96,6 +109,10 @@ class Receiver(models.Model):
     @property
     def is_chat(self) -> bool:
         return self.kind == self.Kind.CHAT
+
+    def in_its_language(self) -> translation.override:
+        chosen = self.language if self.is_chat else ""
+        return translation.override(chosen or settings.LANGUAGE_CODE)
 
 
 class Change(models.Model):

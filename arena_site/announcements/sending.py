@@ -78,9 +78,10 @@ def _send_next(receiver: Receiver) -> bool:
     rows = Delivery.objects.waiting().filter(pk__in=[each.pk for each in batch])
     reader = EventReader(receiver)
     try:
-        with reading():
-            data = reader.read(first.event, subject)
-        send = data and _sender(receiver, first, data)
+        with receiver.in_its_language():
+            with reading():
+                data = reader.read(first.event, subject)
+            send = data and _sender(receiver, first, data)
     except NotRatedYet:
         return False
     except Error:
@@ -113,7 +114,9 @@ def _send_next(receiver: Receiver) -> bool:
 def send_test(delivery: Delivery) -> str:
     """At once, outside any transaction, even to a receiver that is paused. Gives the error."""
     receiver = delivery.receiver
-    error = _attempt(_sender(receiver, delivery, EventReader(receiver).test()))
+    with receiver.in_its_language():
+        send = _sender(receiver, delivery, EventReader(receiver).test())
+    error = _attempt(send)
     Delivery.objects.filter(pk=delivery.pk).update(
         state=State.DROPPED if error else State.SENT,
         error=error,

@@ -75,7 +75,7 @@ def catch_up(category_id: int) -> None:
     else:
         start_job(
             replay_job,
-            title=_("Update the ratings of %s") % Category.objects.get(pk=category_id),
+            title=f"Update the ratings of {Category.objects.get(pk=category_id)}",
             key=replay_job_key(category_id),
             queue="replay",
             category_id=category_id,
