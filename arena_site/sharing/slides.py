@@ -107,8 +107,11 @@ def season_slide(ledger: Ledger, period: Period, size: int) -> Slide:
     board = SeasonLeaderboard(ledger, PublicSeason(ledger.category, period))
     days = (period.last_day - timezone.localdate()).days + 1
     left = ngettext("%(days)d day left", "%(days)d days left", days) % {"days": days}
+    ranking = _ranking(board, size)
+    if days < 1:
+        left, ranking = _("Final standings"), Ranking([row for row in ranking.rows if row.rank])
     subtitle = f"{_('Season %(season)s') % {'season': period.name}} · {left}"
-    return Slide(f"season-{ledger.pk}", ledger.category.name, subtitle, [_ranking(board, size)])
+    return Slide(f"season-{ledger.pk}", ledger.category.name, subtitle, [ranking])
 
 
 def _ranking(board: Leaderboard, size: int) -> Ranking:

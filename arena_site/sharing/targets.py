@@ -24,7 +24,7 @@ KINDS = {
     "board": Kind("embed-board", _("The board of %(name)s"), Category.objects.all()),
     "season": Kind(
         "embed-season",
-        _("The current season of %(name)s"),
+        _("A season of %(name)s"),
         Category.objects.exclude(rules__season_length=""),
     ),
     "contest": Kind(

@@ -27,10 +27,11 @@ from arena_site.sharing.screens import (
 from arena_site.sharing.snippets import MOST_ROWS, USUAL_ROWS, address_of, snippets
 from arena_site.sharing.targets import Target
 from contests.core.page_cache import public_page, site_state
+from contests.models import Category
 from ratings.queries.careers import Career
-from ratings.queries.honours import season_address
+from ratings.queries.honours import Period, season_address
 from ratings.queries.lookups import ledger_at, player_at, read_ledgers
-from ratings.queries.seasons import current_period
+from ratings.queries.seasons import current_period, period_at
 
 View = Callable[..., HttpResponse]
 # XML has no way to write these.
@@ -78,6 +79,11 @@ def _rows_param(request: HttpRequest) -> int:
     return number_param(request, "rows", USUAL_ROWS, 1, MOST_ROWS)
 
 
+def _season_param(request: HttpRequest, category: Category) -> Period:
+    key, current = request.GET.get("season", ""), current_period(category)
+    return current if current and not key else period_at(category, key)
+
+
 def _embed(request: HttpRequest, shown: list[slides.Slide], page: str) -> HttpResponse:
     theme = theme_param(request)
     return screen(request, "embed.html", title=shown[0].title, slides=shown, page=page, theme=theme)
@@ -94,8 +100,7 @@ def embed_board(request: HttpRequest, slug: str | None = None) -> HttpResponse:
 @shared_view
 def embed_season(request: HttpRequest, slug: str) -> HttpResponse:
     ledger = ledger_at(slug, read_ledgers(category__slug=slug))
-    if (period := current_period(ledger.category)) is None:
-        raise Http404(_("%(category)s has no seasons.") % {"category": ledger.category.name})
+    period = _season_param(request, ledger.category)
     slide = slides.season_slide(ledger, period, _rows_param(request))
     return _embed(request, [slide], season_address(ledger.category, period))
 
@@ -153,6 +158,8 @@ def share(request: HttpRequest, kind: str, slug: str | None = None) -> HttpRespo
             options["category"] = ledger_at(chosen, ledgers).category.slug
     else:
         options["rows"] = _rows_param(request)
+    if kind == "season" and request.GET.get("season") and isinstance(target.subject, Category):
+        options["season"] = _season_param(request, target.subject).key
     context |= options | {
         "preview": address_of(target, options),
         "snippets": snippets(site_url(request), target, options),

@@ -94,6 +94,17 @@ def test_an_embed_takes_its_options_and_explains_a_bad_one(db, client):
     assert "no seasons" in source(client, "/embed/categories/chess/season/", status=404)
 
 
+def test_a_finished_season_can_be_shared(chess, client):
+    CategoryRules.objects.update(season_length="yearly", season_matches=1)
+    league.play(chess, "Cat", "Dan", played=league.day(1))
+    share = "/share/season/chess/?season=2025"
+    embed = "/embed/categories/chess/season/?season=2025"
+    assert share in source(client, "/categories/chess/seasons/2025/")
+    assert f'<iframe src="{embed}"' in source(client, share)
+    assert re.match("Chess Season 2025 · Final standings 1 Cat .* 2 Dan", *slides(client, embed))
+    assert "has not begun" in source(client, embed.replace("2025", "2999"), status=404)
+
+
 def test_only_embeds_may_be_framed(chess, client):
     for address in addresses():
         # An embed is asked for twice, since its second reply comes from the cache.
