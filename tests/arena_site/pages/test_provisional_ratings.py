@@ -3,17 +3,24 @@
 import re
 
 import pytest
+from django.urls import get_resolver, resolve
 
 from contests.models import Match
 from contests.transactions import writing
 from ratings.engine.rules import SYSTEMS
 from ratings.engine.tiers import shown
 from ratings.models import CategoryRules, Entry
+from tests.arena_site.members.test_visibility import routes
 from tests.arena_site.pages.visiting import bring, change_rules, read, source, walk
 from tests.contests.running import hall
 from tests.league import category, day, play, player
 
 THRESHOLD = 6
+# Staff pages, forms that have tests of their own, redirects, and replies with no numbers in them.
+NOT_WALKED = (
+    "^/(admin|api|changes|healthz|join|log|me/row|password|pictures|report|robots)"
+    "|/club-night/(staff|results)/|/(correct|seasons)/$"
+)
 
 
 def numbers(text):
@@ -60,7 +67,9 @@ def chess(request, db):
     return chess
 
 
-def test_no_page_fragment_download_or_api_reply_gives_a_provisional_rating_away(client, chess):
+def test_no_page_fragment_download_or_api_reply_gives_a_provisional_rating_away(
+    client, chess, member
+):
     contest = hall.started("round-robin", ["New", "Ann", "Bob"])
     hall.enter(contest, *next((p, hall.TableResult.DRAW) for p in hall.now_is(contest).tables))
     boards = ["/", "/board.csv", "/api/v1/board", "/api/v1/board/on-the-way"]
@@ -76,13 +85,23 @@ def test_no_page_fragment_download_or_api_reply_gives_a_provisional_rating_away(
         *(f"{board}?{query}" for board in boards for query in queries),
         *(night + kind for kind in ("pairs", "teams")),
         "/players/late/?range=1m",
+        *(f"/players/{slug}/trophies/" for slug in ("new", "late")),
+        "/contests/players/new/",
     )
+    hall.draft(["New", "Late"], slug="soon", sign_up="open")
+    new = member("New")
+    for address in ("/contests/soon/", "/embed/contests/soon/", "/me/contests/soon/"):
+        replies[address] = source(new, address)
+    replies |= {each: source(new, each) for each in ("/me/", "/me/details/", "/me/marks/")}
     # Ids carry on from earlier tests, so one may happen to equal a rating.
     hidden = secrets() - set(Match.objects.values_list("pk", flat=True))
     leaks = {address: numbers(text) & hidden for address, text in replies.items()}
     assert {address: leaked for address, leaked in leaks.items() if leaked} == {}
 
     # The walk went far enough, and would have seen a rating.
+    walked = {"/" + resolve(re.split("[? ]", address)[0]).route for address in replies}
+    left = set(routes(get_resolver().url_patterns)) - walked
+    assert {route for route in left if not re.search(NOT_WALKED, route)} == set()
     established = shown(Entry.objects.of_player(player("Late").pk).in_order().last().rating)
     for address in ("/", "/categories/chess/ #board", "/players/late/ #history", "/api/v1/board"):
         assert established in numbers(replies[address])
