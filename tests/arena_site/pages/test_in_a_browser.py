@@ -120,6 +120,7 @@ def test_a_search_typed_offline_says_so_and_is_answered_later(open_page, chess):
 def test_a_date_reaches_the_results_beside_the_board_and_the_other_tabs(open_page, chess):
     page = open_page()
     page.goto("/")
+    page.get_by_text("Filters").click()
     page.get_by_label("As of").fill("2025-01-25")
     expect(page.locator("#latest li").first).to_contain_text("20 Jan 2025")
     expect(page.get_by_text("as it stood")).to_be_visible()
@@ -171,6 +172,7 @@ def test_everything_works_without_javascript(open_page, chess):
     page.goto("/")
     page.get_by_role("link", name="Next page").click()
     page.get_by_label("Find a player").fill("zoe")
+    page.get_by_text("Filters").click()
     page.get_by_label("As of").fill("2025-03-01")
     page.get_by_role("button", name="Show").click()
     expect(page.locator("td.played")).to_have_text("4")
