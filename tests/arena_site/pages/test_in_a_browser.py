@@ -167,6 +167,19 @@ def test_a_chosen_theme_is_remembered(open_page, chess):
     expect(page.locator("html")).to_have_css("color-scheme", "dark")
 
 
+def test_a_name_keeps_to_one_line_at_any_width_and_filters_are_folded(open_page, db):
+    bring(category(preset="glicko2"), "Uma Venkataraman", 1872)
+    Player.objects.update(country="IN", organisation="Weir Street Library and Reading Rooms")
+    page = open_page()
+    page.goto("/categories/chess/")
+    for width in (360, 660, 960, 1024, 1100, 1400):
+        page.set_viewport_size({"width": width, "height": 800})
+        assert page.locator(".board .person").bounding_box()["height"] < 32, width
+    expect(page.get_by_label("Country")).to_be_hidden()
+    page.goto("/categories/chess/?country=IN")
+    expect(page.get_by_label("Country")).to_be_visible()
+
+
 def test_everything_works_without_javascript(open_page, chess):
     page = open_page(java_script_enabled=False)
     page.goto("/")
