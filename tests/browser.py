@@ -4,6 +4,7 @@ import os
 import shutil
 
 import pytest
+from django.db import connections
 from playwright.sync_api import sync_playwright
 
 PHONE = {"width": 360, "height": 740}
@@ -35,6 +36,8 @@ def browser():
         )
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=path, args=QUIET + LEAN)
+        # Django keeps another connection for Playwright's event loop, out of reach once that ends.
+        connections.close_all()
 
 
 @pytest.fixture
