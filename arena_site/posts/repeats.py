@@ -23,7 +23,7 @@ View = Callable[[], HttpResponse]
 
 KEPT_FOR = timedelta(days=14)
 TOKEN = "csrfmiddlewaretoken"
-# In a form that was kept past a login: the token with which it was first sent.
+# In a form that was kept past a login or an outage: the token with which it was first sent.
 FIRST_TOKEN = "_first_token"
 # Their answer is a cookie, which no receipt can give again.
 LEFT_ALONE = ("admin:login", "admin:logout", "login", "logout", "join", "resume")
@@ -91,6 +91,7 @@ def _key(request: HttpRequest) -> str:
     """The same for a form sent twice, but not for one that is gone back to and changed.
 
     Django masks the CSRF token afresh for each page, so it tells one rendering from another.
+    The sender is left out, since the next person to log in on that browser may send it again.
     """
     fields = dict(request.POST.lists())
     if FIRST_TOKEN in fields:
@@ -103,7 +104,7 @@ def _key(request: HttpRequest) -> str:
             for chunk in upload.chunks():
                 files.update(chunk)
             upload.seek(0)
-    sent = request.user.pk, request.get_full_path(), sorted(fields.items()), files.digest()
+    sent = request.get_full_path(), sorted(fields.items()), files.digest()
     return salted_hmac("arena.post", ascii(sent), algorithm="sha256").hexdigest()
 
 

@@ -6,6 +6,7 @@ from contests.models import Match
 from tests import league
 from tests.arena_site.admin.pages import ADD, field, said, stored, values
 
+BACKEND = "django.contrib.auth.backends.ModelBackend"
 LOGIN = {"username": "admin", "password": "password"}
 
 
@@ -58,6 +59,17 @@ def test_a_form_that_was_stored_before_the_login_went_is_not_stored_again(phone)
     page = phone.post("/admin/resume/", values(phone.post(ADD, typed), "resume") | LOGIN)
     again = phone.post(ADD, values(page, "resume"), follow=True)
     assert "already been sent" in said(again)
+    assert Match.objects.count() == 1
+
+
+def test_nor_by_the_next_person_to_log_in_on_that_browser(phone, django_user_model):
+    log_in(phone)
+    typed = phone.typed | {"csrfmiddlewaretoken": values(phone.get(ADD))["csrfmiddlewaretoken"]}
+    phone.post(ADD, typed)
+    phone.logout()
+    phone.force_login(django_user_model.objects.create_superuser("next"), BACKEND)
+    page = phone.post(ADD, typed, headers={"Origin": "http://testserver"})
+    assert "It counts once" in said(phone.post(ADD, values(page, "resume"), follow=True))
     assert Match.objects.count() == 1
 
 
