@@ -8,6 +8,7 @@ from django.db.models import Q
 from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 
+from contests.formats.swiss import BLACK, WHITE
 from contests.models.announced import AnnouncedModel, AnnouncedQuerySet
 from contests.names import name_key
 from contests.signals import history_changed
@@ -92,6 +93,8 @@ class Category(AnnouncedModel):
     def side_names(self) -> tuple[str, str] | None:
         """Its own words for the side that is at home or moves first, and for the other."""
         names = self.first_side_name, self.second_side_name
+        if names == (WHITE, BLACK):
+            return str(_(WHITE)), str(_(BLACK))
         return names if all(names) else None
 
     def clean_fields(self, exclude: Collection[str] | None = None) -> None:
