@@ -142,7 +142,17 @@ def prepare_folder(data: Path) -> None:
                 draft.write(secrets.token_urlsafe(50))
                 draft.flush()
                 os.fsync(draft.fileno())
+                give_to_owner(Path(draft.name), data)
                 os.link(draft.name, key_file)
+
+
+def give_to_owner(made: Path, data: Path) -> None:
+    """What root makes for a site goes to the data folder's owner, as whom the server runs."""
+    if os.name == "posix" and os.geteuid() == 0:
+        owner = data.stat()
+        # Some disks have no owners, or let nobody change them.
+        with suppress(OSError):
+            os.chown(made, owner.st_uid, owner.st_gid, follow_symlinks=False)
 
 
 @contextmanager

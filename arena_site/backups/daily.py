@@ -28,9 +28,10 @@ def _has_anything_to_lose() -> bool:
 
 
 def back_up_when_due() -> None:
-    if not settings.ARENA_DAILY_BACKUPS:
+    # Also while backups fail, perhaps for want of room. `backup_status` tells of a bad folder.
+    with suppress(OSError):
         thin_out()
-    elif _has_anything_to_lose():
+    if settings.ARENA_DAILY_BACKUPS and _has_anything_to_lose():
         start_daily_job(backup_job, title=_("Back the site up"), key=BACKUP_JOB, queue="backup")
 
 

@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -9,20 +10,25 @@ from datetime import UTC, datetime, timedelta
 from hashlib import sha256
 from itertools import pairwise
 from pathlib import Path
+from typing import IO
 
 from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.core.files import locks
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
 from arena_site.backups.archive import Reader, open_backup
 from arena_site.backups.saving import draft_of, write_backup
+from arena_site.environment import give_to_owner
 from contests.core.progress import Progress
 from contests.models import Site
 
 # Both count from when a backup was superseded, so that a quiet month costs a site no backup.
 ALL_KEPT_FOR = timedelta(days=7)
 WEEKLY_KEPT_FOR = timedelta(days=28)
+# In bytes, and the backup's own size on top: a larger site needs more room to carry on.
+ROOM_LEFT = 20_000_000
 
 STAMP = "%Y-%m-%d-%H%M%S"
 BEFORE_UPGRADE = "-before-upgrade"
@@ -59,8 +65,13 @@ def saved_backups() -> list[Saved]:
 
 def save_if_changed(progress: Progress) -> Path | None:
     """Compares what a backup holds, since logins, tokens and reports leave the version alone."""
-    with _turn(), draft_of(path := _new_path()) as (file, draft):
-        write_backup(file, progress)
+    with _next_draft() as (file, draft, path):
+
+        def watch_the_disk(stage: str, done: int, total: int) -> None:
+            _check_room(file.tell())
+            progress(stage, done, total)
+
+        write_backup(file, watch_the_disk)
         contents = _checked_contents(draft)
         for latest in [one for one in saved_backups() if not one.before_upgrade][-1:]:
             # One that has been damaged since is made again.
@@ -72,7 +83,7 @@ def save_if_changed(progress: Progress) -> Path | None:
 
 
 def save_before_upgrade(progress: Progress) -> Path:
-    with _turn(), draft_of(path := _new_path(BEFORE_UPGRADE)) as (file, draft):
+    with _next_draft(BEFORE_UPGRADE) as (file, draft, path):
         migrations = write_backup(file, progress).migrations
         _checked_contents(draft)
         draft.replace(path)
@@ -103,9 +114,13 @@ def expired(backups: list[Saved], now: datetime) -> Iterator[Saved]:
             yield backup
 
 
-def _new_path(ending: str = "") -> Path:
-    folder: Path = settings.ARENA_BACKUP_DIR
-    return folder / f"{_prefix()}{timezone.now():{STAMP}}{ending}.zip"
+def _check_room(written: int) -> None:
+    """The disk may be the database's, and a daily backup must never be what fills it."""
+    if shutil.disk_usage(settings.ARENA_BACKUP_DIR).free < ROOM_LEFT + written:
+        raise ValidationError(
+            _("The disk that holds %(folder)s is nearly full.")
+            % {"folder": settings.ARENA_BACKUP_DIR}
+        )
 
 
 def _checked_contents(path: Path) -> dict[str, object]:
@@ -127,13 +142,20 @@ def _summary(backup: Reader, table: str) -> object:
 
 
 @contextmanager
-def _turn() -> Iterator[None]:
+def _next_draft(ending: str = "") -> Iterator[tuple[IO[bytes], Path, Path]]:
+    """Waits for its turn. Gives the open draft, its path, and the path to rename it to."""
+    folder: Path = settings.ARENA_BACKUP_DIR
     # Its parents are not made: they may be a disk that is not mounted.
-    settings.ARENA_BACKUP_DIR.mkdir(mode=0o700, exist_ok=True)
-    with locked_folder(settings.ARENA_BACKUP_DIR):
-        for left_by_a_kill in settings.ARENA_BACKUP_DIR.glob(f".{_prefix()}*.part"):
+    with suppress(FileExistsError):
+        folder.mkdir(mode=0o700)
+        give_to_owner(folder, settings.DATA_DIR)
+    with locked_folder(folder):
+        for left_by_a_kill in folder.glob(f".{_prefix()}*.part"):
             left_by_a_kill.unlink()
-        yield
+        path = folder / f"{_prefix()}{timezone.now():{STAMP}}{ending}.zip"
+        with draft_of(path) as (file, draft):
+            give_to_owner(draft, settings.DATA_DIR)
+            yield file, draft, path
 
 
 @contextmanager

@@ -9,6 +9,7 @@ from django.core.exceptions import ValidationError
 from django.core.files import locks
 from django.db import connection
 
+from arena_site.environment import give_to_owner
 from contests.core.lease import SILENCE, alive
 from contests.models import Import, Job
 from ratings.models import Ledger
@@ -44,6 +45,7 @@ def _locked(kind: int, refusal: str) -> Iterator[None]:
     database = repr([str(connection.settings_dict[part]) for part in ("HOST", "PORT", "NAME")])
     path = settings.DATA_DIR / f".{sha256(database.encode()).hexdigest()[:12]}.lock"
     path.touch(mode=0o600)
+    give_to_owner(path, settings.DATA_DIR)
     with path.open("ab") as file:
         if not locks.lock(file, kind | locks.LOCK_NB):
             raise ValidationError(refusal)

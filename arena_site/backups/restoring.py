@@ -13,10 +13,9 @@ from django.contrib.contenttypes.models import ContentType
 from django.core.exceptions import ValidationError
 from django.core.management.color import no_style
 from django.core.management.sql import emit_post_migrate_signal
-from django.db import connection, connections, transaction
+from django.db import connection, transaction
 from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.loader import MigrationLoader
-from django.db.utils import ConnectionHandler
 
 from arena_site.announcements.models import Receiver
 from arena_site.backups import tables
@@ -24,7 +23,7 @@ from arena_site.backups.archive import LATER_RELEASE, Manifest, Reader, open_bac
 from arena_site.backups.daily import BACKUP_JOB
 from arena_site.backups.restore_lock import check_no_long_work
 from arena_site.backups.saving import write_backup
-from arena_site.backups.schema import lock_schema
+from arena_site.backups.schema import lock_schema, scratch_database
 from arena_site.backups.tables import continue_ids, load_tables
 from arena_site.sharing.models import ViewLink
 from contests.core.bulk import refresh_statistics
@@ -112,20 +111,6 @@ def up_to_date(backup: Reader, progress: Progress) -> Iterator[Reader]:
         with open_backup(upgraded) as current:
             current.manifest.made_at = backup.manifest.made_at
             yield current
-
-
-@contextmanager
-def scratch_database(file: Path) -> Iterator[None]:
-    """It stands in as this thread's default, so that no migration can reach the real site."""
-    options = {"init_command": "PRAGMA synchronous=OFF"}
-    config = {"ENGINE": "django.db.backends.sqlite3", "NAME": file, "OPTIONS": options}
-    real, scratch = connections["default"], ConnectionHandler({"default": config})["default"]
-    connections["default"] = scratch
-    try:
-        yield
-    finally:
-        connections["default"] = real
-        scratch.close()
 
 
 def _load_and_migrate(backup: Reader, progress: Progress) -> None:

@@ -1,10 +1,15 @@
 """How far the database has been migrated, which may be to an earlier release's tables."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
 from django.apps import apps
 from django.apps.registry import Apps
 from django.core.exceptions import ValidationError
-from django.db import connection
+from django.db import connection, connections
 from django.db.migrations.loader import MigrationLoader
+from django.db.utils import ConnectionHandler
 
 OUR_PACKAGES = ("arena_site", "contests", "ratings")
 
@@ -29,6 +34,20 @@ class Schema:
         nodes = [key for key in self.applied if key in graph.nodes]
         then: Apps = graph.make_state(nodes, real_apps=self._loader.unmigrated_apps).apps
         return then
+
+
+@contextmanager
+def scratch_database(file: Path) -> Iterator[None]:
+    """It stands in as this thread's default, so that no migration can reach the real site."""
+    options = {"init_command": "PRAGMA synchronous=OFF"}
+    config = {"ENGINE": "django.db.backends.sqlite3", "NAME": file, "OPTIONS": options}
+    real, scratch = connections["default"], ConnectionHandler({"default": config})["default"]
+    connections["default"] = scratch
+    try:
+        yield
+    finally:
+        connections["default"] = real
+        scratch.close()
 
 
 def lock_schema(*, to_change: bool) -> None:

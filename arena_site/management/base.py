@@ -6,7 +6,7 @@ import signal
 import sqlite3
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import ExitStack, contextmanager
 from enum import Enum, auto
 from typing import Any
 
@@ -86,15 +86,17 @@ class ArenaCommand(BaseCommand):
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(encoding="utf-8", newline="\n")
         access = self.access_for(options)
-        with plain_errors():
+        with plain_errors(), ExitStack() as stack:
             on_copy = access in {Access.READS, Access.TRIES} and opening.is_read_only()
-            if access is Access.TRIES and not on_copy and not opening.site_exists():
+            if on_copy:
+                stack.enter_context(opening.private_copy())
+            if access is Access.TRIES and not opening.site_exists():
                 self.note(f"There is no site in {opening.place()}. Trying this on an empty one.")
-                on_copy = bool(opening.sqlite_file())
-            with opening.private_copy() if on_copy else nullcontext():
-                if access in {Access.READS, Access.WRITES}:
-                    opening.require_site()
-                self.open_and_run(options, on_copy=on_copy)
+                stack.enter_context(opening.empty_database())
+                on_copy = True
+            elif access is not Access.STARTS:
+                opening.require_site()
+            self.open_and_run(options, on_copy=on_copy)
 
     def open_and_run(self, options: dict[str, Any], *, on_copy: bool) -> None:
         if self.access_for(options) is Access.STARTS:

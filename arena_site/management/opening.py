@@ -13,6 +13,7 @@ from django.core.management import CommandError
 from django.db import connection
 
 from arena_site import environment
+from arena_site.backups.schema import scratch_database
 from contests.models import Site
 
 # One page, with no table: what a command of Django's leaves by merely connecting.
@@ -57,6 +58,7 @@ def make_room() -> None:
     if (file := sqlite_file()) and (not file.exists() or file.stat().st_size <= EMPTY_FILE):
         file.touch(mode=0o600)
         file.chmod(0o600)
+        environment.give_to_owner(file, settings.DATA_DIR)
 
 
 def is_read_only() -> bool:
@@ -67,13 +69,21 @@ def is_read_only() -> bool:
 
 
 @contextmanager
+def empty_database() -> Iterator[None]:
+    with (
+        tempfile.TemporaryDirectory(prefix="arena-") as folder,
+        scratch_database(Path(folder, "empty.sqlite3")),
+    ):
+        yield
+
+
+@contextmanager
 def private_copy() -> Iterator[None]:
     """Work on a copy of SQLite's file, which even a reader needs to write beside."""
     real = Path(connection.settings_dict["NAME"])
     with tempfile.TemporaryDirectory(prefix="arena-") as folder:
         copy = Path(folder, real.name)
-        if real.exists():
-            _copy_database(real, copy)
+        _copy_database(real, copy)
         connection.close()
         connection.settings_dict["NAME"] = copy
         try:

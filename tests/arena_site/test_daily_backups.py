@@ -1,6 +1,7 @@
 from datetime import UTC, datetime, timedelta
 from itertools import count
 from pathlib import Path
+from types import SimpleNamespace
 from zipfile import ZipFile
 
 import pytest
@@ -94,6 +95,23 @@ def test_only_this_sites_files_expire(chess, settings):
     Site.objects.update(salt=salt)
     back_up()
     assert [path.exists() for path in (old, snapshot, superseded_today, mine)] == [0, 0, 1, 1]
+
+
+def test_one_never_fills_the_disk_and_old_ones_expire_meanwhile(chess, settings, monkeypatch):
+    (first,) = back_up()
+    days = "2020-01-01", "2020-01-02"
+    old, latest = (first.path.with_name(f"{first.path.name[:13]}{day}-120000.zip") for day in days)
+    old.touch()
+    first.path.rename(latest)
+    league.play(chess, "Ann", "Cat")
+    disk = SimpleNamespace(free=folder.ROOM_LEFT)
+    monkeypatch.setattr(folder.shutil, "disk_usage", lambda path: disk)
+    with pytest.raises(CommandError, match="nearly full"):
+        back_up()
+    daily.back_up_when_due()
+    assert list(settings.ARENA_BACKUP_DIR.iterdir()) == [latest]
+    disk.free += 2 * first.size
+    assert len(back_up()) == 2
 
 
 @pytest.mark.parametrize("every", [1, 3, 10, 90])

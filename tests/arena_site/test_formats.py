@@ -9,7 +9,7 @@ from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 from pydantic import Field
 
-from arena_site.backups.restoring import scratch_database
+from arena_site.backups.schema import scratch_database
 from contests.formats import FORMATS
 from contests.formats.base import Plan, TournamentFormat
 from contests.formats.cards import WINS

@@ -7,7 +7,7 @@ from django.core.exceptions import ValidationError
 from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 
-from arena_site.backups.restoring import scratch_database
+from arena_site.backups.schema import scratch_database
 from ratings.categories import create_category
 from ratings.engine.rules import PRESETS, SYSTEMS, load_rules
 from ratings.models import Adoption, Backtest, CategoryRules, Ledger, StaleMark

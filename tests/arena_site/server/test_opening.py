@@ -11,6 +11,7 @@ import pytest
 from tests import postgres
 from tests.arena_site.server.bots import PAGES, Bot, assert_stored_once_and_rated, prepare
 from tests.arena_site.server.site import Site, eventually, free_port, is_listening
+from tests.releases.keep import FOLDER
 
 RESULTS = "date,winner,loser\n2025-03-01,Ann,Bob\n"
 
@@ -40,11 +41,24 @@ def test_a_command_that_needs_a_site_says_where_it_looked_and_makes_none(new_sit
     assert_no_site(new_site)
 
 
-def test_a_check_and_a_dry_run_make_no_site(tmp_path, results):
-    site = Site(tmp_path)
-    site.run("check")
-    assert "There is no site in" in site.run(*results, "--dry-run").stderr
-    assert_no_site(site)
+def test_a_check_and_a_dry_run_make_no_site(new_site, results):
+    new_site.run("check")
+    said = new_site.run(*results, "--dry-run").stderr
+    assert "There is no site in" in said
+    assert "Ann: won 1, drew 0, lost 0" in said
+    assert_no_site(new_site)
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="only root can give a file away")
+def test_what_root_makes_in_the_data_folder_belongs_to_its_owner(tmp_path):
+    site, data = Site(tmp_path), tmp_path / "data"
+    data.mkdir()
+    os.chown(data, 4321, 4322)
+    site.run("restore", FOLDER / "0.1.0" / "backup.zip")
+    site.run("backup", "--daily")
+    owners = [(path.stat().st_uid, path.stat().st_gid) for path in data.rglob("*")]
+    # The database, the key, the lock, the backups folder and the backup.
+    assert owners == [(4321, 4322)] * 5
 
 
 def test_first_starts_at_once_all_succeed_and_agree(new_site):
