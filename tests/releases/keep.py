@@ -1,6 +1,7 @@
 """Saves a small site as this release stores it: python -m tests.releases.keep
 
 Run it once for each release. What it saved for an earlier release is never made again.
+The site has a row of every table, so that each later migration meets real data.
 """
 
 import gzip
@@ -26,6 +27,7 @@ EXPORTS = [
     ["export_ratings", "--all"],
     *(["export_ratings", "--all", "--category", slug] for slug in ["chess", *PRESETS]),
     *(["export_standings", slug] for slug in CONTESTS + LATER_CONTESTS),
+    ["export_standings", "series"],
     ["export_results", "--category", "ladder"],
     ["export_ratings", "--all", "--category", "ladder", "--season", "2025-01"],
 ]
@@ -66,6 +68,7 @@ def fill(scratch):
     correct_match(first, replace(result_of(first), played=league.day(150)))
     second.delete()
 
+    fill_in_the_admins_work()
     for format_ in CONTESTS[:2]:
         contest = hall.started(format_, NAMES[:5], slug=format_)
         hall.play_round(contest)
@@ -78,33 +81,103 @@ def fill(scratch):
     league.command(
         "import_contest", file, "--category=expected-rank", "--slug=sprint", "--date=2025-04-01"
     )
-    fill_in_the_rest()
+    fill_in_players_and_contests(file)
+    fill_in_what_is_under_way()
 
 
-def fill_in_the_rest():
-    """A row or two of what the first release could not store."""
+def fill_in_players_and_contests(file):
     from PIL import Image
 
-    from arena_site.announcements.models import Receiver
-    from contests.models import Player
+    from contests.models import Bye
     from contests.players.pictures import set_picture, square_picture
+    from contests.results import record_match, with_sets
+    from contests.set_scores import read_sets
     from ratings.categories import create_category
     from tests import league, reporting
     from tests.contests.running import hall
 
     ladder = create_category(name="Ladder", slug="ladder", preset="elo", seasons="monthly")
-    for number in range(12):
-        league.play(ladder, *NAMES[number % 3 :][:2], played=league.day(10 * number + 1))
+    # Enough in January for a podium.
+    for number in [*range(1, 17), 40, 70, 100]:
+        league.play(ladder, *NAMES[number % 3 :][:2], played=league.day(number))
     league.play(ladder, ["Ann", None], ["Zoë", "Björn"], played=league.day(130))
+    duel = league.result(ladder, "Ann", "Zoë", played=league.day(131))
+    record_match(with_sets(duel, read_sets("11-9 7-11 11-5"), winner_given=True))
     reporting.with_logins("Ann", "Zoë")
     reporting.set_policy(ladder, "confirm")
     reporting.report("Ann", ladder, "Ann", "Zoë")
-    Player.objects.filter(name="Ann").update(country="NO", fide_id=1234567)
+    file.write_text("name,country,fide_id\nAnn,NO,1234567\n")
+    league.command("import_players", file, "--category=ladder")
+    league.player("Mistake").delete()
     Image.new("RGB", (64, 64), "teal").save(picture := io.BytesIO(), "PNG")
     set_picture(league.player("Ann"), square_picture(io.BytesIO(picture.getvalue())))
-    Receiver.objects.create(name="Chat", paused=True)
     for format_ in LATER_CONTESTS:
         hall.play_round(hall.started(format_, NAMES, slug=format_))
+    hall.game(hall.started("series", NAMES[:3], slug="series"), [[name] for name in NAMES[:3]])
+    soon = hall.draft(NAMES, slug="soon", sign_up="open")
+    Bye.objects.create(entrant=hall.entrant(soon, "Ann"), round=2)
+
+
+def fill_in_the_admins_work():
+    from django.contrib.admin.models import ADDITION, LogEntry
+    from django.contrib.auth.models import Group, Permission
+
+    from arena_site.sharing.models import AllowedOrigin, ViewLink
+    from contests.core.progress import no_progress
+    from contests.models import Category, User
+    from ratings.backtests import adopt, run_backtest
+    from ratings.fair_play import scan
+    from tests.ratings.clubs import settled_club, throw
+
+    keeper = User.objects.create_user("keeper", is_staff=True)
+    keeper.groups.add(Group.objects.get(name="Scorekeepers"))
+    keeper.user_permissions.add(Permission.objects.get(codename="change_player"))
+    LogEntry.objects.log_actions(keeper.pk, Category.objects.filter(slug="elo"), ADDITION)
+    ViewLink(name="Clubhouse TV", opens="tv").issue()
+    AllowedOrigin.objects.create(origin="https://club.example.org")
+
+    throw(chess := settled_club())
+    scan(chess)
+    adopt(chess, run_backtest(chess, no_progress).stamp)
+
+
+def fill_in_what_is_under_way():
+    """Mostly what a backup leaves out, but an upgrade must carry."""
+    from django.core.files.uploadedfile import SimpleUploadedFile
+
+    from arena_site.announcements import collecting
+    from arena_site.announcements.models import Receiver
+    from contests.importing.options import Options
+    from contests.importing.uploads import store_upload
+    from contests.models import AnsweredPost, Category, User
+    from contests.players import logins
+    from contests.transactions import writing
+    from ratings.fair_play import scan_when_due
+    from ratings.ledger.catching_up import catch_up_fully
+    from tests import league
+    from tests.arena_site.api.bots import Bot, duel
+    from tests.logins import logged_in
+
+    admin = logged_in(User.objects.get(username="admin")).user
+    logins.invite(league.player("Dmitri"))
+    logins.new_join_link()
+    logins.ask_to_join(name="Newcomer", has_played=False, browser="phone", address_hash="home")
+    upload = SimpleUploadedFile("later.csv", b"winner,loser\nAnn,Dmitri\n")
+    store_upload(upload, admin, Options(category="chess"), is_roster=False)
+    AnsweredPost.objects.create(key="0" * 64, location="/admin/")
+    scan_when_due()
+
+    # It has no address, and ends up paused, so that no test of this site sends anything.
+    with writing():
+        Receiver.objects.create(name="Chat")
+        collecting.start_afresh()
+    bot = Bot(admin)
+    bot.client.defaults["HTTP_HOST"] = "localhost"
+    assert bot.record(duel("Ann", "Dmitri"), key="game").status_code == 201
+    collecting.collect()
+    league.play(Category.objects.get(slug="chess"), "Dmitri", "Ann")
+    Receiver.objects.update(paused=True)
+    catch_up_fully()
 
 
 def print_contents(exports, counted):
