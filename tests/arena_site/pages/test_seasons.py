@@ -149,6 +149,7 @@ def test_a_visit_writes_nothing_and_rates_only_a_short_season(client, chess, mon
     }
 
     monkeypatch.setattr(keeping, "is_longer_than", lambda *edges: True)
+    monkeypatch.setattr(keeping, "MOST_AT_ONCE", 0)
     play(chess, "Ann", "Bob")
     assert "This season is being worked out" in read(client, address)
     keeping.keep_seasons()
