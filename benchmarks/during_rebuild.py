@@ -43,13 +43,13 @@ def measure(site):
         time.sleep(1)
     assert rebuild.wait() == 0
     site.wait_until_rated()
+    server.terminate()
+    server.wait()
     rated = site.python(
         "print(Entry.objects.of_player(Player.objects.get(name='Visitor A').pk).count())"
     )
     assert rated == len(quiet) + len(busy)
     site.run("rebuild_ratings", "--check")
-    server.terminate()
-    server.wait()
     return {
         f"{step}, {when}": max(times[column] for times in rounds)
         for column, step in enumerate(("login", "entry"))
