@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from django.core.exceptions import ValidationError
 from django.db.models import QuerySet
+from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from arena_site.api.access import Refused, Written, require
@@ -87,7 +88,9 @@ def _entered_by_hand(result: Result) -> Match | None:
     for match in seated_matches(result):
         posted = _entry_of(match.pk).exclude(token=None).exists()
         if not posted and agree(result, result_of(match)):
-            meet_often = any(_outside_contests(result, match.played_at))
+            # A round that is typed up afterwards has an old date, unlike the ladder's games.
+            near = match.played_at if result.played else timezone.now()
+            meet_often = any(_outside_contests(result, near))
             return None if meet_often else match
     return None
 

@@ -241,10 +241,10 @@ def seated_matches(result: Result) -> Iterator[Match]:
         near |= Q(Exists(entered.filter(at__gte=now - ONE_SITTING)))
     # From the players' own tables: given the category, the planner would read all its matches.
     own = Member.objects.filter(player__in=[side.players[0] for side in result.sides[:2]])
-    filled = Pairing.objects.exclude(match=None).values_list("match_id", flat=True)
+    filled = Pairing.objects.exclude(match=None).order_by().values_list("match_id", flat=True)
     tables = filled.filter(first__in=own.values("entrant"), second__in=own.values("entrant"))
     series = own.filter(contest__format=SeriesFormat.name).values("contest")
-    found = Match.objects.filter(near, pk__in=[*tables, *filled.filter(contest__in=series)])
+    found = Match.objects.filter(near, pk__in=list(tables.union(filled.filter(contest__in=series))))
     for match in found.exclude(status=Match.Status.VOID).order_by("-pk"):
         teams = {players for players, _place in match_lines(match.pk)}
         if (match.category_id, teams) == (result.category.pk, sides):
