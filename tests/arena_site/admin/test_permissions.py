@@ -97,7 +97,7 @@ def test_every_api_write_is_refused_without_its_permission(client, db, granted):
     paths = client.get("/api/v1/openapi.json").json()["paths"]
     writes = [(method, path) for path in paths for method in paths[path] if method != "get"]
     sides = [{"players": ["B"], "place": 1}, {"players": ["A"], "place": 2}]
-    assert len(writes) == 12
+    assert len(writes) == 13
     for method, path in writes:
         reply = getattr(client, method)(
             path.format(match_id=match.pk, slug="cup"),

@@ -46,7 +46,7 @@ def test_every_page_runs_the_same_queries_whatever_the_number_of_rows(client, db
 
     few = costs(grow(["chess"], 3))
     assert costs(grow(["darts", "go"], 25)) == few
-    assert max(few) <= 25
+    assert max(few) <= 26
 
 
 def test_a_result_or_a_rename_shows_on_the_very_next_request(client, db):

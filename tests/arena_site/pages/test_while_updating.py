@@ -80,5 +80,6 @@ def test_the_last_complete_board_is_shown_and_no_page_breaks(
     assert league.board(chess).ranked()[:] == before
     assert "Updating" in read(client, "/categories/chess/")
     night = "/categories/chess/club-night/?player=ann&player=cy&make=pairs"
-    visited = walk(client, night, may_be_gone="^/matches/|gil")
+    # The last complete ledger still names Dee, whose address leads to Cy once they are merged.
+    visited = walk(client, night, may_be_gone="^/matches/|gil|^/players/dee/")
     assert set(profiles) <= {address.partition("?")[0] for address in visited}

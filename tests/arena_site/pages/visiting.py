@@ -88,7 +88,7 @@ def walk(client, *more, may_be_gone=None):
         if (
             may_be_gone
             and re.search(may_be_gone, address)
-            and client.get(address).status_code == 404
+            and client.get(address).status_code in (302, 404)
         ):
             continue
         found[address] = source(client, address)
