@@ -138,6 +138,14 @@ def find_roster(keys: Sequence[str]) -> dict[str, Columns]:
     return found
 
 
+def name_parts(keys: Sequence[str]) -> Columns:
+    """The given name's column and the surname's, or none. "Name" stands in for a missing one."""
+    given = first_of(_GIVEN_NAMES, ["" if key == "name" else key for key in keys])[:1]
+    surname, plain = first_of(_SURNAMES, keys)[:1], named("name", keys)[:1]
+    parts = (given or plain) + (surname or plain)
+    return parts if len(set(parts)) == 2 else ()
+
+
 def find_facts(keys: Sequence[str]) -> dict[str, Columns]:
     return {field: first_of(names, keys) for field, names in FACTS.items()}
 

@@ -92,10 +92,7 @@ def english_keys(header: list[str]) -> list[str]:
     written = list(map(header_key, header))
     # Beside "Jugador B", "jugadora" is "Jugador A".
     lettered = {f"{key[:-1]}a" for key in written if key.endswith("b")}
-    keys = [_english_key(k[:-1]) + "a" if k in lettered else _english_key(k) for k in written]
-    # Beside "Vorname", "Name" is the surname.
-    is_surname = "vorname" in written and "lastname" not in keys
-    return ["lastname" if is_surname and key == "name" else key for key in keys]
+    return [_english_key(k[:-1]) + "a" if k in lettered else _english_key(k) for k in written]
 
 
 def _english_key(key: str) -> str:

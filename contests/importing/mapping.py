@@ -7,7 +7,7 @@ from enum import Enum, auto
 
 from django.utils.translation import gettext as _
 
-from contests.importing import headers
+from contests.importing import headers, languages
 from contests.importing.files import Table, header_key
 from contests.importing.headers import NUMBERS, PAIRS, WINNER, Columns, Marks, Pair, find, named
 from contests.importing.options import Question, answer
@@ -172,7 +172,8 @@ def _find_layout(table: Table, keys: list[str], chosen: Fields) -> tuple[Layout,
             raise Refused(_("With a column per player, map either score or place, not both."))
         return Layout.COLUMN_PER_PLAYER, {}
     several = "player" in given and len(players) > 1 and widths <= {len(players)}
-    if several and (widths or slots or not any(ranking.values())):
+    is_one_name = set(players) == set(headers.name_parts(languages.english_keys(table.header)))
+    if several and not is_one_name and (widths or slots or not any(ranking.values())):
         return Layout.SLOTS, slots
     if not given & {"player", "player_id", "team", "sides"}:
         if not given & {"side1", "side2", "loser"}:

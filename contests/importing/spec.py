@@ -252,6 +252,7 @@ def settle(spec: Spec, given: Options) -> None:
             )
             raise Refused(message.format(listed(table, range(len(table.header)))))
         _check_no_player_left(spec)
+    _check_names_are_whole(spec)
     _check_nothing_above(spec)
     numeric = [
         c
@@ -318,6 +319,21 @@ def _check_no_player_left(spec: Spec) -> None:
             usage="--map side1=COLUMN,COLUMN --map side2=COLUMN,COLUMN",
         )
         raise Refused(question)
+
+
+def _check_names_are_whole(spec: Spec) -> None:
+    """Beside "Vorname", "Name" is mostly the surname, which alone would join different people."""
+    if len(spec["player"]) != 1 or "player" in spec.options.mapping:
+        return
+    [name] = spec["player"]
+    parts = headers.name_parts(languages.english_keys(spec.table.header))
+    rows = spec.table.rows() if name in parts else ()
+    if any(_words_in(cells[c]) - _words_in(cells[name]) for _line, cells in rows for c in parts):
+        raise which(spec.table, _("the names"), [{"player": parts}, {"player": (name,)}])
+
+
+def _words_in(text: str) -> set[str]:
+    return set(re.findall(r"\w+", text.casefold()))
 
 
 def _check_nothing_above(spec: Spec) -> None:

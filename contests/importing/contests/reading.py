@@ -5,7 +5,7 @@ from dataclasses import replace
 from django.utils.translation import gettext as _
 
 from contests.core.progress import no_progress
-from contests.importing import headers, limits
+from contests.importing import headers, languages, limits
 from contests.importing.categories import Categories
 from contests.importing.contests import tables
 from contests.importing.contests.judges import (
@@ -22,7 +22,7 @@ from contests.importing.contests.tournaments import (
     read_pgn_rounds,
 )
 from contests.importing.dates import When
-from contests.importing.files import Source, open_table
+from contests.importing.files import Source, Table, open_table
 from contests.importing.importer import Importer
 from contests.importing.mapping import FIELDS, Layout, check_one_each, chosen_columns, free_keys
 from contests.importing.options import Options
@@ -74,13 +74,28 @@ def _read_scoreboard(source: Source, teams: Source | None, options: Options) -> 
     return record
 
 
-def _read_table(source: Source, options: Options) -> ContestRecord:
-    table = open_table(source, tables.recognise, options)
+def _propose_columns(table: Table, options: Options) -> Spec:
     chosen = chosen_columns(table, options.mapping, tables.HEADERS.keys() | FIELDS)
     keys = free_keys(table, chosen)
     found = {field: headers.first_of(names, keys) for field, names in tables.HEADERS.items()}
-    spec = Spec(table, Layout.CONTEST, {f: c for f, c in (found | chosen).items() if c}, options)
-    named = spec["player"] or spec["team"]
+    return Spec(table, Layout.CONTEST, {f: c for f, c in (found | chosen).items() if c}, options)
+
+
+def _open(source: Source, options: Options) -> Spec:
+    """Headers are read as German or Spanish only if they are not enough as English."""
+    spec = _propose_columns(open_table(source, tables.recognise, options), options)
+    has_results = any(spec[field] for field in ("problem", *tables.RANKING_FIELDS))
+    if (spec["player"] or spec["team"]) and (has_results or is_crosstable(spec.table)):
+        return spec
+    table = open_table(source, lambda row: tables.recognise(languages.english_keys(row)), options)
+    if table.recognised <= spec.table.recognised:
+        return spec
+    return _propose_columns(languages.translated(table), options)
+
+
+def _read_table(source: Source, options: Options) -> ContestRecord:
+    spec = _open(source, options)
+    table, named = spec.table, spec["player"] or spec["team"]
     reader: type[tables.ContestReader]
     if is_crosstable(table):
         reader = CrosstableReader
@@ -88,7 +103,7 @@ def _read_table(source: Source, options: Options) -> ContestRecord:
         reader = tables.SubmissionsReader
     elif named and any(spec[field] for field in tables.RANKING_FIELDS):
         reader = tables.StandingsReader
-    elif spec["round"] or headers.find("round", keys):
+    elif spec["round"] or headers.find("round", table.keys):
         importer = Importer(source, "", replace(options, afresh=True))
         importer.read()
         return read_game_rounds(importer.reading)
@@ -99,7 +114,8 @@ def _read_table(source: Source, options: Options) -> ContestRecord:
             "A tournament's games need round, two players and a result."
         )
         raise Refused(message.format(found=", ".join(map(printable, table.header[:30]))))
-    check_one_each(table, spec.columns, several=("date", "ignore"))
+    several = {"date", "ignore"} | {"player"} & options.mapping.keys()
+    check_one_each(table, spec.columns, several)
     settle(spec, options)
     reading = reader(spec, Categories(options))
     reading.read(no_progress)

@@ -125,8 +125,12 @@ class ContestReader(Reader):
         """A player and their team. A file that names only teams has each team as one player."""
         if self.text(row, "date"):
             self.dates.add(self.when(row))
-        column = (self.spec["player"] or self.spec["team"])[0]
-        found = self.cell(row, column, self.met.get, self.text(row, "player_id"), row[0])
+        columns = self.spec["player"] or self.spec["team"]
+        name = " ".join(row[1][column] for column in columns).strip()
+        try:
+            found = self.met.get(name, self.text(row, "player_id"), row[0])
+        except BadValue as error:
+            raise self.bad(row, columns[0], error) from None
         team = self.text(row, "team") if self.spec["player"] else ""
         return Person(found.name, found.external_id), team
 

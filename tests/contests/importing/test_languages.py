@@ -4,8 +4,9 @@ from datetime import date
 
 import pytest
 
-from contests.models import Match, Player, StartingRating
+from contests.models import Match, Participant, Player, StartingRating
 from tests.contests.importing.logs import log
+from tests.league import command
 
 CHESS, AJEDREZ = "Datum;Weiß;Schwarz;Ergebnis", "Fecha;Blancas;Negras;Resultado"
 
@@ -83,3 +84,41 @@ def test_rosters(load, content):
     load(content, command="import_players")
     assert Player.objects.values_list("name", "organisation").get() == ("Ann Lee", "SC Nord")
     assert StartingRating.objects.get().rating == 1850
+
+
+@pytest.mark.parametrize("header", ["Name;Vorname", "Name;First name"])
+def test_a_roster_of_surnames_and_given_names_is_asked_about(load, refused, header):
+    content, both = f"{header}\nLee;Ann\nLee;Bob", f"player={header[5:]},Name"
+    assert both in refused(content, command="import_players")
+    load(content, "--map", both, command="import_players")
+    assert set(Player.objects.values_list("name", flat=True)) == {"Ann Lee", "Bob Lee"}
+
+
+def test_whole_names_beside_given_names_are_taken(load):
+    load("Name;Vorname\nAnn Lee;Ann\nLee, Bob;Bob\nCy;", command="import_players")
+    assert Player.objects.count() == 3
+
+
+def test_results_with_half_names_are_asked_about(outcomes, refusal):
+    content = file("Datum;Spiel;Name;Vorname;Platz", "1;Lee;Ann;2", "1;Ray;Bob;1")
+    assert "player=Vorname,Name" in refusal(content)
+    assert outcomes(content, map=["player=Vorname,Name"]) == ["Bob Ray > Ann Lee"]
+
+
+@pytest.mark.parametrize(
+    ("content", "options"),
+    [
+        ("Blitz\n\nPlatz;Spieler;Punkte\n2.;Ann Lee;1,5\n1.;Bob Lee;2,5", []),
+        ("Jugador;Puntos\nAnn Lee;1,5\nBob Lee;2,5", []),
+        ("Rang;Name;Vorname\n2;Lee;Ann\n1;Lee;Bob", ["--map", "player=Vorname,Name"]),
+        ("Runde;Weiß;Schwarz;Ergebnis\n1;Ann Lee;Bob Lee;0:1", []),
+        ("Nr;Spieler;1;2\n1;Ann Lee;2w0;2b0\n2;Bob Lee;1b1;1w1", []),
+    ],
+)
+def test_contests(db, tmp_path, content, options):
+    path = tmp_path / "contest.csv"
+    path.write_text(content)
+    where = "--category", "club", "--slug", "open", "--date", "2025-03-01"
+    command("import_contest", path, *where, *options)
+    ranked = Participant.objects.order_by("match", "place").values_list("player__name", flat=True)
+    assert list(ranked[:2]) == ["Bob Lee", "Ann Lee"]
