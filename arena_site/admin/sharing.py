@@ -23,7 +23,7 @@ from contests.models import User
 
 SECRET = "arena.secret"
 # What the Share page passes on, to be put in the new link's address.
-OPTIONS = ("theme", "rows", "category", "season")
+OPTIONS = ("theme", "rows", "category", "season", "lang")
 
 
 class LinkForm(forms.ModelForm[ViewLink]):

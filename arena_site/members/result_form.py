@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from django import forms
 from django.core.exceptions import ValidationError
+from django.utils.formats import get_format
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
@@ -23,6 +24,7 @@ NOT_PLAYED = "none"
 _NUMBER = r"([-+]?\d{1,15}(?:\.\d{1,6})?)"
 # One score each, which unlike a set's points may be large, negative or a fraction.
 TWO_SCORES = re.compile(rf"{_NUMBER}\s*[-–:]\s*{_NUMBER}")
+_THOUSANDS_BY_POINT = re.compile(r"(?<!\d)[1-9]\d{0,2}\.\d{3}(?!\d)")
 
 
 class Ending(NamedTuple):
@@ -88,8 +90,8 @@ class ResultForm(forms.Form):
 
     def _duel(self, result: Result) -> Result:
         places, text = PLACES.get(self.cleaned_data["ending"]), self.cleaned_data["score"]
-        if pair := TWO_SCORES.fullmatch(text):
-            return _placed(result, places or (0, 0), [float(each) for each in pair.groups()])
+        if scores := _two_scores(text):
+            return _placed(result, places or (0, 0), scores)
         sets = read_sets(text)
         if not places and not sets:
             raise ValidationError(_("Say who won, or give the score."))
@@ -104,6 +106,16 @@ class ResultForm(forms.Form):
         if 0 < scores.count(None) < self.count:
             raise ValidationError(_("Give every side a score, or none."))
         return _placed(result, places, scores)
+
+
+def _two_scores(text: str) -> list[float]:
+    """With a decimal point, or the decimal mark of the page's language. Empty for other text."""
+    mark = get_format("DECIMAL_SEPARATOR")
+    if not (pair := TWO_SCORES.fullmatch(text.replace(mark, "."))):
+        return []
+    if mark != "." and _THOUSANDS_BY_POINT.search(text):
+        raise ValidationError(_("Write the scores without a thousands separator."))
+    return [float(each) for each in pair.groups()]
 
 
 def _placed(result: Result, places: Sequence[int], scores: Sequence[Any]) -> Result:

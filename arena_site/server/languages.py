@@ -34,7 +34,7 @@ class LanguageMiddleware:
             return self.get_response(request)
         if _is_choice(request):
             return _remember(request, _supported(request.POST[PARAMETER]))
-        language = _named_in_address(request) or translation.get_language_from_request(request)
+        language = named_in_address(request) or translation.get_language_from_request(request)
         if language == settings.LANGUAGE_CODE:
             response = self.get_response(request)
         else:
@@ -49,7 +49,7 @@ class LanguageMiddleware:
         return response
 
 
-def _named_in_address(request: HttpRequest) -> str:
+def named_in_address(request: HttpRequest) -> str:
     is_named = f"{PARAMETER}=" in request.META.get("QUERY_STRING", "")
     return _supported(request.GET.get(PARAMETER, "")) if is_named else ""
 

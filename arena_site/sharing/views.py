@@ -15,6 +15,7 @@ from django.utils.safestring import mark_safe
 from django.utils.translation import gettext as _
 
 from arena_site.pages.contests import public_contest, upcoming_contests
+from arena_site.server.languages import named_in_address
 from arena_site.sharing import slides
 from arena_site.sharing.screens import (
     guarded,
@@ -148,7 +149,7 @@ def share(request: HttpRequest, kind: str, slug: str | None = None) -> HttpRespo
     target = Target.find(kind, slug=slug) if slug else Target.find(kind)
     if target is None or kind == "tv":
         raise Http404(_("There is nothing to share at this address."))
-    options: dict[str, Any] = {"theme": theme_param(request)}
+    options: dict[str, Any] = {"theme": theme_param(request), "lang": named_in_address(request)}
     context: dict[str, Any] = {"title": _("Share"), "target": target, "most_rows": MOST_ROWS}
     if kind == "badge":
         ledgers = read_ledgers()

@@ -1,10 +1,12 @@
+from datetime import timedelta
+
 import pytest
 from django.test import Client
-from django.utils import translation
+from django.utils import timezone, translation
 
 from contests.models import Match, Report, Site
 from tests import league
-from tests.arena_site.members.test_reporting import send
+from tests.arena_site.members.test_reporting import DUEL, send, sides
 from tests.contests.running import hall
 
 pytestmark = pytest.mark.django_db
@@ -85,3 +87,37 @@ def test_a_title_is_stored_in_english_whoever_confirms_the_result(member):
     confirm = f"/reports/{Report.objects.get().pk}/confirm/"
     assert "Bestätigt" in bob.post(confirm, follow=True).text
     assert Match.objects.get().title == f"{contest.name}: Final"
+
+
+@pytest.mark.parametrize("language", ["de", "es"])
+@pytest.mark.parametrize(
+    ("typed", "scores"),
+    [("2,5:1,5", (2.5, 1.5)), ("2.5-1.5", (2.5, 1.5)), ("11-9,7-11,11-5", (2, 1))],
+)
+def test_a_score_and_a_date_are_stored_as_they_were_meant(member, language, typed, scores):
+    league.category()
+    ann, bob = member("Ann"), member("Bob")
+    ann.cookies["arena_language"] = bob.cookies["arena_language"] = language
+    played = timezone.now().replace(second=0, microsecond=0) - timedelta(days=1)
+    shown = send(ann, DUEL, score=typed, played=f"{played:%Y-%m-%dT%H:%M}").text
+    assert ("2,5–1,5" in shown) == (scores[0] == 2.5)
+    bob.post(f"/reports/{Report.objects.get().pk}/confirm/")
+    match = Match.objects.get()
+    assert sides(match) == [("Ann", 1, scores[0]), ("Bob", 2, scores[1])]
+    assert match.played_at == played
+
+
+def test_a_point_that_may_group_thousands_is_refused(member):
+    league.category()
+    ann, _bob = member("Ann"), member("Bob")
+    assert "Tausender" in send(ann, f"{DUEL}&lang=de", score="1.200:1.100").text
+    assert not Report.objects.exists()
+
+
+def test_the_share_page_puts_the_chosen_language_in_the_address(client):
+    league.category()
+    assert (
+        "/embed/categories/chess/?lang=es</textarea>"
+        in client.get("/share/board/chess/?lang=es").text
+    )
+    assert "?lang=" not in browser("de").get("/share/board/chess/?lang=").text
