@@ -13,6 +13,9 @@ from benchmarks import during_rebuild, late_results
 from tests import postgres
 from tests.arena_site.server.site import Site
 
+# The small site has a tenth of them, and one is corrected 1,000 back.
+FEWEST_MATCHES = 15_000
+
 
 @contextmanager
 def empty_site(use_postgres):
@@ -131,6 +134,8 @@ def main():
     parser.add_argument("--matches", type=int, default=1_000_000)
     parser.add_argument("--postgres", action="store_true", help="on a throwaway cluster")
     options = parser.parse_args()
+    if options.matches < FEWEST_MATCHES:
+        parser.error(f"--matches must be at least {FEWEST_MATCHES}")
     small = measure(options.matches // 10, options.postgres, large=False)
     large = measure(options.matches, options.postgres, large=True)
     many, few = (home_page(count, options.postgres) for count in (200, 5))
