@@ -173,8 +173,14 @@ class Boards:
         self.snapshots = dict(zip(self.ledgers, found, strict=True))
         barred = Player.everything.filter(barred=True)
         self._barred = list(barred.values_list("pk", flat=True))
+        self._made: dict[int, Board] = {}
 
     def of(self, category_id: int) -> Board:
+        if category_id not in self._made:
+            self._made[category_id] = self._board(category_id)
+        return self._made[category_id]
+
+    def _board(self, category_id: int) -> Board:
         ledger, snapshot = self.ledgers[category_id], self.snapshots[category_id]
         states, rules = snapshot.states, ledger.rules
         if snapshot.latest_at is None or ledger.first_at is None:

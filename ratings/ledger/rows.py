@@ -17,17 +17,22 @@ SELECTS_PER_QUERY = 400
 
 def in_range(ledger: Ledger, start: Point = BEGINNING, stop: Point = END) -> str:
     """Rows of any generation from `start` up to but not including `stop`. All values are ints."""
-    where = (
-        f"category_id = {ledger.pk:d} AND (at, match_id) >= ({start.at:d}, {start.match_id:d})"
-        f" AND (at, match_id) < ({stop.at:d}, {stop.match_id:d})"
-    )
-    if connection.vendor == "postgresql":
+    # No condition that is always true: a page may have hundreds of these for the database to plan.
+    where = f"category_id = {ledger.pk:d}"
+    if start != BEGINNING:
+        where += f" AND (at, match_id) >= ({start.at:d}, {start.match_id:d})"
+    if stop != END:
+        where += f" AND (at, match_id) < ({stop.at:d}, {stop.match_id:d})"
+    if connection.vendor == "postgresql" and (start, stop) != (BEGINNING, END):
         # Its planner takes the two comparisons for unrelated, and would scan the whole table.
         where += f" AND at BETWEEN {start.at:d} AND {stop.at:d}"
     return where
 
 
 def is_visible(ledger: Ledger) -> str:
+    if ledger.cut == END:
+        # The sum keeps it out of the choice of index, as VISIBLE's CASE does.
+        return f"generation + 0 <= {ledger.generation:d}"
     return VISIBLE.format("generation", "at", "match_id", ledger.generation, *ledger.cut)
 
 

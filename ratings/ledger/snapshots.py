@@ -205,8 +205,8 @@ def snapshots(wanted: Sequence[tuple[Ledger, Point]]) -> list[Snapshot]:
     """
     layouts = [layout(ledger.rules) for ledger, _ in wanted]
     with reading():
-        found = rows.fetch_each([_head(ledger, point) for ledger, point in wanted])
-        heads = [row[:4] if row[0] is not None else None for (row,) in found]
+        found = _heads(wanted) if wanted else []
+        heads = [row[:4] if row[0] is not None else None for row in found]
         starts = [Point(*head[:2]).next() if head else BEGINNING for head in heads]
         bases = [recall(head[2]) if head else NOBODY for head in heads]
         missing = [n for n, base in enumerate(bases) if base is None]
@@ -228,20 +228,32 @@ def snapshots(wanted: Sequence[tuple[Ledger, Point]]) -> list[Snapshot]:
             head[3] if head else None,
             unpack_floats(row[4] or b""),
         )
-        for base, tail, head, kind, (row,) in zip(bases, tails, heads, layouts, found, strict=True)
+        for base, tail, head, kind, row in zip(bases, tails, heads, layouts, found, strict=True)
     ]
 
 
-def _head(ledger: Ledger, stop: Point) -> str:
-    """Selects one row: the last checkpoint before `stop` and the last beliefs, or nulls."""
-    where, last = rows.visible(ledger, stop=stop), f"{NEWEST_FIRST} LIMIT 1"
-    learnt = f"{where} AND beliefs IS NOT NULL" if SYSTEMS[ledger.rules.system].prior else "1 = 0"
-    return (
-        f"SELECT head.*, (SELECT beliefs FROM {ENTRIES} WHERE {learnt} {last}) AS beliefs"
-        " FROM (SELECT 1) AS one LEFT JOIN"
-        f" (SELECT at, match_id, stamp, backlog FROM {CHECKPOINTS} WHERE {where} {last}) AS head"
-        " ON 1 = 1"
+def _heads(wanted: Sequence[tuple[Ledger, Point]]) -> list[tuple[Any, ...]]:
+    """For each, the last checkpoint before its point and the last beliefs, or nulls.
+
+    One select for them all, since planning one for each would take longer than running it.
+    """
+    values = ", ".join(
+        f"({n}, {ledger.pk:d}, {ledger.generation:d}, {ledger.cut_at:d}, {ledger.cut_match_id:d},"
+        f" {stop.at:d}, {stop.match_id:d}, {len(SYSTEMS[ledger.rules.system].prior)})"
+        for n, (ledger, stop) in enumerate(wanted)
     )
+    shown = VISIBLE.format("generation", "at", "match_id", "w.live", "w.cut_at", "w.cut_id")
+    where = f"category_id = w.ledger AND (at, match_id) < (w.stop_at, w.stop_id) AND {shown}"
+    return rows.fetch(f"""
+        WITH w (n, ledger, live, cut_at, cut_id, stop_at, stop_id, learns) AS (VALUES {values})
+        SELECT c.at, c.match_id, c.stamp, c.backlog, CASE WHEN w.learns > 0 THEN (
+            SELECT beliefs FROM {ENTRIES} WHERE {where} AND beliefs IS NOT NULL
+            {NEWEST_FIRST} LIMIT 1
+        ) END
+        FROM w LEFT JOIN {CHECKPOINTS} c
+        ON c.id = (SELECT id FROM {CHECKPOINTS} WHERE {where} {NEWEST_FIRST} LIMIT 1)
+        ORDER BY w.n
+    """)
 
 
 def _chain(ledger: Ledger, stop: Point) -> str:
