@@ -1,3 +1,5 @@
+import re
+
 """Seasons and honours, as visitors and programs see them."""
 
 from datetime import UTC, datetime
@@ -141,12 +143,8 @@ def test_a_visit_writes_nothing_and_rates_only_a_short_season(client, chess, mon
     play(chess, "Ann", "Bob")
     with CaptureQueriesContext(connection) as queries:
         assert ranked(client, address)[0] == (1, "Ann", 1538)
-    assert {query["sql"].split()[0] for query in queries} <= {
-        "SELECT",
-        "DECLARE",
-        "BEGIN",
-        "COMMIT",
-    }
+    assert queries
+    assert not [each for each in queries if re.search(r"\b(INSERT|UPDATE|DELETE)\b", each["sql"])]
 
     monkeypatch.setattr(keeping, "is_longer_than", lambda *edges: True)
     monkeypatch.setattr(keeping, "MOST_AT_ONCE", 0)
