@@ -1,7 +1,6 @@
-import re
-
 """Seasons and honours, as visitors and programs see them."""
 
+import re
 from datetime import UTC, datetime
 
 import pytest
