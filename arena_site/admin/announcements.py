@@ -13,13 +13,12 @@ from django.utils.html import format_html
 from django.utils.translation import gettext, ngettext
 from django.utils.translation import gettext_lazy as _
 
-from arena_site.admin.base import WritingAdmin
+from arena_site.admin.base import SuperuserAdmin
 from arena_site.announcements import chats, webhooks
 from arena_site.announcements.collecting import start_afresh
 from arena_site.announcements.models import Delivery, Event, Receiver, Topic, new_signing_secret
 from arena_site.announcements.sending import send_test
 from arena_site.posts.versions import Shown
-from contests.models import User
 
 LOG_SHOWN = 30
 TEST_BUTTON = "_test"
@@ -74,19 +73,14 @@ class ReceiverForm(forms.ModelForm[Receiver]):
 
 
 @admin.register(Receiver)
-class ReceiverAdmin(WritingAdmin[Receiver]):
+class ReceiverAdmin(SuperuserAdmin[Receiver]):
+    """Superusers alone, since a receiver makes the server contact any address."""
+
     form = ReceiverForm
     list_display = ["name", "kind", "status"]
     radio_fields = {"kind": admin.VERTICAL}
     actions = ["resume", "discard"]
     ordering = ["name", "pk"]
-
-    def has_module_permission(self, request: HttpRequest, obj: Receiver | None = None) -> bool:
-        """Superusers alone, since a receiver makes the server contact any address."""
-        return isinstance(request.user, User) and request.user.is_superuser
-
-    has_add_permission = has_view_permission = has_module_permission
-    has_change_permission = has_delete_permission = has_module_permission
 
     def get_fields(self, request: HttpRequest, obj: Receiver | None = None) -> list[Any]:
         fields = ["name", "kind", "new_address", "topics", "language"]

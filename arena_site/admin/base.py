@@ -15,6 +15,7 @@ from django.template.response import TemplateResponse
 from django.utils.translation import gettext as _
 
 from arena_site.posts.versions import Shown, check_seen, shown_in
+from contests.models import User
 from contests.transactions import reading, writing
 
 M = TypeVar("M", bound=models.Model)
@@ -126,6 +127,16 @@ def admin_page(
 ) -> HttpResponse:
     shared = {**model_admin.admin_site.each_context(request), "opts": model_admin.opts}
     return TemplateResponse(request, f"admin/contests/{template}", shared | context)
+
+
+class SuperuserAdmin(WritingAdmin[M]):
+    """For superusers alone, whatever permissions anyone else is given."""
+
+    def has_module_permission(self, request: HttpRequest, obj: M | None = None) -> bool:
+        return isinstance(request.user, User) and request.user.is_superuser
+
+    has_add_permission = has_view_permission = has_module_permission
+    has_change_permission = has_delete_permission = has_module_permission
 
 
 class HistoryAdmin(WritingAdmin[M]):

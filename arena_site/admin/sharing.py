@@ -12,14 +12,13 @@ from django.utils import timezone
 from django.utils.translation import gettext, ngettext
 from django.utils.translation import gettext_lazy as _
 
-from arena_site.admin.base import WritingAdmin
+from arena_site.admin.base import SuperuserAdmin, WritingAdmin
 from arena_site.sharing.cross_origin import origin_of
 from arena_site.sharing.links import KEY
 from arena_site.sharing.models import AllowedOrigin, ViewLink
 from arena_site.sharing.screens import site_url
 from arena_site.sharing.snippets import snippets
 from arena_site.sharing.targets import Target, usual_targets
-from contests.models import User
 
 SECRET = "arena.secret"
 # What the Share page passes on, to be put in the new link's address.
@@ -116,11 +115,5 @@ class OriginForm(forms.ModelForm[AllowedOrigin]):
 
 
 @admin.register(AllowedOrigin)
-class AllowedOriginAdmin(WritingAdmin[AllowedOrigin]):
+class AllowedOriginAdmin(SuperuserAdmin[AllowedOrigin]):
     form = OriginForm
-
-    def has_module_permission(self, request: HttpRequest, obj: AllowedOrigin | None = None) -> bool:
-        return isinstance(request.user, User) and request.user.is_superuser
-
-    has_add_permission = has_view_permission = has_module_permission
-    has_change_permission = has_delete_permission = has_module_permission
