@@ -28,7 +28,6 @@ from contests.models.reports import State
 from contests.reports import filing, settling
 from contests.reports.recent import last_game, last_spoken_of, open_categories, usual_category
 from contests.reports.tables import open_tables
-from contests.running.recording import stage
 from contests.transactions import reading
 from ratings.queries.careers import Career
 from ratings.queries.leaderboard import Leaderboard
@@ -68,7 +67,7 @@ def _things_to_do(player: Player) -> dict[str, Any]:
             {
                 "contest": tournament.contest,
                 "table": table,
-                "stage": stage(tournament, table),
+                "stage": tournament.stage(table.position),
                 "best_of": tournament.best_of_label(table.position),
                 "against": table.second if player.pk in table.first.player_ids else table.first,
                 "reported": (tournament.contest.pk, *table.position) in reported,

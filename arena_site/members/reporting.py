@@ -31,7 +31,7 @@ from contests.reports.filing import (
 from contests.reports.recent import last_game, last_spoken_of, open_categories, usual_category
 from contests.reports.tables import reportable_tables
 from contests.results import Result, SideResult, result_of
-from contests.running.recording import describe, stage
+from contests.running.recording import describe
 from contests.transactions import reading
 from ratings.queries.lookups import match_at
 
@@ -125,7 +125,7 @@ def report_table(
 
     where = (
         tournament.contest.name,
-        stage(tournament, table),
+        tournament.stage(table.position),
         tournament.best_of_label(table.position),
     )
     draws = round_ not in tournament.bracket_rounds

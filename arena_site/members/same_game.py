@@ -14,7 +14,6 @@ from contests.models import Player
 from contests.reports.filing import Filed, Told, already_told, file_report, own_repeats
 from contests.reports.tables import Seat, reportable_tables, seats
 from contests.results import Result
-from contests.running.recording import stage
 from contests.transactions import writing
 
 
@@ -44,7 +43,7 @@ def choices(player: Player, result: Result, after: datetime | None) -> list[Choi
         Choice(
             f"{tournament.contest.pk}-{table.round}-{table.number}",
             _("Our table in %s") % tournament.contest.name,
-            stage(tournament, table),
+            tournament.stage(table.position),
             seat=(tournament, table),
         )
         for tournament, table in reportable_tables(player)

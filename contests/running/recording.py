@@ -88,7 +88,8 @@ class ResultsDependOnIt(ValidationError):
 
 
 def describe(tournament: Tournament, table: Table) -> str:
-    names = {"first": table.first, "second": table.second, "stage": stage(tournament, table)}
+    stage = tournament.stage(table.position)
+    names = {"first": table.first, "second": table.second, "stage": stage}
     return _("%(first)s against %(second)s (%(stage)s)") % names
 
 
@@ -101,13 +102,9 @@ def _describe_reseating(change: Reseating) -> str:
     return text % (change._asdict() | {"group": change.group.name})
 
 
-def stage(tournament: Tournament, table: Table) -> str:
-    return tournament.stage(table.position)
-
-
 @in_english()
 def match_title(tournament: Tournament, table: Table) -> str:
-    return f"{tournament.contest.name}: {stage(tournament, table)}"
+    return f"{tournament.contest.name}: {tournament.stage(table.position)}"
 
 
 def _check_best_of(tournament: Tournament, table: Table) -> None:
