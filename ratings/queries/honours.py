@@ -82,11 +82,6 @@ def season_podiums(category_id: int, **filters: object) -> dict[Period, Podium]:
     return {period: podium for key, podium in found.items() if (period := Period.named(key))}
 
 
-def season_champions(category_id: int, key: str) -> Podium:
-    """Nobody while the season is under way, or if nobody was ranked in it."""
-    return next(iter(season_podiums(category_id, season__key=key, place=1).values()), [])
-
-
 def latest_season_podium(category: Category) -> tuple[Period, Podium] | None:
     if not category.rules.season_length:
         return None
@@ -112,11 +107,6 @@ def contest_podiums(contests: Iterable[Contest]) -> dict[int, Podium]:
 
 def contest_podium(contest: Contest) -> Podium:
     return contest_podiums([contest]).get(contest.pk, [])
-
-
-def contest_champions(contest: Contest) -> Podium:
-    """Nobody until it has finished."""
-    return champions(contest_podium(contest))
 
 
 class Medallist(NamedTuple):

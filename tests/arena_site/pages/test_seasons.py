@@ -18,7 +18,7 @@ from ratings.categories import create_category
 from ratings.engine.tiers import shown
 from ratings.ledger.catching_up import rebuild
 from ratings.models import CategoryRules, ContestTrophy, Season
-from ratings.queries.honours import Period, contest_champions
+from ratings.queries.honours import Period, champions, contest_podium
 from ratings.queries.lookups import read_ledgers
 from ratings.queries.seasons import PublicSeason
 from ratings.seasons import keeping
@@ -29,6 +29,10 @@ from tests.league import assert_exact, category, command, day, play, player
 
 JANUARY, HALL = "/categories/chess/seasons/2025-01/", "/categories/chess/hall-of-fame/"
 API = "/api/v1/categories/chess/seasons"
+
+
+def contest_champions(contest):
+    return champions(contest_podium(contest))
 
 
 @pytest.fixture
@@ -215,10 +219,10 @@ def test_a_contests_podium_follows_its_results_and_its_state(client, january):
 
 def test_a_rebuild_mends_a_podium_and_never_takes_it_away(january):
     contest, seen = finished("knockout", ["Ann", "Bob"]), set()
-    champions = contest_champions(contest)
+    before = contest_champions(contest)
     ContestTrophy.objects.update(place=3)
     rebuild(lambda *progress: seen.add(ContestTrophy.objects.count()))
-    assert (seen, contest_champions(contest)) == ({2}, champions)
+    assert (seen, contest_champions(contest)) == ({2}, before)
 
 
 def test_trophies_follow_a_merge_and_come_back_from_a_backup(client, january, tmp_path):

@@ -15,7 +15,7 @@ from contests.models import Import, Match, Player, Site
 from ratings.categories import create_category
 from ratings.ledger.points import micros
 from ratings.models import CategoryRules, Season, SeasonTrophy
-from ratings.queries.honours import season_champions
+from ratings.queries.honours import season_podiums
 from ratings.seasons import keeping
 from ratings.seasons.periods import Calendar, Period
 from tests.arena_site.admin.pages import values
@@ -32,7 +32,8 @@ def chess(db):
 
 
 def champions(category, key):
-    return [each.name for each in season_champions(category.pk, key)]
+    podiums = season_podiums(category.pk, season__key=key, place=1)
+    return [each.name for podium in podiums.values() for each in podium]
 
 
 def exported(season, *more):
