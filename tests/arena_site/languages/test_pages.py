@@ -1,6 +1,7 @@
 """The demo's pages in a pseudo-language: German, with every translation in brackets."""
 
 import re
+from functools import cache
 from html import unescape
 from html.parser import HTMLParser
 from urllib.parse import parse_qsl, urlsplit
@@ -9,6 +10,7 @@ import pytest
 from django.apps import apps
 from django.urls import resolve
 from django.utils.translation.trans_real import DjangoTranslation
+from django_countries import countries
 
 from arena_site import demo
 from arena_site.pages import formatting
@@ -36,9 +38,9 @@ def bracketing(translate):
 def pseudo_language(monkeypatch):
     for name in ("gettext", "ngettext"):
         monkeypatch.setattr(DjangoTranslation, name, bracketing(getattr(DjangoTranslation, name)))
-    formatting._day_text.cache_clear()
-    yield
-    formatting._day_text.cache_clear()
+    # Translations that a process keeps must neither come from other tests nor reach them.
+    monkeypatch.setattr(formatting, "_day_text", cache(formatting._day_text.__wrapped__))
+    monkeypatch.setattr(countries, "_iter_cache", {}, raising=False)
 
 
 class Page(HTMLParser):
