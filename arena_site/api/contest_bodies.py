@@ -168,16 +168,13 @@ class EntryList:
 
     def store(self, contest: Contest) -> None:
         """An entrant who stays keeps their check-in, byes and outside rating."""
-        for roster in self.teams:
-            lifecycle.check_team_size(contest, sum(not benched for _pk, benched in roster))
         stored = _by_roster(contest)
         gone = [entrant.pk for roster, entrant in stored.items() if roster not in self.teams]
         contest.entrants.filter(pk__in=gone).delete()
         new = [roster for roster in self.teams if roster not in stored]
-        entered = lifecycle.enter_teams(contest, [self.teams[roster] for roster in new])
+        bench = {pk for roster in new for pk, is_substitute in roster if is_substitute}
+        entered = lifecycle.enter_teams(contest, [self.teams[each] for each in new], bench=bench)
         stored.update(zip(new, entered, strict=True))
-        bench = [pk for roster in new for pk, is_substitute in roster if is_substitute]
-        contest.members.filter(player__in=bench).update(is_substitute=True)
         contest.members.filter(is_invited=True).update(is_invited=False)
         renamed = [roster for roster, name in self.names.items() if stored[roster].team != name]
         for roster in renamed:

@@ -90,8 +90,6 @@ def put_contest(request: HttpRequest, slug: str, body: Draft, key: Key = None) -
             entries.store(contest)
         size = contest.entrants.filter(withdrawn=False).count()
         lifecycle.check_size(format_named(contest.format), size)
-        if contest.cap and size > contest.cap:
-            raise ValidationError(_("The contest has %d entrants, which is over its cap.") % size)
         return Written(contest.pk)
 
     return write_once(request, key, body, write, written_contest)

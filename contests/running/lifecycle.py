@@ -1,6 +1,6 @@
 """A contest from draft to finished and back, and entering or leaving it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from django.core.exceptions import ValidationError
 from django.db import connection
@@ -240,29 +240,38 @@ def enter_team(contest: Contest, players: Sequence[Player], name: str = "") -> E
             raise ValidationError(_("A team needs at least one player."))
         if member := contest.members.filter(player__in=players).first():
             raise ValidationError(_("%s is already in this contest.") % member.player.name)
-        check_team_size(contest, len(set(players)))
         return enter_teams(contest, [list(dict.fromkeys(players))], name)[0]
 
 
-def check_team_size(contest: Contest, players: int) -> None:
-    """A size of 1 is the default, and leaves teams to the organiser."""
-    if 1 < contest.team_size < players:
+def admit_entrants(contest: Contest, team_sizes: Sequence[int], *, replaced: int = 0) -> None:
+    """Every way of adding entrants passes here first.
+
+    Lowering the cap removes nobody, so a field may take the place of a `replaced` one as large.
+    """
+    # A size of 1 is the default, and leaves teams to the organiser.
+    if 1 < contest.team_size < max(team_sizes, default=0):
         message = _("A team here has %d players. Add any others as substitutes.")
         raise ValidationError(message % contest.team_size)
+    check_size(format_named(contest.format), contest.entrants.count() + len(team_sizes))
+    if len(team_sizes) > replaced:
+        contest.check_room(len(team_sizes))
 
 
 def enter_teams(
-    contest: Contest, teams: Sequence[Sequence[Player]], name: str = ""
+    contest: Contest,
+    teams: Sequence[Sequence[Player]],
+    name: str = "",
+    *,
+    bench: Collection[int] = (),
 ) -> list[Entrant]:
+    """`bench` has the ids of those in `teams` who are substitutes."""
     contest.refresh_from_db()
     if not takes_entries(contest):
         raise ValidationError(_("This contest takes no more entries."))
-    check_size(format_named(contest.format), contest.entrants.count() + len(teams))
-    if teams:
-        contest.check_room(len(teams))
+    admit_entrants(contest, [sum(each.pk not in bench for each in team) for team in teams])
     entrants = Entrant.objects.bulk_create(Entrant(contest=contest, team=name) for _ in teams)
     Member.objects.bulk_create(
-        Member(contest=contest, entrant=entrant, player=player)
+        Member(contest=contest, entrant=entrant, player=player, is_substitute=player.pk in bench)
         for entrant, team in zip(entrants, teams, strict=True)
         for player in team
     )

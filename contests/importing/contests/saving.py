@@ -36,7 +36,7 @@ from contests.models.contests import State, When
 from contests.names import clean_name
 from contests.players.resolver import PlayerResolver
 from contests.results import EARLIEST_YEAR, LATEST_AHEAD, Result, correct_match, result_of
-from contests.running.lifecycle import check_size, clear_entrants, finish
+from contests.running.lifecycle import admit_entrants, check_size, clear_entrants, finish
 from contests.running.recording import as_match
 from contests.running.rounds import BYE_TABLE
 from contests.running.tournaments import BYE_OUTCOMES, Table, read_tournament
@@ -92,10 +92,10 @@ def save_contest(
         listed = zip(record.entrants, teams, strict=True)
         add_facts({team[0]: each.facts for each, team in listed if each.facts}, contest.source)
 
-        held, disqualified = {}, set()
+        held, disqualified, replaced = {}, set(), 0
         if contest.pk:
             _check_same_kind(contest, record)
-            held = held_matches(contest)
+            held, replaced = held_matches(contest), contest.entrants.count()
             barred = contest.members.filter(entrant__disqualified=True)
             disqualified = set(barred.values_list("player_id", flat=True))
             clear_entrants(contest)
@@ -109,6 +109,7 @@ def save_contest(
         contest.save()
         if record.is_chess:
             name_chess_sides([contest.category.slug])
+        admit_entrants(contest, [len(team) for team in teams if team], replaced=replaced)
         entrant_ids = _insert_entrants(contest, record.entrants, teams, disqualified)
         if contest.is_tournament:
             save_rounds(contest, record, entrant_ids, held)

@@ -116,6 +116,9 @@ def test_accents_read_whether_columns_count_letters_or_bytes(load, name, encodin
             changed("   3 w 1", "   3 w 0"),
             "line 16: Round 1: the result does not fit that on line 18",
         ),
+        (changed("   3 w 1", "   3 w 0"), "line 16: Round 1: .* cannot hold a game scored 0-0"),
+        (changed("   3 w 1", "   3 w ="), "line 16: Round 1: .* cannot hold .* ½-0"),
+        (changed(" 2.5", " 1.5"), "line 16, .* add up to 2.5 points.* no penalty points"),
         (changed("   3 w 1", "   3 b 1"), "line 16: Round 1: the colour does not fit"),
         (changed("   3 w 1", "   9 w 1"), "line 16: Round 1: no other line has the start number 9"),
         (changed("   3 w 1", "   1 w 1"), "line 16: Round 1: no other line"),
@@ -143,6 +146,18 @@ def test_a_damaged_report_is_refused_by_its_line_and_stores_nothing(load, text, 
         load(text)
     assert "1990" not in str(refusal.value)
     assert [each.objects.count() for each in (Contest, Player, Match, Import)] == [0, 0, 0, 0]
+
+
+def test_a_game_scored_half_to_nil_is_read_once_written_as_the_refusal_says(load):
+    load(changed("   3 w 1", "0000 - H", "   1 b 0", "0000 - Z", " 2.5", " 2.0"))
+    assert column("points") == POINTS | {"Berg, Ada": 2}
+
+
+def test_a_file_keeps_to_the_cap_of_the_contest_that_it_fills(load):
+    hall.draft("AB", cap=4)
+    with pytest.raises(CommandError, match="4 places are left"):
+        load(REPORT, "--replace")
+    assert (Contest.objects.get().state, Player.objects.count()) == ("draft", 2)
 
 
 def test_the_import_of_results_sends_a_report_to_that_of_contests():
