@@ -22,6 +22,14 @@ NO_DRAW = gettext_noop(
     "A best of %(games)d needs a winner. If drawn games left it level, give the score."
 )
 NOT_GAMES = gettext_noop("In a best of %(games)d the score counts games, with a half for a draw.")
+WRONG_WINNER = gettext_noop(
+    "A best of %(games)d goes to the side with more games. Check who won, and the order of the "
+    "scores."
+)
+WINNER_ALONE = gettext_noop(
+    "The lower score wins in this category, so a score cannot be the games won in a best of "
+    "%(games)d. Give the winner alone."
+)
 
 
 def games_needed(games: int) -> int:
@@ -49,7 +57,12 @@ def closing_games(rules: TournamentFormat, slots: Sequence[Slot]) -> dict[Positi
 
 
 def best_of_fault(
-    games: int, result: TableResult | None, scores: Scores, sets: Sequence[tuple[int, int]]
+    games: int,
+    result: TableResult | None,
+    scores: Scores,
+    sets: Sequence[tuple[int, int]],
+    *,
+    lower_wins: bool = False,
 ) -> str:
     """Why it cannot have ended so, untranslated, or nothing. A winner alone is always enough."""
     first, second = scores
@@ -59,6 +72,8 @@ def best_of_fault(
         return ""
     if first is None or second is None:
         return NO_DRAW if result is TableResult.DRAW and games % 2 else ""
+    if lower_wins and first != second:
+        return WINNER_ALONE
     played, leader = first + second, max(first, second)
     if min(first, second) < 0 or played % 1 or leader % 0.5:
         return NOT_GAMES
@@ -66,8 +81,12 @@ def best_of_fault(
         return TOO_MANY
     if leader > games / 2 + 1 or _decided(games, sets[:-1]):
         return AFTER_THE_END
-    given_up = result not in PLAYED_OUT
-    return "" if given_up or leader > games / 2 or played == games else UNFINISHED
+    if result not in PLAYED_OUT:
+        return ""
+    if leader <= games / 2:
+        return "" if played == games else UNFINISHED
+    earned = TableResult.FIRST_WINS if first > second else TableResult.SECOND_WINS
+    return "" if result is earned else WRONG_WINNER
 
 
 def _decided(games: int, sets: Sequence[tuple[int, int]]) -> bool:

@@ -109,10 +109,10 @@ def match_title(tournament: Tournament, table: Table) -> str:
 
 def _check_best_of(tournament: Tournament, table: Table) -> None:
     games = tournament.best_of(table.position)
-    # Where the lower score wins, a score cannot be the games won.
-    if not games or tournament.contest.category.lower_score_wins:
+    if not games:
         return
-    if fault := table.fault_as_best_of(games):
+    lower_wins = tournament.contest.category.lower_score_wins
+    if fault := table.fault_as_best_of(games, lower_wins=lower_wins):
         raise ValidationError(_(fault) % {"games": games, "needed": games_needed(games)})
 
 

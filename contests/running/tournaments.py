@@ -195,8 +195,9 @@ class Table:
     def is_void(self) -> bool:
         return self.status == Status.VOID
 
-    def fault_as_best_of(self, games: int) -> str:
-        return best_of_fault(games, self.result, self.scores, [each[:2] for each in self.sets])
+    def fault_as_best_of(self, games: int, *, lower_wins: bool = False) -> str:
+        sets = [each[:2] for each in self.sets]
+        return best_of_fault(games, self.result, self.scores, sets, lower_wins=lower_wins)
 
     @property
     def win(self) -> Win | None:

@@ -2,15 +2,16 @@
 
 from dataclasses import replace
 from itertools import product
+from operator import eq, ge, le
 
 import pytest
 from django.core.exceptions import ValidationError
 from django.urls import reverse
 
 from contests.audit.restoring import restore_match
-from contests.formats.best_of import best_of_fault
+from contests.formats.best_of import PLAYED_OUT, best_of_fault
 from contests.formats.cards import TableResult
-from contests.models import Match, Revision
+from contests.models import Category, Match, Revision
 from contests.reports.filing import file_report
 from contests.results import Result, SideResult, correct_match, result_of, with_sets
 from contests.running import lifecycle
@@ -38,12 +39,9 @@ def endings(games):
 @pytest.mark.parametrize("games", range(2, 8))
 def test_the_scores_taken_are_those_at_which_play_can_stop(games):
     halves = [n / 2 for n in range(-1, 2 * games + 3)]
-    taken = {
-        scores
-        for scores in product(halves, halves)
-        if not best_of_fault(games, TableResult.FIRST_WINS, scores, ())
-    }
-    assert taken == endings(games)
+    for result, earns in zip(PLAYED_OUT, (ge, eq, le), strict=True):
+        taken = {s for s in product(halves, halves) if not best_of_fault(games, result, s, ())}
+        assert taken == {scores for scores in endings(games) if earns(*scores)}
 
 
 def by_round(contest):
@@ -108,6 +106,37 @@ def test_games_that_do_not_fit_are_refused_at_every_way_in(admin_client, admin_u
     with pytest.raises(ValidationError, match=message):
         correct_match(Match.objects.get(), told(contest, text))
     assert table_of(contest, "A", "B").scores == (2, 1)
+
+
+def posted(user, places, scores):
+    lines = zip("AB", places, scores, strict=True)
+    sides = [{"players": [name], "place": place, "score": score} for name, place, score in lines]
+    return Bot(user).record({"contest": "open", "sides": sides})
+
+
+def test_the_side_with_fewer_games_cannot_be_the_winner(admin_user):
+    started("knockout", "AB", best_of=3)
+    assert "goes to the side with more games" in posted(admin_user, (1, 2), (0, 2)).text
+    assert not Match.objects.exists()
+
+
+@pytest.mark.parametrize(
+    ("places", "scores", "message"),
+    [
+        ((None, None), (2, 1), "Give the winner alone"),
+        ((1, 2), (5, 9), "Give the winner alone"),
+        ((1, 2), (2, 2), "too many games"),
+        ((1, 1), (None, None), "needs a winner"),
+    ],
+)
+def test_where_the_lower_score_wins_a_winner_is_given_alone(admin_user, places, scores, message):
+    contest = started("round-robin", "AB", best_of=3)
+    Category.objects.update(lower_score_wins=True)
+    assert message in posted(admin_user, places, scores).text
+    assert not Match.objects.exists()
+    with pytest.raises(ValidationError, match="Give the winner alone"):
+        beats(contest, "A", "B", scores=(1, 2))
+    assert posted(admin_user, (1, 2), (None, None)).status_code == 201
 
 
 def test_a_winner_alone_and_a_retirement_are_taken_but_not_a_bare_draw():
