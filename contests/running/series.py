@@ -4,7 +4,7 @@ A game is a pairing without entrants, since it is open to the whole field. Place
 read from its match, where kills are the sides' scores.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -130,7 +130,9 @@ def record_game(
 
 def entrants_in(contest: Contest, sides: Sequence[SideResult]) -> list[int]:
     """The entrant on each side. Every way of writing a game has it checked here."""
-    entrant_of = dict(contest.members.values_list("player_id", "entrant_id"))
+    members = list(contest.members.values_list("player_id", "entrant_id", "is_substitute"))
+    entrant_of = {player: entrant for player, entrant, _benched in members}
+    usual_size = Counter(entrant for _player, entrant, benched in members if not benched)
     counts_kills = isinstance(rules := contest.rules, SeriesFormat) and rules.kill_points
     entrants: list[int] = []
     for side in sides:
@@ -140,6 +142,9 @@ def entrants_in(contest: Contest, sides: Sequence[SideResult]) -> list[int]:
             raise ValidationError(_("%(name)s is not an entrant in %(contest)s.") % names)
         if entrant in entrants:
             raise ValidationError(_("%(name)s must be on one side with their team.") % names)
+        if side.size > usual_size[entrant]:
+            message = _("%(name)s are more than their team fields. Name only those who played.")
+            raise ValidationError(message % names)
         kills = side.score or 0
         if counts_kills and not (0 <= kills <= MOST_KILLS and kills == int(kills)):
             message = _("In %(contest)s a score is a number of kills. Check that of %(name)s.")

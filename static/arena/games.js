@@ -4,7 +4,7 @@
   const boxes = [...form.querySelectorAll("[name^=place-]")];
   form.querySelector("[data-with-script]").hidden = false;
   form.addEventListener("click", (event) => {
-    const box = event.target.closest(".finishes label")?.control;
+    const box = event.target.closest(".finishes label[for]")?.control;
     if (!box) return;
     event.preventDefault(); // or a phone would open its keyboard
     const taken = boxes.filter((each) => each.value).map((each) => Number(each.value));

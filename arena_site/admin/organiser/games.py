@@ -27,16 +27,21 @@ from contests.models import Contest, Match
 from contests.models.contests import State
 from contests.results import Result, SideResult, result_of
 from contests.running.dates import day_of, last_played
-from contests.running.series import Series, entrants_in, read_series, record_game
+from contests.running.series import Series, read_series, record_game
+from contests.running.tournaments import Lineup
 
 
 class GameForm(forms.Form):
-    """A place for each entrant who can have played, and their kills if those score."""
+    """A place for each entrant who can have played, any kills, and who played for a team."""
 
     def __init__(self, series: Series, number: int, data: QueryDict | None = None) -> None:
         super().__init__(data)
         self.series, self.game = series, series.games.get(number)
         contest, finishes = series.contest, self.game.finishes if self.game else {}
+        self.old = (
+            result_of(self.game.match) if self.game else Result(category=contest.category, sides=[])
+        )
+        self.sides = {pk: side for side in self.old.sides for pk in side.member_ids}
         self.lineups = [
             lineup
             for lineup in sorted(series.entrants.values(), key=lambda each: str(each).casefold())
@@ -48,6 +53,15 @@ class GameForm(forms.Form):
             self._add(f"place-{lineup.pk}", _("Place of %s") % lineup, place, 1, MOST_ENTRANTS)
             if series.rules.kill_points:
                 self._add(f"kills-{lineup.pk}", _("Kills of %s") % lineup, kills, 0, MOST_KILLS)
+            if lineup.substitutes:
+                self.fields[f"players-{lineup.pk}"] = forms.TypedMultipleChoiceField(
+                    label=_("Who played for %s") % lineup,
+                    required=False,
+                    initial=self._side(lineup).member_ids,
+                    choices=[(player.pk, player.name) for player in lineup.squad],
+                    coerce=int,
+                    widget=forms.CheckboxSelectMultiple,
+                )
         usual = None if contest.started_at else last_played(contest, number)
         played = self.game.match.played if self.game else usual
         self.fields["day"] = forms.DateField(
@@ -68,20 +82,22 @@ class GameForm(forms.Form):
             widget=box,
         )
 
+    def _side(self, lineup: Lineup) -> SideResult:
+        stored = (self.sides[each.pk] for each in lineup.squad if each.pk in self.sides)
+        return next(stored, SideResult(lineup.players, 0))
+
     def rows(self) -> list[tuple[Any, ...]]:
         boxes = {box.name: box for box in self}
-        return [(e, boxes[f"place-{e.pk}"], boxes.get(f"kills-{e.pk}")) for e in self.lineups]
+        kinds = "place", "kills", "players"
+        return [(e, *(boxes.get(f"{kind}-{e.pk}") for kind in kinds)) for e in self.lineups]
 
     def result(self) -> Result:
-        """A correction keeps what this page does not show, such as who played for a team."""
-        data, contest = cleaned(self), self.series.contest
-        old = (
-            result_of(self.game.match) if self.game else Result(category=contest.category, sides=[])
-        )
-        stored = dict(zip(entrants_in(contest, old.sides), old.sides, strict=True))
-        sides = []
+        """A correction keeps what this page does not show, such as the match's title."""
+        data, old, sides = cleaned(self), self.old, []
         for lineup in self.lineups:
-            side = stored.get(lineup.pk) or SideResult(lineup.players, 0)
+            side = self._side(lineup)
+            if ticked := data.get(f"players-{lineup.pk}"):
+                side = replace(side, players=[each for each in lineup.squad if each.pk in ticked])
             kills = data.get(f"kills-{lineup.pk}", side.score)
             if place := data[f"place-{lineup.pk}"]:
                 sides.append(replace(side, place=place, score=kills))
@@ -115,7 +131,8 @@ def _game(series: Series, number: int) -> Subject:
         return Subject(_("Game %d now has no result.") % number, number)
     places = ", ".join(f"{each.place}. {series.entrants[pk]}" for pk, each in game.finishes.items())
     text = _("Game %(number)d is now: %(places)s.") % {"number": number, "places": places}
-    state = number, game.match.status, game.match.played_at, sorted(game.finishes.items())
+    played = sorted(game.match.participants.values_list("player_id", flat=True))
+    state = number, game.match.status, game.match.played_at, sorted(game.finishes.items()), played
     return Subject(text, state)
 
 

@@ -18,7 +18,17 @@ from contests.running.withdrawals import withdraw
 from ratings.engine.systems.adaptive import FEWEST_MARGINS
 from ratings.models import ContestTrophy
 from tests.arena_site.admin.test_organiser import act, url
-from tests.contests.running.hall import column, draft, entrant, exported, game, started
+from tests.contests.running.hall import (
+    column,
+    draft,
+    entrant,
+    exported,
+    game,
+    player_ids,
+    started,
+    teams,
+    who_played,
+)
 from tests.league import assert_exact, category, day, play, player, ratings, result
 
 pytestmark = pytest.mark.django_db
@@ -50,6 +60,28 @@ def test_games_are_entered_corrected_and_shown(admin_client, client):
     assert (column("rank"), Match.objects.count()) == ({"B": 1, "A": 2, "C": 3}, 2)
     assert ContestTrophy.objects.get(place=1).entrant == entrant(contest, "B")
     assert client.get("/api/v1/players/b/contests").json()["items"][0]["rank"] == 1
+    assert_exact()
+
+
+def test_a_substitute_is_ticked_for_one_game(admin_client):
+    contest = teams("series", "AB")
+    a, b = (entrant(contest, name).pk for name in ("A1", "B1"))
+
+    def save(number, names="", **more):
+        typed = {f"place-{a}": 1, f"place-{b}": 2, f"players-{a}": player_ids(names)}
+        return act(admin_client, contest, "games", "save", game=number, **typed, **more).text
+
+    assert "more than their team fields" in save(1, "A1 A2 A3")
+    save(1, "A1 A3")
+    save(2)
+    assert who_played() == ["A1 A3 B1 B2", "A1 A2 B1 B2"]
+    page = admin_client.get(url(contest, "games"), {"game": 1}).text
+    ticked = re.findall(rf'name="players-{a}" value="(\d+)"[^>]* checked', page)
+    assert list(map(int, ticked)) == player_ids("A1 A3")
+    version = re.search(r'name="game" value="1"><input[^>]*value="([^"]*)"', page)[1]
+    save(1, "A2 A3")
+    assert "Game 1 is now" in save(1, "A1 A3", version=version)
+    assert who_played() == ["A2 A3 B1 B2", "A1 A2 B1 B2"]
     assert_exact()
 
 

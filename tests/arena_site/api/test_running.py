@@ -401,6 +401,42 @@ def test_entrants_join_leave_and_check_in_one_at_a_time(bot):
     assert listed == [("Ann", False), ("Rooks", False), ("Flo", False)]
 
 
+def test_a_scoreboard_keeps_to_the_cap_and_the_team_size(bot):
+    def placed(*teams):
+        return [{"players": list(team), "place": n} for n, team in enumerate(teams, start=1)]
+
+    bot.put("standings", 0, cap=3, team_size=2)
+    for teams, reason in [("ABCD", "3 places are left"), (["ABC", "D"], "has 2 players")]:
+        reply = bot.board(placed(*teams))
+        assert (reply.status_code, reason in reply.text) == (422, True), reply.text
+        assert (Contest.objects.get().state, Player.objects.count()) == ("draft", 0)
+    bot.board(placed(*"ABC"))
+    Contest.objects.update(cap=2)
+    bot.board(placed(*"CBA"))
+    assert "2 places are left" in bot.board(placed(*"ABCD")).text
+    assert bot.ranks() == {"C": 1, "B": 2, "A": 3}
+
+
+def test_lowering_the_cap_removes_nobody_and_admits_nobody(bot):
+    bot.put("swiss", 4)
+    assert bot.put("swiss", 4, cap=3).json()["entrants"] == 4
+    assert "is full" in bot.put("swiss", 5).text
+
+
+def test_a_series_rates_those_who_played_for_a_team(bot):
+    teams = [{"players": ["Ann", "Bob"], "substitutes": ["Cy"]}, ["Di", "Ed"]]
+    bot.start("series", teams, team_size=2)
+
+    def game(*players):
+        sides = [{"players": players, "place": 1}, {"players": ["Di", "Ed"], "place": 2}]
+        return bot.record({"contest": "cup", "round": 1, "sides": sides})
+
+    assert "more than their team fields" in game("Ann", "Bob", "Cy").text
+    assert game("Ann", "Cy").status_code == 201
+    assert league.ratings().keys() == {"Ann", "Cy", "Di", "Ed"}
+    assert bot.ranks() == {"Ann & Bob": 1, "Di & Ed": 2}
+
+
 def test_a_return_needs_a_free_place(bot):
     bot.start("swiss", 3, cap=3)
     bot.step("withdrawals", {"players": ["Cy"]})
