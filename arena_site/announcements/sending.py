@@ -5,16 +5,15 @@ import threading
 from collections.abc import Callable
 from datetime import timedelta
 from functools import partial
-from itertools import takewhile
 from queue import Empty, SimpleQueue
 
-from django.db import Error, connection
+from django.db import Error, connection, transaction
 from django.db.models import Exists, F, OuterRef, Q
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from arena_site.announcements import chats, failures, webhooks
-from arena_site.announcements.events import Data, EventReader, NotRatedYet
+from arena_site.announcements.events import MOST_DETAILED, Data, EventReader, NotRatedYet
 from arena_site.announcements.models import Delivery, Event, Receiver
 from arena_site.announcements.wording import message_for
 from contests.core.lease import Lease, alive
@@ -28,7 +27,7 @@ DEADLINE_SECONDS = 30.0
 FIRST_RETRY, LAST_RETRY = timedelta(seconds=5), timedelta(minutes=10)
 # Slack takes one message a second.
 CHAT_PACE = timedelta(seconds=2)
-MOST_JOINED = 15
+LOOK_AHEAD = 200
 MOST_WAITING, MOST_LOGGED = 10_000, 1000
 WAITS_FOR = {Receiver.Kind.CHAT: timedelta(days=1), Receiver.Kind.WEBHOOK: timedelta(days=7)}
 LOGGED_FOR = timedelta(days=30)
@@ -66,21 +65,29 @@ def _drain(pk: int, holder: str) -> None:
 
 def _send_next(receiver: Receiver) -> bool:
     """False if there is nothing to send yet."""
-    queue = list(receiver.deliveries.waiting().order_by("pk")[:MOST_JOINED])
+    queue = list(receiver.deliveries.waiting().order_by("pk")[:LOOK_AHEAD])
     if not queue:
         return False
-    first, batch = queue[0], queue[:1]
-    subject = first.subject
-    if receiver.is_chat and first.event == Event.RESULTS:
-        # Results that have piled up go in one message.
-        batch = list(takewhile(lambda each: each.event == Event.RESULTS, queue))
-        subject = {"revisions": [pk for each in batch for pk in each.subject["revisions"]]}
-    rows = Delivery.objects.waiting().filter(pk__in=[each.pk for each in batch])
+    first, *later = queue
+    # It stops matching once it is discarded, or another sender has taken over.
+    row = Delivery.objects.waiting().filter(pk=first.pk, receiver__holder=receiver.holder)
+    if piled := _results_behind(first, later):
+        revisions = [pk for each in (first, *piled) for pk in each.subject["revisions"]]
+        with transaction.atomic():
+            if row.update(subject={"revisions": revisions}):
+                Delivery.objects.filter(pk__in=[each.pk for each in piled]).delete()
+        return True
+    if first.event == Event.LEADER and any(
+        each.event == Event.LEADER and each.subject["category"] == first.subject["category"]
+        for each in later
+    ):
+        row.update(state=State.OUTDATED, error="")
+        return True
     reader = EventReader(receiver)
     try:
         with receiver.in_its_language():
             with reading():
-                data = reader.read(first.event, subject)
+                data = reader.read(first.event, first.subject)
             send = data and _sender(receiver, first, data)
     except NotRatedYet:
         return False
@@ -89,26 +96,45 @@ def _send_next(receiver: Receiver) -> bool:
     except Exception:
         # Trying again would fail again, and hold up all that follows.
         logger.exception("Announcement %s could not be worded", first.event_id)
-        rows.update(state=State.DROPPED, error=_("It could not be worded. See the worker’s log."))
+        row.update(state=State.DROPPED, error=_("It could not be worded. See the worker’s log."))
         return True
     # After an attempt, the receiver may hold an older version, and must hear what changed it.
-    if reader.covers and not any(each.attempts for each in batch):
-        rows.filter(pk=first.pk).update(covers=reader.covers)
+    if reader.covers and not first.attempts:
+        row.update(covers=reader.covers)
     if not send:
-        rows.update(state=State.OUTDATED, error="")
+        row.update(state=State.OUTDATED, error="")
         return True
-    rows.update(attempts=F("attempts") + 1, tried_at=timezone.now())
+    if not row.update(attempts=F("attempts") + 1, tried_at=timezone.now()):
+        return True
     error = _attempt(send)
-    rows.update(state=State.WAITING if error else State.SENT, error=error)
+    row.update(state=State.WAITING if error else State.SENT, error=error)
     if error:
         count = receiver.failures + 1
         pause = min(FIRST_RETRY * 2 ** min(count - 1, 10), LAST_RETRY)
     else:
         count, pause = 0, CHAT_PACE if receiver.is_chat else timedelta()
-    # A new address, saved meanwhile, is tried at once.
-    same = Receiver.objects.filter(pk=receiver.pk, address=receiver.address)
-    same.update(failures=count, due_at=timezone.now() + pause)
+    # On SQLite, even a write that changes nothing waits its turn behind results.
+    if pause or receiver.failures:
+        # A new address, saved meanwhile, is tried at once.
+        same = Receiver.objects.filter(pk=receiver.pk, address=receiver.address)
+        same.update(failures=count, due_at=timezone.now() + pause)
     return True
+
+
+def _results_behind(first: Delivery, later: list[Delivery]) -> list[Delivery]:
+    """Those to join to the first, or a slow receiver would never catch up.
+
+    One that was attempted takes no more, since its receiver may have handled that id already.
+    """
+    if first.event != Event.RESULTS or first.attempts:
+        return []
+    room, piled = MOST_DETAILED - len(first.subject["revisions"]), []
+    # A leader is told as the board then stands, so results may pass one.
+    for each in (each for each in later if each.event != Event.LEADER):
+        if each.event != Event.RESULTS or (room := room - len(each.subject["revisions"])) < 0:
+            break
+        piled.append(each)
+    return piled
 
 
 def send_test(delivery: Delivery) -> str:

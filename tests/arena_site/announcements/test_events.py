@@ -10,7 +10,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
-from arena_site.announcements import collecting
+from arena_site.announcements import collecting, sending
 from arena_site.announcements.models import Change, Delivery, Event, Known, Receiver
 from arena_site.imports.results import undo_import
 from contests.audit.wording import Wording
@@ -184,21 +184,44 @@ def test_a_bulk_action_on_many_matches_is_one_announcement(chess, listen, tmp_pa
     assert (len(event["data"]["match_ids"]), len(event["data"]["corrections"])) == (120, 100)
 
 
-def test_results_that_pile_up_reach_a_chat_as_one_message(chess, listen):
-    news = listen(topics=["results"])
-    for name in ("Bob", "Cat", "Dan"):
-        play(chess, "Ann", name)
+def test_results_that_pile_up_are_one_announcement_while_all_fit(chess, listen, monkeypatch):
+    monkeypatch.setattr(sending, "MOST_DETAILED", 3)
+    news, ids = listen(), []
+    for name in ("Bob", "Cat", "Dan", "Eve"):
+        ids.append(play(chess, "Ann", name).pk)
         collecting.collect()
     told = news()
-    assert [said.count(" beat ") for said in told.chat] == [3]
-    assert len(told.events) == 3
+    assert [said.count(" beat ") for said in told.chat] == [3, 0, 1]
+    assert told.types == ["results.recorded", "leader.changed", "results.recorded"]
+    assert [event["data"]["match_ids"] for event in told.events[::2]] == [ids[:3], ids[3:]]
 
 
-def test_results_that_come_at_once_are_one_event_while_all_fit(chess, listen, monkeypatch):
+def test_results_that_pile_up_never_pass_a_correction(chess, listen):
+    old = play(chess, "Ann", "Bob")
+    news = listen(topics=["results", "corrections"])
+    play(chess, "Ann", "Cat")
+    void(old)
+    play(chess, "Ann", "Dan")
+    assert news().types == ["results.recorded", "results.corrected", "results.recorded"]
+
+
+def test_a_lead_that_is_lost_and_regained_while_it_waits_is_told_once(chess, listen):
+    news = listen(topics=["leaders"])
+    for winner, loser in ("Ann", "Bob"), ("Bob", "Ann"), ("Ann", "Bob"):
+        play(chess, winner, loser)
+        collecting.collect()
+    assert Delivery.objects.filter(receiver__kind="chat").count() == 3
+    assert [event["data"]["leaders"][0]["name"] for event in news().events] == ["Ann"]
+
+
+def test_results_that_come_at_once_take_one_place_in_the_queue(chess, listen, monkeypatch):
     monkeypatch.setattr(collecting, "MOST_DETAILED", 3)
-    news = listen(topics=["results"])
-    ids = [play(chess, "Ann", name).pk for name in "BCDE"]
-    assert [event["data"]["match_ids"] for event in news().events] == [ids[:3], ids[3:]]
+    listen(topics=["results"])
+    for name in "BCDE":
+        play(chess, "Ann", name)
+    collecting.collect()
+    queue = Delivery.objects.filter(receiver__kind="chat").order_by("pk")
+    assert [len(each.subject["revisions"]) for each in queue] == [3, 1]
 
 
 def test_an_import_is_one_announcement_and_so_is_its_undoing(chess, listen, tmp_path):

@@ -27,12 +27,10 @@ def match_ids(hook):
     return [pk for event in hook.events for pk in event["data"]["match_ids"]]
 
 
-def three_events(chess):
-    matches = []
-    for name in ("Bob", "Cat", "Dan"):
-        matches.append(play(chess, "Ann", name).pk)
-        collecting.collect()
-    return matches
+def one_event(chess, loser):
+    match = play(chess, "Ann", loser)
+    collecting.collect()
+    return match.pk
 
 
 def test_a_webhook_is_signed_by_the_standard(chess, new_hook):
@@ -51,7 +49,7 @@ def test_each_event_arrives_in_order_under_one_id_once_it_recovers(
 ):
     hook = new_hook()
     receiver = add_receiver(hook.url, topics=["results"])
-    matches = three_events(chess)
+    matches = [one_event(chess, "Bob")]
     with monkeypatch.context() as patch:
         if fault != "down":
             hook.start()
@@ -64,6 +62,7 @@ def test_each_event_arrives_in_order_under_one_id_once_it_recovers(
         elif fault != "down":
             hook.status = fault
         announce()
+        matches += [one_event(chess, "Cat"), one_event(chess, "Dan")]
         announce()
     first, *rest = receiver.deliveries.waiting().order_by("pk")
     assert [first.attempts, *(each.attempts for each in rest)] == [2, 0, 0]
@@ -78,7 +77,8 @@ def test_each_event_arrives_in_order_under_one_id_once_it_recovers(
     eventually(lambda: fault == "down" or len(hook.requests) == 2)
     announce()
     assert match_ids(hook) == matches[:1] * (0 if fault == "down" else 2) + matches
-    assert len({headers["webhook-id"] for headers, _body in hook.requests}) == 3
+    assert len({headers["webhook-id"] for headers, _body in hook.requests}) == 2
+    assert hook.events[-1]["data"]["match_ids"] == matches[1:]
     assert not Delivery.objects.waiting().exists()
 
 
@@ -112,6 +112,19 @@ def test_a_stuck_receiver_holds_up_no_write_no_other_and_gets_no_second_sender(c
     assert match_ids(stuck) == matches
 
 
+def test_a_sender_that_was_taken_for_dead_joins_and_sends_nothing(chess, new_hook):
+    hook = new_hook().start()
+    stalled = add_receiver(hook.url, topics=["results"])
+    matches = [one_event(chess, "Bob")]
+    Receiver.objects.update(holder="another")
+    sending._send_next(stalled)
+    matches.append(one_event(chess, "Cat"))
+    sending._send_next(stalled)
+    assert (hook.events, Delivery.objects.waiting().count()) == ([], 2)
+    announce()
+    assert match_ids(hook) == matches
+
+
 def test_two_workers_that_read_the_same_changes_announce_them_once(chess, listen, monkeypatch):
     news = listen()
     play(chess, "Ann", "Bob")
@@ -130,11 +143,10 @@ def test_two_workers_that_read_the_same_changes_announce_them_once(chess, listen
 def test_a_long_absence_of_the_worker_loses_nothing(chess, listen, monkeypatch):
     monkeypatch.setattr(collecting, "CHANGES_AT_A_TIME", 2)
     news = listen()
-    for name in "BCDE":
-        play(chess, "Ann", name)
+    matches = [play(chess, "Ann", name).pk for name in "BCDE"]
     told = news()
-    assert [len(event["data"]["match_ids"]) for event in told.events[:2]] == [2, 2]
-    assert told.types == ["results.recorded"] * 2 + ["leader.changed"]
+    assert told.events[0]["data"]["match_ids"] == matches
+    assert told.types == ["results.recorded", "leader.changed"]
     assert not Change.objects.exists()
 
 
@@ -164,9 +176,9 @@ def test_killing_the_worker_in_mid_delivery_loses_nothing(site, new_hook):
     site.env["no_proxy"] = "127.0.0.1"
     matches = site.python(
         "from tests.arena_site.announcements.listeners import add_receiver;"
-        "from tests.arena_site.announcements.test_sending import category, three_events;"
+        "from tests.arena_site.announcements.test_sending import category, one_event;"
         f"chess = category(); add_receiver({hook.url!r}, topics=['results']);"
-        "print(three_events(chess))"
+        "print([one_event(chess, name) for name in ('Bob', 'Cat', 'Dan')])"
     )
     worker = site.start("worker")
     eventually(lambda: hook.requests)
@@ -178,6 +190,6 @@ def test_killing_the_worker_in_mid_delivery_loses_nothing(site, new_hook):
     site.start("worker")
     site.start("worker")
     eventually(lambda: not site.sql("SELECT 1 FROM announcements_delivery WHERE state = 'waiting'"))
-    assert match_ids(hook) == matches[:1] + matches
+    assert match_ids(hook) == matches * 2
     assert hook.events[0] == hook.events[1]
     assert SECRET not in site.log.read_text()
