@@ -64,10 +64,7 @@ def _state_from(version: str, name: str, zone: str, *rest: Any) -> SiteState:
 
 
 def _reach_site_state() -> SiteState:
-    """A request's first query, which also checks PostgreSQL's pool and so saves a round trip.
-
-    It goes straight to libpq: Django's connecting and a cursor would cost more than the query.
-    """
+    """Straight to libpq, since Django's connecting and a cursor would cost more than the query."""
     pool = getattr(connection, "pool", None)
     if pool is None or connection.connection is not None:
         return read_site_state()
@@ -79,8 +76,7 @@ def _reach_site_state() -> SiteState:
         finally:
             pool.putconn(borrowed)
     if not found.ntuples:
-        # If PostgreSQL has restarted, the other idle connections are broken too.
-        pool.check()
+        # The connection was broken. Django's is checked before it is used.
         return read_site_state()
     row = [found.get_value(0, column).decode() for column in range(found.nfields)]
     row[-1] = row[-1] == "t"

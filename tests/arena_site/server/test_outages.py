@@ -39,6 +39,26 @@ def test_the_site_and_its_worker_outlast_a_postgresql_restart(tmp_path):
         assert_stored_once_and_rated(site, [bot])
 
 
+@pytest.mark.skipif(not os.environ.get("TEST_DATABASE_URL"), reason="part of the PostgreSQL run")
+@pytest.mark.parametrize("which", [0, 1])
+def test_no_visitor_notices_that_one_idle_connection_was_ended(site, which):
+    """A page borrows the pool's first connection for the version, and is drawn on its second."""
+    status = site.python(f"""
+import json
+from django.db import connection
+from django.test import Client
+pool = connection.pool
+pool.open()
+pool.resize(3)
+held = [pool.getconn() for _ in range(3)]
+held[2].execute("SELECT pg_terminate_backend(%s, 60000)", [held[{which}].info.backend_pid])
+for each in held:
+    pool.putconn(each)
+print(json.dumps(Client(headers={{"host": "localhost"}}).get("/").status_code))
+""")
+    assert status == 200
+
+
 def test_the_site_does_without_redis_and_takes_it_back(site):
     if not shutil.which("redis-server"):
         (pytest.fail if os.environ.get("CI") else pytest.skip)("redis-server is not installed")
