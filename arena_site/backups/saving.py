@@ -3,7 +3,7 @@
 import os
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import IO, Any
 
@@ -56,8 +56,10 @@ def write_backup(file: IO[bytes], progress: Progress) -> Manifest:
         )
         for table, model in tables.kept_tables(apps).items():
             count = 0
-            for count in writer.write_rows(table, tables.read_rows(model)):
-                progress("Backing up", done + count, 0)
+            # A failed write's traceback would keep the cursor open for longer than the database.
+            with closing(tables.read_rows(model)) as rows:
+                for count in writer.write_rows(table, rows):
+                    progress("Backing up", done + count, 0)
             done += count
             manifest.tables[table] = Table(
                 columns=tables.columns(model), rows=count, last_id=tables.last_id(model)

@@ -1,7 +1,7 @@
 """Rows out of the database and into it, in a form that is the same for SQLite and PostgreSQL."""
 
 from base64 import b64decode, b64encode
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from typing import Any
 
 from django.apps.registry import Apps
@@ -63,7 +63,7 @@ def columns(model: type[models.Model]) -> list[str]:
     return [field.attname for field in model._meta.concrete_fields]
 
 
-def read_rows(model: type[models.Model]) -> Iterator[Sequence[Any]]:
+def read_rows(model: type[models.Model]) -> Generator[Sequence[Any]]:
     rows = models.QuerySet[Any](model).order_by("pk").values_list(*columns(model))
     return _converted(rows.iterator(), [_encoder(field) for field in model._meta.concrete_fields])
 
@@ -110,7 +110,7 @@ def raise_last_id(model: type[models.Model], least: int) -> None:
 
 def _converted(
     rows: Iterable[Sequence[Any]], converters: list[Convert | None]
-) -> Iterator[Sequence[Any]]:
+) -> Generator[Sequence[Any]]:
     needed = [(index, convert) for index, convert in enumerate(converters) if convert]
     if not needed:
         yield from rows

@@ -20,6 +20,7 @@ from django.utils import timezone
 from arena_site.backups.folder import locked_folder
 from arena_site.backups.schema import Schema
 from arena_site.management import opening
+from arena_site.server.outages import is_disk_full
 from contests.importing.problems import without_controls
 from contests.models import Category, Contest, Site
 
@@ -60,7 +61,9 @@ def plain_errors() -> Iterator[None]:
         where = f"{error.filename}: " if error.filename else ""
         raise CommandError(f"{where}{error.strerror or error}") from error
     except (Error, sqlite3.Error) as error:
-        raise CommandError(f"The database reported a problem: {error}") from error
+        # SQLite may call it a "disk I/O error".
+        trouble = "has run out of disk space" if is_disk_full(error) else "reported a problem"
+        raise CommandError(f"The database {trouble}: {error}") from error
     except KeyboardInterrupt:
         raise CommandError("Interrupted.", returncode=130) from None
 

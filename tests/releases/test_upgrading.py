@@ -1,5 +1,6 @@
 """A site that release 0.1.0's own code makes, on the database under test, is upgraded."""
 
+import os
 import random
 import shutil
 import signal
@@ -176,6 +177,36 @@ def test_no_upgrade_begins_without_a_snapshot_or_under_a_running_server(old, new
     old.serve("--no-worker")
     assert "Stop it first" in new.run("export_ratings", check=False).stderr
     assert old.request("/categories/elo/")[0] == 200
+
+
+@pytest.mark.skipif(bool(os.environ.get("TEST_DATABASE_URL")), reason="it limits SQLite's file")
+def test_an_upgrade_that_runs_out_of_room_changes_nothing_and_says_why(made, old, new, tmp_path):
+    # So that the snapshot fails in the middle of a table.
+    old.sql(
+        "WITH RECURSIVE n(i) AS (SELECT 1 UNION SELECT i + 1 FROM n WHERE i < 5000)"
+        " INSERT INTO auth_group (name) SELECT hex(randomblob(60)) FROM n"
+    )
+    old.sql("VACUUM")
+    (tmp_path / "cramped.py").write_text(
+        "from arena_site.settings import *\n"
+        "DATABASES['default']['OPTIONS']['init_command'] += 'PRAGMA max_page_count=1;'"
+    )
+    # Python would cut its compiled files short.
+    new.env |= {"PYTHONPATH": str(tmp_path), "PYTHONDONTWRITEBYTECODE": "1"}
+    before = everything(old)
+    for largest_file, settings, reason in [
+        (1000, "arena_site.settings", "The database has run out of disk space"),
+        (40_000, "arena_site.settings", f"backed up first, to {new.folder}/data/backups."),
+        ("unlimited", "cramped", "The upgrade failed for want of disk space"),
+    ]:
+        new.launcher = ["prlimit", f"--fsize={largest_file}"]
+        failed = new.run("migrate", check=False, DJANGO_SETTINGS_MODULE=settings)
+        assert failed.returncode == 1
+        assert reason in failed.stderr
+        assert "Traceback" not in failed.stderr
+        assert everything(old) == before
+    assert [path.suffix for path in snapshots(new)] == [".zip"]
+    assert contents(old) == made.expected
 
 
 def test_an_upgrade_that_is_killed_at_random_moments_loses_nothing(made, old, new, tmp_path):

@@ -14,6 +14,7 @@ from arena_site.backups.restore_lock import alone
 from arena_site.backups.schema import Schema, lock_schema
 from arena_site.management.base import plain_errors
 from arena_site.management.opening import make_room, require_site, site_exists
+from arena_site.server.outages import is_disk_full
 from contests.core.progress import progress_bar
 
 MIGRATION_LOCK = 0xA2E4A
@@ -42,10 +43,11 @@ class Command(migrate.Command):
             except Exception as error:
                 if not is_upgrade:
                     raise
-                raise CommandError(
-                    f"The upgrade failed at {self.step}: {type(error).__name__}: {error}\n"
-                    f"{UNCHANGED}"
-                ) from error
+                if is_disk_full(error):
+                    cause = "for want of disk space. Make room for a second copy of the database."
+                else:
+                    cause = f"at {self.step}: {type(error).__name__}: {error}"
+                raise CommandError(f"The upgrade failed {cause}\n{UNCHANGED}") from error
 
     def back_up(self, options: dict[str, Any]) -> None:
         try:
@@ -53,7 +55,8 @@ class Command(migrate.Command):
                 path = save_before_upgrade(progress)
         except CommandError as error:
             raise CommandError(
-                f"The site was not upgraded, since it could not be backed up first. {error}\n"
+                "The site was not upgraded, since it could not be backed up first, "
+                f"to {settings.ARENA_BACKUP_DIR}. {error}\n"
                 f"ARENA_BACKUP_DIR chooses another folder. {UNCHANGED}"
             ) from error
         self.stderr.write(f"Upgrading the site. It was backed up first, to {path}.", style_func=str)
@@ -62,9 +65,11 @@ class Command(migrate.Command):
         self, action: str, migration: Any = None, fake: bool = False
     ) -> None:
         self.step = migration or self.step
-        if action.endswith("apply_success") and connection.vendor == "postgresql":
-            # As a commit would. A table whose checks are still due cannot be altered.
-            connection.check_constraints()
+        if action.endswith("apply_success"):
+            if connection.vendor == "postgresql":
+                # As a commit would. A table whose checks are still due cannot be altered.
+                connection.check_constraints()
+            self.step = "its end"
         super().migration_progress_callback(action, migration, fake)
 
 
