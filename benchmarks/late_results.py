@@ -104,6 +104,14 @@ def count_exact(replies):
     return len(exact)
 
 
+def hand_overs():
+    """The milliseconds from a write's asking for the worker until the worker took the job."""
+    from django_tasks_db.models import DBTaskResult
+
+    tasks = DBTaskResult.objects.filter(queue_name="replay", started_at__isnull=False)
+    return [round(1000 * (task.started_at - task.enqueued_at).total_seconds()) for task in tasks]
+
+
 def summary(replies):
     waits = [1000 * (reply["answered"] - reply["sent"]) for reply in replies]
     return {
@@ -111,6 +119,7 @@ def summary(replies):
         "exact replies": count_exact(replies),
         "median reply": median(waits),
         "slowest reply": max(waits),
+        "hand-overs": hand_overs(),
     }
 
 

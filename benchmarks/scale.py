@@ -67,6 +67,19 @@ def cached_board(site):
     }
 
 
+def with_late_results(site, matches_late):
+    figures = step(site, "late_results", given=late_results.send(site, matches_late))
+    site.run("rebuild_ratings", "--check")
+    return figures
+
+
+def late_results_alone(matches, matches_late, use_postgres):
+    with empty_site(use_postgres) as site:
+        step(site, "large_site", "--matches", str(matches))
+        settle(site)
+        return with_late_results(site, matches_late)
+
+
 def measure(matches, use_postgres, *, large):
     """Only what a row compares is measured at both sizes."""
     with empty_site(use_postgres) as site:
@@ -81,8 +94,7 @@ def measure(matches, use_postgres, *, large):
             settle(site)
             figures |= cached_board(site)
         else:
-            figures |= step(site, "late_results", given=late_results.send(site, matches // 10))
-            site.run("rebuild_ratings", "--check")
+            figures |= with_late_results(site, matches // 10)
     # A later step may fail, minutes from now.
     print(json.dumps(figures), file=sys.stderr)
     return figures
@@ -133,9 +145,17 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--matches", type=int, default=1_000_000)
     parser.add_argument("--postgres", action="store_true", help="on a throwaway cluster")
+    parser.add_argument(
+        "--late", type=int, metavar="N", help="only the small site's late results, N matches back"
+    )
     options = parser.parse_args()
     if options.matches < FEWEST_MATCHES:
         parser.error(f"--matches must be at least {FEWEST_MATCHES}")
+    if options.late is not None:
+        if not 0 <= options.late <= options.matches // 20:
+            parser.error(f"--late must be from 0 to {options.matches // 20}, half the small site")
+        print(json.dumps(late_results_alone(options.matches // 10, options.late, options.postgres)))
+        return
     small = measure(options.matches // 10, options.postgres, large=False)
     large = measure(options.matches, options.postgres, large=True)
     many, few = (home_page(count, options.postgres) for count in (200, 5))
