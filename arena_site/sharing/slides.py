@@ -299,7 +299,11 @@ def tv_slides(ledgers: list[Ledger], chosen: list[Ledger]) -> list[Slide]:
     for ledger in chosen or _last_played(ledgers):
         slides.append(board_slide(ledgers, ledger, TV_ROWS))
         if period := current_period(ledger.category):
-            slides.append(season_slide(ledger, period, ROWS_A_SLIDE))
+            season = season_slide(ledger, period, ROWS_A_SLIDE)
+            # Or the wall would never show who won.
+            if season.is_empty:
+                season = season_slide(ledger, period.shifted(-1), ROWS_A_SLIDE)
+            slides.append(season)
     return [page for slide in slides if not slide.is_empty for page in _pages(slide)]
 
 

@@ -1,8 +1,10 @@
 import re
+from datetime import UTC, datetime
 from xml.etree import ElementTree
 
 import pytest
 import segno
+from django.utils import timezone
 
 from contests.formats import FORMATS
 from contests.running import lifecycle
@@ -33,6 +35,20 @@ def test_the_tv_has_results_boards_and_the_current_season(chess, client):
     assert re.match(r"Chess Season \d{4} · \d+ days? left 1 Bob", season)
     assert new.startswith("Go Leaderboard Cat 1 of 3 matches")
     assert "Ann" not in "".join(slides(client, "/tv/?category=go"))
+
+
+def test_the_tv_shows_who_won_a_season_until_the_next_has_a_result(db, client, monkeypatch):
+    def season_at(*time):
+        monkeypatch.setattr(timezone, "now", lambda: datetime(*time, tzinfo=UTC))
+        return slides(client)[-1]
+
+    go = league.category("go")
+    CategoryRules.objects.update(season_length="yearly", season_matches=1)
+    league.play(go, "Cat", "Dan", played=league.day(1))
+    assert season_at(2025, 12, 31, 23, 59).startswith("Go Season 2025 · 1 day left 1 Cat")
+    assert season_at(2026, 1, 1).startswith("Go Season 2025 · Final standings 1 Cat")
+    league.play(go, "Dan", "Cat")
+    assert season_at(2026, 1, 1).startswith("Go Season 2026 · 365 days left 1 Dan")
 
 
 def test_the_qr_code_leads_to_the_report_form_once_players_can_log_in(db, client, member, settings):
