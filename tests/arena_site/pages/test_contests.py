@@ -1,13 +1,16 @@
 import re
+from random import Random
 
 import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from arena_site.pages import contests
+from contests.formats.best_of import PLAYED_OUT
 from contests.models import StartingRating, Submission
 from contests.running import lifecycle
-from tests.contests.running.hall import draft, play_round, started
+from contests.running.rounds import pair_next_round
+from tests.contests.running.hall import draft, enter, now_is, play_round, started
 from tests.league import category, player, ratings
 
 pytestmark = pytest.mark.django_db
@@ -130,3 +133,16 @@ def test_the_schema_of_a_tables_result_has_its_published_name(client):
     schemas = client.get("/api/v1/openapi.json").json()["components"]["schemas"]
     assert "first-by-forfeit" in schemas["Result"]["enum"]
     assert "TableResult" not in schemas
+
+
+@pytest.mark.browser
+def test_standings_with_three_tie_breaks_fit_a_phone(open_page):
+    contest, rng = started("swiss", [f"Venkataraman {n}" for n in range(24)]), Random(1)
+    for round_ in range(1, 4):
+        pair_next_round(contest, round_)
+        for table in now_is(contest).unplayed:
+            enter(contest, table.position, rng.choice(PLAYED_OUT))
+    page = open_page()
+    page.goto(f"{contest.get_absolute_url()}?view=standings")
+    assert page.locator("#standings thead abbr:visible").count() == 3
+    assert page.locator("#standings").evaluate("box => box.scrollWidth - box.clientWidth") == 0
