@@ -141,8 +141,6 @@ def start(
     def step(contest: Contest, user: User) -> bool:
         if contest.state != State.DRAFT:
             return False
-        # They gave their places up, so they must not leave walkovers in the draw.
-        contest.entrants.filter(withdrawn=True).delete()
         if body.drop_absent:
             drop_absent(contest)
         ratings = seeding_ratings(contest) if contest.seeding == Seeding.RATING else None

@@ -23,7 +23,6 @@ from contests.running.scoreboards import rescore, retitle
 from contests.running.seeding import seeded_field
 from contests.running.series import read_series, store_ranks
 from contests.running.tournaments import lineups, read_tournament
-from contests.running.withdrawals import forfeit_from_start
 from contests.signals import contest_refreshed
 from contests.transactions import current_write, writing
 
@@ -51,6 +50,8 @@ def start(
         contest.format, contest.state = format or contest.format, State.RUNNING
         if contest.format not in FORMATS:
             raise ValidationError(_("Choose a format."))
+        # They gave their places up, so they must not leave walkovers in the draw.
+        contest.entrants.filter(withdrawn=True, submissions=None).delete()
         if waiting := lineups(list(incomplete_teams(contest)[:10])):
             message = _(
                 "These teams lack a player, or one has yet to agree: %s. "
@@ -67,7 +68,6 @@ def start(
             _draw(contest, rules, ratings)
         # They were asked for while the format and the number of rounds were still open.
         Bye.objects.filter(entrant__contest=contest, round__gt=last_bye_round(contest)).delete()
-        forfeit_from_start(contest)
 
 
 def incomplete_teams(contest: Contest) -> QuerySet[Entrant]:

@@ -47,13 +47,6 @@ def rejoin(entrant: Entrant) -> None:
             _pass_on(contest, set(entrant.forfeited_rounds) - set(kept))
 
 
-def forfeit_from_start(contest: Contest) -> None:
-    """Those who have withdrawn by the start take no part."""
-    if leavers := contest.entrants.filter(withdrawn=True):
-        rounds = _drawn_rounds(read_tournament(contest)) if contest.is_tournament else {1}
-        leavers.update(forfeited_rounds=sorted(rounds))
-
-
 def _unfinished_contest(entrant: Entrant) -> Contest:
     entrant.refresh_from_db()
     contest = Contest.objects.get(pk=entrant.contest_id)

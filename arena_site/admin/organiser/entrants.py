@@ -183,7 +183,8 @@ def show(request: HttpRequest, contest: Contest, form: EntryForm | None = None) 
         context["earlier_teams"] = earlier_teams(contest)
         context["ticked_teams"] = request.POST.getlist("teams")
     if contest.state == State.DRAFT:
-        choices = _format_choices(contest, size, request.POST)
+        starting = contest.entrants.filter(withdrawn=False).count()
+        choices = _format_choices(contest, starting, request.POST)
         context |= {"choices": choices, "field": _field(contest), "seedings": Seeding.choices}
         context["seeding"] = request.POST.get("seeding", contest.seeding)
         playing = contest.members.filter(is_substitute=False).values_list("player", flat=True)

@@ -4,11 +4,13 @@ import random
 import pytest
 from django.db import connection
 
+from arena_site.announcements.events import ready_tables
 from contests.formats import FORMATS
 from contests.formats.cards import TableResult
 from contests.formats.swiss import Swiss
 from contests.models import Contest, Entrant, Match, Player
 from contests.players.anonymising import anonymise
+from contests.running import lifecycle
 from contests.running.recording import enter_result
 from contests.running.series import record_game
 from contests.running.tournaments import read_tournament
@@ -262,6 +264,15 @@ def test_a_round_robin_offers_each_entrant_one_table_at_a_time(bot):
     assert bot.win("Ann", "Bob").json()["round"] == 2
 
 
+def test_a_bot_may_play_ahead_of_the_round_that_is_announced(bot):
+    bot.start("round-robin", 6)
+    for pair in bot.ready()[:2]:
+        bot.win(*pair)
+    announced = [table.position for table in ready_tables(read_tournament(Contest.objects.get()))]
+    assert announced == [(1, 3)]
+    assert [(table["round"], table["table"]) for table in bot.get("ready")] == [(1, 3), (2, 3)]
+
+
 def test_a_round_in_the_past_needs_its_date(bot):
     bot.start("double-round-robin", 2, date="2025-03-14")
     assert bot.win("Ann", "Bob").json()["played"] == "2025-03-14"
@@ -435,6 +446,14 @@ def test_a_series_rates_those_who_played_for_a_team(bot):
     assert game("Ann", "Cy").status_code == 201
     assert league.ratings().keys() == {"Ann", "Cy", "Di", "Ed"}
     assert bot.ranks() == {"Ann & Bob": 1, "Di & Ed": 2}
+
+
+def test_one_who_withdrew_from_a_draft_is_not_drawn_whoever_starts_it(bot):
+    bot.put("knockout", 3)
+    bot.step("withdrawals", {"players": ["Bob"]})
+    lifecycle.start(Contest.objects.get())
+    assert [each["name"] for each in bot.get("entrants")] == ["Ann", "Cy"]
+    assert [each["stage"] for each in bot.get("pairings")] == ["Final"]
 
 
 def test_a_return_needs_a_free_place(bot):
