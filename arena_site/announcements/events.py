@@ -10,7 +10,7 @@ from typing import Any
 from django.conf import settings
 from django.db.models import Q
 
-from arena_site.announcements.models import Delivery, Event, Receiver
+from arena_site.announcements.models import Delivery, Event
 from contests.audit.recording import Version, player_ids
 from contests.models import Category, Contest, Import, Match, Member, Revision, Site
 from contests.models.audit import Action
@@ -79,15 +79,15 @@ def table_key(table: Table) -> str:
 class EventReader:
     """Use it inside one `reading()`. Each event's method gives None if it is no longer news."""
 
-    def __init__(self, receiver: Receiver) -> None:
-        self.receiver = receiver
-        self.site_url = (settings.ARENA_PUBLIC_URL or receiver.site_url).rstrip("/")
+    def __init__(self, delivery: Delivery) -> None:
+        self.delivery = delivery
+        self.site_url = (settings.ARENA_PUBLIC_URL or delivery.receiver.site_url).rstrip("/")
         # Later lines of the audit trail that what was read already reflects.
         self.covers: list[int] = []
         self._ledgers: dict[int, Ledger] = {}
         self._boards: dict[int, Leaderboard] = {}
 
-    def read(self, event: str, subject: Data) -> Data | None:
+    def read(self) -> Data | None:
         readers: dict[str, Callable[..., Data | None]] = {
             Event.RESULTS: self.results,
             Event.CORRECTIONS: self.corrections,
@@ -99,7 +99,7 @@ class EventReader:
             Event.IMPORT_UNDONE: self.import_undone,
             Event.TEST: self.test,
         }
-        return readers[event](**subject)
+        return readers[self.delivery.event](**self.delivery.subject)
 
     def test(self) -> Data:
         return {"site": Site.load().name, "url": f"{self.site_url}/"}
@@ -233,7 +233,7 @@ class EventReader:
 
     @cached_property
     def _covered(self) -> set[int]:
-        covering = Delivery.objects.filter(receiver=self.receiver, covers__isnull=False)
+        covering = self.delivery.receiver.deliveries.filter(covers__isnull=False)
         return {pk for covers in covering.values_list("covers", flat=True) for pk in covers or ()}
 
     def _ledger(self, category_id: int) -> Ledger | None:
@@ -243,7 +243,9 @@ class EventReader:
 
     def _rated(self, category_id: int) -> Ledger | None:
         ledger = self._ledger(category_id)
-        if ledger and is_updating([ledger]):
+        # Not for later writes: in a steady stream of results, one is nearly always being rated.
+        marks = StaleMark.objects.filter(ledger_id=category_id, created_at__lte=self.delivery.at)
+        if ledger and is_updating([ledger]) and marks.exists():
             raise NotRatedYet
         return ledger
 

@@ -83,11 +83,11 @@ def _send_next(receiver: Receiver) -> bool:
     ):
         row.update(state=State.OUTDATED, error="")
         return True
-    reader = EventReader(receiver)
+    reader = EventReader(first)
     try:
         with receiver.in_its_language():
             with reading():
-                data = reader.read(first.event, first.subject)
+                data = reader.read()
             send = data and _sender(receiver, first, data)
     except NotRatedYet:
         return False
@@ -141,7 +141,7 @@ def send_test(delivery: Delivery) -> str:
     """At once, outside any transaction, even to a receiver that is paused. Gives the error."""
     receiver = delivery.receiver
     with receiver.in_its_language():
-        send = _sender(receiver, delivery, EventReader(receiver).test())
+        send = _sender(receiver, delivery, EventReader(delivery).read())
     error = _attempt(send)
     Delivery.objects.filter(pk=delivery.pk).update(
         state=State.DROPPED if error else State.SENT,

@@ -108,6 +108,20 @@ def test_nothing_is_said_until_the_ratings_are_in(chess, listen, monkeypatch):
     assert "Ann 1520, Bob 1480" in news().chat[0]
 
 
+def test_a_correction_waits_for_its_own_ratings_and_for_no_later_result(chess, listen, monkeypatch):
+    old = play(chess, "Ann", "Bob")
+    news = listen(topics=["corrections", "leaders"])
+    monkeypatch.setattr(catching_up, "catch_up", lambda pk: None)
+    correct_match(old, result(chess, "Bob", "Ann", played=old.played))
+    assert news().types == []
+    catching_up.catch_up_fully()
+    collecting.collect()
+    play(chess, "Cat", "Dan")
+    told = news()
+    assert told.types == ["results.corrected", "leader.changed"]
+    assert "Ratings now: Bob 1520, Ann 1480" in told.chat[0]
+
+
 @pytest.mark.parametrize("undo", [void, Match.delete])
 def test_a_result_taken_back_in_time_is_never_mentioned(chess, listen, undo):
     news = listen()
