@@ -219,7 +219,11 @@ class Contest(AnnouncedModel):
             full = gettext("This contest is full: all %d places are taken.")
             raise ValidationError(full % self.cap)
         if left and entrants > left:
-            message = ngettext("Only %d place is left.", "Only %d places are left.", left)
+            message = ngettext(
+                "That is over the contest’s cap: only %d place is left.",
+                "That is over the contest’s cap: only %d places are left.",
+                left,
+            )
             raise ValidationError(message % left)
 
     @property
