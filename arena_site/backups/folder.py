@@ -4,7 +4,7 @@ import os
 import re
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from hashlib import sha256
@@ -149,7 +149,9 @@ def _next_draft(ending: str = "") -> Iterator[tuple[IO[bytes], Path, Path]]:
     with suppress(FileExistsError):
         folder.mkdir(mode=0o700)
         give_to_owner(folder, settings.DATA_DIR)
-    with locked_folder(folder):
+    # An upgrade holds the data folder's lock already, and would wait for itself.
+    is_held = ending == BEFORE_UPGRADE and folder.samefile(settings.DATA_DIR)
+    with nullcontext() if is_held else locked_folder(folder):
         for left_by_a_kill in folder.glob(f".{_prefix()}*.part"):
             left_by_a_kill.unlink()
         path = folder / f"{_prefix()}{timezone.now():{STAMP}}{ending}.zip"

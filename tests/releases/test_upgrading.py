@@ -170,6 +170,13 @@ def test_a_failed_upgrade_changes_nothing_and_says_so(made, old, new, tmp_path):
     assert contents(old) == made.expected
 
 
+def test_the_backups_folder_may_be_the_data_folder_itself(made, new):
+    new.env["ARENA_BACKUP_DIR"] = new.env["ARENA_DATA_DIR"]
+    assert new.start("migrate").wait(600) == 0
+    assert len(list(new.folder.glob("data/*-before-upgrade.zip"))) == 1
+    assert records(new) == made.records
+
+
 def test_no_upgrade_begins_without_a_snapshot_or_under_a_running_server(old, new, tmp_path):
     refused = new.run("migrate", check=False, ARENA_BACKUP_DIR=str(tmp_path / "no/such/disk"))
     assert "could not be backed up first" in refused.stderr
