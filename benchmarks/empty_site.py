@@ -3,10 +3,8 @@
 from django.http import HttpResponse
 from django.urls import path
 
-from arena_site import settings
 from arena_site.settings import *  # noqa: F403
 
 ROOT_URLCONF = __name__
-# Arena's own middleware reads the database, which an empty view would not.
-MIDDLEWARE = [name for name in settings.MIDDLEWARE if not name.startswith("contests.")]
+# At this address, Arena's middleware neither reads the database nor chooses a language.
 urlpatterns = [path("healthz", lambda request: HttpResponse())]
