@@ -139,6 +139,12 @@ def test_a_snapshot_expires_unless_it_is_the_last_resort(settings):
     assert list(expired([snapshot], later)) == [snapshot]
 
 
+def test_with_daily_backups_off_only_the_latest_daily_file_stays(settings):
+    settings.ARENA_DAILY_BACKUPS = False
+    first, latest = (Saved(datetime(2025, 1, day, tzinfo=UTC), Path(), False) for day in (1, 2))
+    assert list(expired([first, latest], latest.made_at + timedelta(days=400))) == [first]
+
+
 def test_it_is_due_daily_or_an_hour_after_a_failure(chess, settings):
     def jobs_after(state, **span):
         Job.objects.update(state=state)

@@ -7,6 +7,8 @@ from psycopg import OperationalError
 
 
 class DatabaseWrapper(base.DatabaseWrapper):
+    pool: Any  # Django's, which its type stubs leave out
+
     def get_new_connection(self, conn_params: dict[str, Any]) -> Any:
         # The pool's own `check` option would add a second round trip to every cached page.
         taken = super().get_new_connection(conn_params)
