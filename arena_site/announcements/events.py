@@ -368,7 +368,7 @@ def _podium(podium: Podium) -> list[Data]:
         {
             "place": placed.place,
             "name": placed.name,
-            "players": [player._asdict() for player in placed.players],
+            "players": [{"name": player.name, "slug": player.slug} for player in placed.players],
             "rating": placed.rating,
         }
         for placed in podium

@@ -425,7 +425,9 @@ def test_a_season_is_won_when_the_clock_ends_it(chess, listen, monkeypatch):
     ]
     assert news().chat == []
     correct_match(match, result(chess, "Bob", "Ann", played=day(40)))
-    assert news().chat[0].startswith("Bob is now the winner of the February")
+    told = news()
+    assert told.chat[0].startswith("Bob is now the winner of the February")
+    assert told.events[0]["data"]["podium"][0]["players"] == [{"name": "Bob", "slug": "bob"}]
 
 
 def test_a_new_champion_of_an_old_season_is_announced_but_not_of_dozens(chess, listen):
