@@ -163,6 +163,16 @@ def test_every_slide_fits_the_screen_in_large_type(chess, open_page):
         assert faults == []
 
 
+def test_a_rounds_name_is_shown_whole_in_every_language(chess, open_page, settings):
+    hall.started("double-elimination", ["Ann", "Bob", "Cat", "Dan", "Eve", "Fay", "Gus", "Hal"])
+    page = open_page(viewport=FULL_HD)
+    cut = "all => all.filter((each) => each.scrollWidth > each.clientWidth).map((e) => e.outerHTML)"
+    for language, _name in settings.LANGUAGES:
+        for address in ("/tv/", "/embed/contests/open/"):
+            page.goto(f"{address}?lang={language}")
+            assert page.locator(".label span").evaluate_all(cut) == []
+
+
 def test_another_site_frames_embeds_alone_and_reads_the_api_if_listed(chess, live_server, page):
     def copied(address):
         page.goto(live_server.url + address)
