@@ -141,7 +141,7 @@ def send_test(delivery: Delivery) -> str:
     """At once, outside any transaction, even to a receiver that is paused. Gives the error."""
     receiver = delivery.receiver
     with receiver.in_its_language():
-        send = _sender(receiver, delivery, EventReader(delivery).read())
+        send = _sender(receiver, delivery, EventReader(delivery).test())
     error = _attempt(send)
     Delivery.objects.filter(pk=delivery.pk).update(
         state=State.DROPPED if error else State.SENT,
