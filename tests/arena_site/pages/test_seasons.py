@@ -147,6 +147,9 @@ def test_a_visit_writes_nothing_and_rates_only_a_short_season(client, chess, mon
     with CaptureQueriesContext(connection) as queries:
         assert ranked(client, address)[0] == (1, "Ann", 1538)
     assert queries
+    verbs = {each["sql"].split()[0] for each in queries}
+    assert verbs <= {"SELECT", "WITH", "DECLARE", "BEGIN", "COMMIT"}
+    # A WITH may also lead to a write.
     assert not [each for each in queries if re.search(r"\b(INSERT|UPDATE|DELETE)\b", each["sql"])]
 
     monkeypatch.setattr(keeping, "is_longer_than", lambda *edges: True)
